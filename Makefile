@@ -1,0 +1,54 @@
+# Every target shares one environment, which the first of them makes.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
+PROTOS_OUT ?= services
+
+COLLARS ?= 5000
+DURATION ?= 300
+OUT ?= result.json
+
+.PHONY: demo test test-cluster test-real-data load lint protos protos-check
+
+demo: $(VENV)/.embedded
+	$(BIN)/herdline demo
+
+test: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# HERDLINE_TEST_DATA names a folder with data/, exams/, samples/ and specs/; see docs/development.md.
+test-real-data: $(VENV)/.dev
+	$(BIN)/pytest -m "real_data and not cluster"
+
+test-cluster: $(VENV)/.dev
+	$(BIN)/python -m infra.local $(BIN)/pytest -m cluster
+
+load: $(VENV)/.dev
+	$(BIN)/python -m infra.local $(BIN)/python -m load_tests.herd --collars $(COLLARS) --duration $(DURATION) --out $(OUT)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+protos: $(VENV)/.dev
+	$(BIN)/python -m grpc_tools.protoc -Iprotos -I$$($(BIN)/python -c "import site; print(site.getsitepackages()[0])") \
+		--python_out=$(PROTOS_OUT) --pyi_out=$(PROTOS_OUT) --grpc_python_out=$(PROTOS_OUT) protos/herdline/v1/*.proto
+
+protos-check:
+	fresh=$$(mktemp -d) && $(MAKE) protos PROTOS_OUT=$$fresh && \
+		diff -r -x __init__.py -x __pycache__ $$fresh/herdline/v1 services/herdline/v1 && rm -r $$fresh
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+
+$(VENV)/.embedded: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) ".[cluster,dev]"
+	touch $@ $(VENV)/.embedded

@@ -1,0 +1,1 @@
+"""Herdline: an open platform for precision livestock farming."""

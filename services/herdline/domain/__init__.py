@@ -1,0 +1,1 @@
+"""The words of the product as plain types: farms, readings, time, predictions."""

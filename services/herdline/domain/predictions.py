@@ -1,0 +1,107 @@
+"""Models and what they answer."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+from herdline.domain.time import Ints
+
+BUNDLE_FORMAT = 1
+Params = dict[str, Any]
+"""Plain JSON."""
+Inputs = dict[str, NDArray[Any]]
+"""Named arrays whose first axis is the row."""
+
+
+class Manifest(BaseModel):
+    """Everything about a model but its weights. It is stored, in bundles and in history."""
+
+    model_config = ConfigDict(frozen=True, ser_json_inf_nan="null")
+
+    format: int = BUNDLE_FORMAT
+    family: str
+    architecture: str
+    params: Params
+    """What the family made of the farm: its labels or variables, the window and the horizon."""
+    outputs: list[tuple[str, int]]
+    """Each (target, steps after the origin) that it answers."""
+    feature_digest: str
+    trained: bool = False
+    simulated: bool = False
+    config: Params = {}
+    """What the architecture chose and learned, beside its arrays."""
+    metrics: Params = {}
+
+
+@dataclass(frozen=True)
+class ModelKey:
+    farm_id: int
+    family: str
+    version: int
+    digest: str
+
+
+@dataclass(frozen=True)
+class ModelVersion:
+    key: ModelKey
+    manifest: Manifest
+    created_us: int
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's answers. `values[row, output, 3]` is a value, then the ends of its 80% interval or NaN."""
+
+    model: ModelVersion
+    subject_id: Ints
+    origin_us: Ints
+    """The start of the last step seen."""
+    values: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.subject_id)
+
+    def __getitem__(self, rows: NDArray[Any]) -> "Predictions":
+        return Predictions(self.model, self.subject_id[rows], self.origin_us[rows], self.values[rows])
+
+
+class Second(IntEnum):
+    """The channels of one second of behavior, each a 16-bit integer."""
+
+    VERSION = 0
+    LABEL = 1
+    """An index into the `labels` of that version's params."""
+    CONFIDENCE_PER_10K = 2
+    VM_MILLI_G = 3
+    DELTA_VM_MILLI_G = 4
+
+
+@dataclass(frozen=True)
+class Behaviors:
+    """Seconds of behavior, resolved to animals and sorted by time, then animal."""
+
+    models: dict[int, ModelVersion]
+    animal_id: Ints
+    time_us: Ints
+    values: NDArray[np.int16]
+    """[row, Second]"""
+
+    def __len__(self) -> int:
+        return len(self.animal_id)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> "Behaviors":
+        return Behaviors(self.models, self.animal_id[rows], self.time_us[rows], self.values[rows])
+
+    def labels(self) -> NDArray[np.object_]:
+        texts = np.empty(len(self), object)
+        for version, model in self.models.items():
+            rows = self.values[:, Second.VERSION] == version
+            texts[rows] = np.array(model.manifest.params["labels"], object)[self.values[rows, Second.LABEL]]
+        return texts
+
+    def confidence(self) -> NDArray[np.float64]:
+        return self.values[:, Second.CONFIDENCE_PER_10K] / 10_000

@@ -1,0 +1,85 @@
+"""Event time: integer microseconds since 1970, and the farm's local steps."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from enum import Enum
+from functools import cached_property, lru_cache
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.int64]
+
+SECOND_US = 1_000_000
+MINUTE_US = 60 * SECOND_US
+HOUR_US = 60 * MINUTE_US
+DAY_US = 24 * HOUR_US
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+FOREVER_US = 4_102_444_800 * SECOND_US  # 2100: later than any reading, and still fits `pair_key`
+
+
+def to_us(moment: datetime) -> int:
+    return (moment - EPOCH) // timedelta(microseconds=1)
+
+
+def from_us(time_us: int) -> datetime:
+    return EPOCH + timedelta(microseconds=int(time_us))
+
+
+def pair_key(ids: ArrayLike, time_us: ArrayLike) -> Ints:
+    """One integer that sorts by id (below 2**21), then by millisecond."""
+    return (np.asarray(ids, np.int64) << 42) + np.asarray(time_us, np.int64) // 1000
+
+
+class Grid(Enum):
+    """A length of step, with its usual duration as the value."""
+
+    TEN_MINUTES = 10 * MINUTE_US
+    HOUR = HOUR_US
+    DAY = DAY_US
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A grid laid on one time zone. Steps are numbered; a day's number counts local dates from 1970."""
+
+    grid: Grid
+    timezone: str
+
+    def at(self, time_us: ArrayLike) -> Ints:
+        """The step that holds each time."""
+        times = np.asarray(time_us, np.int64)
+        if self.grid is not Grid.DAY:
+            return (times + self._shift_us) // self.grid.value
+        utc_day = times // DAY_US
+        return utc_day - (times < self.start_us(utc_day)) + (times >= self.start_us(utc_day + 1))
+
+    def start_us(self, step: ArrayLike) -> Ints:
+        steps = np.asarray(step, np.int64)
+        if self.grid is not Grid.DAY:
+            return steps * self.grid.value - self._shift_us
+        if not steps.size:
+            return steps
+        first = int(steps.min())
+        days = range(first, int(steps.max()) + 1)
+        return np.array([_midnight_us(self.timezone, day) for day in days])[steps - first]
+
+    def clock_hour(self, step: ArrayLike) -> NDArray[np.float64]:
+        """What the farm's wall clock shows at the start of each step, in hours."""
+        starts, back = np.unique(self.start_us(step), return_inverse=True)
+        zone = ZoneInfo(self.timezone)
+        local = (from_us(start).astimezone(zone) for start in starts.tolist())
+        return np.array([moment.hour + moment.minute / 60 for moment in local])[back].reshape(np.shape(step))
+
+    @cached_property
+    def _shift_us(self) -> int:
+        # Hours in India start at half past in UTC. Summer time moves the clock by whole steps.
+        offset = ZoneInfo(self.timezone).utcoffset(datetime(2025, 1, 1))  # noqa: DTZ001
+        return (offset or timedelta()) // timedelta(microseconds=1) % self.grid.value
+
+
+@lru_cache(maxsize=100_000)
+def _midnight_us(timezone: str, day: int) -> int:
+    local = date(1970, 1, 1) + timedelta(days=day)
+    return to_us(datetime(local.year, local.month, local.day, tzinfo=ZoneInfo(timezone)))

@@ -1,0 +1,1 @@
+"""What every process is handed: its settings and a clock."""

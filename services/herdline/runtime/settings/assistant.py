@@ -1,0 +1,7 @@
+"""Settings for the assistant."""
+
+from pydantic import BaseModel
+
+
+class AssistantSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for TLS, credentials and limits."""
+
+from pydantic import BaseModel
+
+
+class SecuritySettings(BaseModel):
+    pass

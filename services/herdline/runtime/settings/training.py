@@ -1,0 +1,7 @@
+"""Settings for automatic training."""
+
+from pydantic import BaseModel
+
+
+class TrainingSettings(BaseModel):
+    pass

@@ -1,0 +1,87 @@
+import datetime
+
+from google.api import annotations_pb2 as _annotations_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from herdline.v1 import access_pb2 as _access_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Farm(_message.Message):
+    __slots__ = ("name", "timezone", "simulated", "settings")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TIMEZONE_FIELD_NUMBER: _ClassVar[int]
+    SIMULATED_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    timezone: str
+    simulated: bool
+    settings: FarmSettings
+    def __init__(self, name: _Optional[str] = ..., timezone: _Optional[str] = ..., simulated: _Optional[bool] = ..., settings: _Optional[_Union[FarmSettings, _Mapping]] = ...) -> None: ...
+
+class FarmSettings(_message.Message):
+    __slots__ = ("behavior_map", "ration_nem_mcal_kg")
+    class BehaviorMapEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    BEHAVIOR_MAP_FIELD_NUMBER: _ClassVar[int]
+    RATION_NEM_MCAL_KG_FIELD_NUMBER: _ClassVar[int]
+    behavior_map: _containers.ScalarMap[str, str]
+    ration_nem_mcal_kg: float
+    def __init__(self, behavior_map: _Optional[_Mapping[str, str]] = ..., ration_nem_mcal_kg: _Optional[float] = ...) -> None: ...
+
+class Assignment(_message.Message):
+    __slots__ = ("device", "animal", "barn", "start", "end")
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    ANIMAL_FIELD_NUMBER: _ClassVar[int]
+    BARN_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    device: str
+    animal: str
+    barn: str
+    start: _timestamp_pb2.Timestamp
+    end: _timestamp_pb2.Timestamp
+    def __init__(self, device: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class CreateFarmRequest(_message.Message):
+    __slots__ = ("name", "timezone")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TIMEZONE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    timezone: str
+    def __init__(self, name: _Optional[str] = ..., timezone: _Optional[str] = ...) -> None: ...
+
+class ListFarmsRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListFarmsResponse(_message.Message):
+    __slots__ = ("farms",)
+    FARMS_FIELD_NUMBER: _ClassVar[int]
+    farms: _containers.RepeatedCompositeFieldContainer[Farm]
+    def __init__(self, farms: _Optional[_Iterable[_Union[Farm, _Mapping]]] = ...) -> None: ...
+
+class UpdateFarmRequest(_message.Message):
+    __slots__ = ("farm", "settings")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    settings: FarmSettings
+    def __init__(self, farm: _Optional[str] = ..., settings: _Optional[_Union[FarmSettings, _Mapping]] = ...) -> None: ...
+
+class AssignDeviceRequest(_message.Message):
+    __slots__ = ("farm", "assignment")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNMENT_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    assignment: Assignment
+    def __init__(self, farm: _Optional[str] = ..., assignment: _Optional[_Union[Assignment, _Mapping]] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""Conversions between the protos and the domain's types."""

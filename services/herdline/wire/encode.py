@@ -1,0 +1,121 @@
+"""Readings and predictions as messages."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from herdline.domain.kinds import ACCELERATION, Kind
+from herdline.domain.predictions import Behaviors, ModelVersion, Params, Predictions, Second
+from herdline.domain.records import runs
+from herdline.domain.time import SECOND_US, Steps
+from herdline.v1 import predictions_pb2 as pb
+from herdline.v1 import readings_pb2
+from herdline.wire.times import stamp
+
+_GAP_US = 110_000
+_JITTER_US = 2000
+
+Explain = Callable[[NDArray[np.float32], Params], str]
+
+
+def add_readings(batch: readings_pb2.ReadingBatch, kind: Kind, table: pl.DataFrame) -> None:
+    """Add a table with the columns of `domain.readings.schema`; acceleration becomes blocks."""
+    if kind is ACCELERATION:
+        batch.acceleration.extend(_blocks(table))
+        return
+    add = getattr(batch, kind.name).add
+    for row in table.drop("row", strict=False).iter_rows(named=True):
+        given = {name: value for name, value in row.items() if value is not None}
+        add(**{n.removesuffix("_us"): stamp(v) if n.endswith("_us") else v for n, v in given.items()})
+
+
+def _blocks(table: pl.DataFrame) -> Iterator[readings_pb2.Acceleration]:
+    """A block for each evenly spaced run of one source's samples under one label."""
+    names = [name for name in ("animal", "device", "behavior") if name in table]
+    for key, own in table.group_by(names, maintain_order=True):
+        time_us = own["time_us"].to_numpy()
+        milli_g = np.rint(own.select(ACCELERATION.number_names).to_numpy() * 1000).astype("<i2")
+        gaps_us = np.diff(time_us)
+        breaks = gaps_us > _GAP_US
+        breaks[1:] |= (np.abs(np.diff(gaps_us)) > _JITTER_US) & ~breaks[:-1]
+        for first, stop in zip(*runs(np.append(0, breaks.cumsum())), strict=True):
+            span_us = time_us[stop - 1] - time_us[first]
+            yield readings_pb2.Acceleration(
+                time=stamp(time_us[first]),
+                rate_hz=round((stop - first - 1) * SECOND_US / span_us, 3) if span_us else 10,
+                samples_mg=milli_g[first:stop].tobytes(),
+                **dict(zip(names, key, strict=True)),
+            )
+
+
+def model(version: ModelVersion) -> pb.Model:
+    return pb.Model(
+        family=version.key.family,
+        architecture=version.manifest.architecture,
+        version=version.key.version,
+        baseline=not version.manifest.trained,
+        simulated=version.manifest.simulated,
+    )
+
+
+def predictions(
+    answers: Predictions, names: NDArray[np.object_], steps: Steps, explain: Explain
+) -> Iterator[pb.Prediction]:
+    manifest, answered_by = answers.model.manifest, model(answers.model)
+    ahead = np.array([ahead for _, ahead in manifest.outputs])
+    times_s = (steps.start_us(steps.at(answers.origin_us)[:, None] + ahead) // SECOND_US).tolist()
+    for subject_id, origin_us, values, row_s in zip(
+        answers.subject_id, answers.origin_us, answers.values, times_s, strict=True
+    ):
+        explanation = explain(values, manifest.params)
+        prediction = pb.Prediction(
+            subject=names[subject_id], model=answered_by, origin=stamp(origin_us), explanation=explanation
+        )
+        for (target, _), time_s, (value, lower, upper) in zip(
+            manifest.outputs, row_s, values.tolist(), strict=True
+        ):
+            if not math.isnan(value):
+                estimate = prediction.estimates.add(target=target, value=value)
+                estimate.time.seconds = time_s
+                if not math.isnan(lower):
+                    estimate.lower, estimate.upper = lower, upper
+        yield prediction
+
+
+def behavior_predictions(behaviors: Behaviors, names: NDArray[np.object_]) -> Iterator[pb.Prediction]:
+    models = {number: model(version) for number, version in behaviors.models.items()}
+    versions = behaviors.values[:, Second.VERSION].tolist()
+    columns = (
+        names[behaviors.animal_id],
+        behaviors.time_us,
+        behaviors.labels(),
+        behaviors.confidence(),
+        versions,
+    )
+    for animal, time_us, label, confidence, version in zip(*columns, strict=True):
+        time = stamp(time_us)
+        estimate = pb.Estimate(target="behavior", time=time, label=label, confidence=confidence)
+        yield pb.Prediction(subject=animal, model=models[version], origin=time, estimates=[estimate])
+
+
+def behavior_frames(behaviors: Behaviors, names: NDArray[np.object_]) -> Iterator[pb.BehaviorFrame]:
+    models = {number: model(version) for number, version in behaviors.models.items()}
+    key = behaviors.time_us + behaviors.values[:, Second.VERSION]
+    order = np.argsort(key, kind="stable")
+    ordered = behaviors[order]
+    animals, labels, confidences = (
+        names[ordered.animal_id].tolist(),
+        ordered.labels().tolist(),
+        ordered.confidence().tolist(),
+    )
+    for first, stop in zip(*runs(key[order]), strict=True):
+        yield pb.BehaviorFrame(
+            time=stamp(ordered.time_us[first]),
+            model=models[int(ordered.values[first, Second.VERSION])],
+            animals=animals[first:stop],
+            behaviors=labels[first:stop],
+            confidences=confidences[first:stop],
+        )
