@@ -1,0 +1,11 @@
+# The cluster profile: `feast -f feature_store.cluster.yaml apply`.
+# FEAST_REDIS is Feast's form of HERDLINE_REDIS_URL, as in `redis:6379,password=...,ssl=true`.
+project: herdline
+provider: local
+registry: ${HERDLINE_DATA_DIR}/feast/registry.db
+online_store:
+  type: redis
+  connection_string: ${FEAST_REDIS}
+offline_store:
+  type: file
+entity_key_serialization_version: 3

@@ -1,0 +1,34 @@
+"""Feature rows as Parquet, where Feast's point-in-time joins read them."""
+
+from pathlib import Path
+
+import polars as pl
+
+from herdline.domain.farm import Farm
+from herdline.domain.time import Steps
+from herdline.feature_store.layout import STEP_START, key_columns, offline_dir
+from herdline.features.views import View
+
+
+def farm_files(data_dir: Path, farm: Farm, view: View) -> list[Path]:
+    return sorted(offline_dir(data_dir, view.name).glob(f"{farm.tenant}.{farm.name}.*.parquet"))
+
+
+def write(data_dir: Path, farm: Farm, view: View, part: int, rows: pl.DataFrame) -> Path:
+    """Store rows of subject, time_us and features as one of the farm's files.
+
+    Each is stamped at its step's end, so that a join never sees a step that was still open.
+    """
+    steps, utc = Steps(view.grid, farm.timezone), pl.Datetime("us", "UTC")
+    keys = zip(key_columns(view), (pl.lit(farm.tenant), pl.lit(farm.name), pl.col("subject")), strict=False)
+    table = rows.select(
+        *(key.alias(name) for name, key in keys),
+        pl.Series("step_end", steps.start_us(steps.at(rows["time_us"].to_numpy()) + 1)).cast(utc),
+        pl.col("time_us").cast(utc).alias(STEP_START),
+        *((pl.col(name) if name in rows else pl.lit(None, pl.Float64)).alias(name) for name in view.by_name),
+    )
+    path = offline_dir(data_dir, view.name) / f"{farm.tenant}.{farm.name}.{part:05}.parquet"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Readers skip names that start with a dot, so they never meet half a file.
+    table.write_parquet(unfinished := path.with_name(f".{path.name}"))
+    return unfinished.replace(path)

@@ -1,0 +1,67 @@
+"""Everything that a feature or a model may know about one farm."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, Protocol
+
+import polars as pl
+
+from herdline.domain.farm import Farm, Subject
+from herdline.domain.herd import Herd
+from herdline.domain.kinds import Kind
+from herdline.domain.records import Records, Spans
+from herdline.domain.time import Grid, Ints
+from herdline.features.series import NumberReader, Series
+from herdline.features.views import View
+
+
+class Reader(NumberReader, Protocol):
+    """A farm's history, as far as features need it."""
+
+    def table(self, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
+        """source_id, time_us and the kind's values, sorted by source and time."""
+
+    def samples(self, spans: Spans) -> Records:
+        """Acceleration, in thousandths of g."""
+
+    def extent_us(self, kinds: Collection[Kind]) -> tuple[int, int] | None:
+        """The times of the first and last reading of these kinds."""
+
+
+class FarmData:
+    """A farm at one revision. It keeps what it has read, until told what changed."""
+
+    def __init__(
+        self, farm: Farm, herd: Herd, columns: Collection[str], settings: Mapping[str, Any], reader: Reader
+    ) -> None:
+        self.farm = farm
+        self.herd = herd
+        self.columns = frozenset(columns)
+        """Every `KIND.COLUMN` in which the farm has ever sent a value."""
+        self.settings = settings
+        self.reader = reader
+        self._series: dict[tuple[Subject, Grid], Series] = {}
+
+    def series(self, subject: Subject, grid: Grid) -> Series:
+        if (subject, grid) not in self._series:
+            weather = None if subject is Subject.FARM else self.series(Subject.FARM, grid)
+            self._series[subject, grid] = Series(
+                subject, grid, self.farm.timezone, self.herd, self.columns, self.reader, weather
+            )
+        return self._series[subject, grid]
+
+    def view(self, view: View) -> Series:
+        return self.series(view.subject, view.grid)
+
+    def extent(self, view: View) -> tuple[int, int]:
+        """The first step with a reading, and the step after the last; equal if there is none."""
+        extent_us = self.reader.extent_us(view.kinds)
+        if extent_us is None:
+            return 0, 0
+        first, last = self.view(view).steps.at(extent_us).tolist()
+        return first, last + 1
+
+    def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:
+        """Note that each of these subjects has a new or corrected reading at its time."""
+        for series in self._series.values():
+            if series.subject in kind.subjects:
+                series.changed(kind, ids, time_us)

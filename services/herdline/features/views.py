@@ -1,0 +1,121 @@
+"""The four views: which features Herdline publishes, for whom, on which grid."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from herdline.domain import kinds
+from herdline.domain.errors import InvalidError
+from herdline.domain.farm import Subject
+from herdline.domain.kinds import Kind
+from herdline.domain.time import Grid
+from herdline.features.derived import DAILY_FACTS, FORMULAS
+from herdline.features.measures import ANIMAL_KINDS, WEATHER_LEVELS
+from herdline.features.transforms import Feature
+from herdline.features.transforms import Transform as T
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    name: str
+    subject: Subject
+    grid: Grid
+    kinds: tuple[Kind, ...]
+    """The readings that it is made from."""
+    features: tuple[Feature, ...]
+
+    @cached_property
+    def by_name(self) -> dict[str, Feature]:
+        return {feature.name: feature for feature in self.features}
+
+    def digest(self, names: Iterable[str]) -> str:
+        """A hash of how these features are defined, which a bundle keeps."""
+        features = (self.by_name.get(name, Feature(name)) for name in sorted(names))
+        text = [(self.grid.value, f.variable, f.transform.value, f.window) for f in features]
+        return hashlib.sha256(repr(text).encode()).hexdigest()[:16]
+
+
+Recipe = list[tuple[T, str]]
+
+
+def _each(transforms: Iterable[T], *windows: str) -> Recipe:
+    return [(transform, window) for transform in transforms for window in windows]
+
+
+def _features(variables: Iterable[str], *recipes: Recipe) -> list[Feature]:
+    terms = [(T.VALUE, ""), *(term for recipe in recipes for term in recipe)]
+    return [Feature(variable, *term) for variable in variables for term in terms]
+
+
+_STATISTICS = (T.MEAN, T.SD, T.MIN, T.MAX)
+_ACTIVITY = (*kinds.MINUTES, "steps", "body_temp_c", "vm_g", "delta_vm_g")
+_VISITS = ("water_visits", "water_duration_s", "feed_visits", "feed_duration_s")
+
+_ROLLING = _each(_STATISTICS, "3d", "5d", "7d") + _each([T.DELTA], "1d", "3d", "5d", "7d")
+_LAGS = _each([T.LAG], "1d", "2d", "3d", "7d")
+_SECOND = _each([T.DELTA2], "1d")
+_POWERS = _each([T.SQUARED, T.CUBED], "")
+
+ANIMAL_HOURLY = View(
+    "animal_hourly",
+    Subject.ANIMAL,
+    Grid.HOUR,
+    ANIMAL_KINDS,
+    (
+        *_features(
+            (*_ACTIVITY, "water_l", "dmi_kg", "feed_kg"),
+            _each(_STATISTICS, "24h"),
+            _each([T.MEAN], "6h"),
+            _each([T.DELTA, T.LAG], "1h", "24h"),
+        ),
+        *_features(("activity_coverage", "weight_kg", *_VISITS)),
+    ),
+)
+ANIMAL_DAILY = View(
+    "animal_daily",
+    Subject.ANIMAL,
+    Grid.DAY,
+    ANIMAL_KINDS,
+    (
+        *_features(("weight_kg",), _ROLLING, _SECOND, _LAGS, _POWERS, _each([T.LAST, T.AGE], "120d")),
+        *_features(("water_l", "dmi_kg", "feed_kg"), _ROLLING, _SECOND, _LAGS, _POWERS),
+        *_features((*_ACTIVITY, *_VISITS), _each([T.MEAN, T.SD], "7d"), _each([T.DELTA], "1d")),
+        *_features(DAILY_FACTS[Subject.ANIMAL], _each([T.DELTA], "1d", "3d", "5d", "7d")),
+        *_features(("activity_coverage", *FORMULAS[Subject.ANIMAL])),
+    ),
+)
+BARN_CLIMATE = View(
+    "barn_climate",
+    Subject.BARN,
+    Grid.TEN_MINUTES,
+    (kinds.CLIMATE,),
+    (
+        *_features(
+            (*kinds.CLIMATE.number_names, "thi"), _each((*_STATISTICS, T.RANGE, T.LAST, T.DELTA, T.LAG), "1h")
+        ),
+        *_features(("thi_category", "thi_high")),
+    ),
+)
+FARM_WEATHER = View(
+    "farm_weather",
+    Subject.FARM,
+    Grid.DAY,
+    (kinds.WEATHER,),
+    (
+        *_features(("temp_c",), _ROLLING, _SECOND, _LAGS),
+        *_features(("rh_pct", "thi"), _ROLLING, _LAGS),
+        *_features(("pressure_hpa", "wind_ms", "precip_mm", "radiation_wm2"), _ROLLING),
+        *_features((f"{n}_{part}" for n in WEATHER_LEVELS for part in ("min", "max", "range")), _ROLLING),
+        *_features(("thi_category", "thi_high", "temp_c_x_rh_pct", "temp_c_hot", "precip_any")),
+        *_features(DAILY_FACTS[Subject.FARM]),
+    ),
+)
+
+VIEWS = {view.name: view for view in (ANIMAL_HOURLY, ANIMAL_DAILY, BARN_CLIMATE, FARM_WEATHER)}
+
+
+def view_named(name: str) -> View:
+    if name not in VIEWS:
+        raise InvalidError(f"{name!r} is not a view: choose from {', '.join(VIEWS)}")
+    return VIEWS[name]

@@ -1,0 +1,1 @@
+"""The record of everything, on SQLite or TimescaleDB."""

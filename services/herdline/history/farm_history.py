@@ -1,0 +1,155 @@
+"""The handle through which one farm's rows, and no other's, are reached."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+from sqlalchemy import Connection, Delete, Engine, Select, Table, Update, bindparam, exc, select
+from sqlalchemy.sql import ColumnElement
+
+from herdline.domain.errors import NotFoundError, UnavailableError
+from herdline.domain.farm import Farm
+from herdline.domain.herd import Herd
+from herdline.history import dialect, schema
+from herdline.runtime.clock import Clock
+
+_STATE = select(schema.farms.c.state).where(schema.farms.c.id == bindparam("farm"))
+_LOCKED_STATE = _STATE.with_for_update()
+_SAVE_STATE = schema.farms.update().where(schema.farms.c.id == bindparam("farm"))
+_POLARS_TYPES = {int: pl.Int64, float: pl.Float64, str: pl.String, bytes: pl.Binary, bool: pl.Boolean}
+
+
+@dataclass
+class FarmState:
+    """What changes about a farm, kept in the row that its writers lock."""
+
+    revision: int = 0
+    """Rises whenever an input of a feature changes. Memory from another revision is stale."""
+    herd_revision: int = 0
+    columns: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    live: dict[str, int] = field(default_factory=dict)
+    """The trained version that answers for each family."""
+    topic_id: str = ""
+    offset: int = -1
+    """The last Kafka message that history holds."""
+    sequence: int = 0
+    """The last number given to a row of the track log or a reject."""
+    signal_sequence: int = 0
+    scored_sequence: int = 0
+    """Acceleration up to here in the log has its behavior. The rest, up to `signal_sequence`, is due."""
+    scored_until_us: int = 0
+
+
+@contextmanager
+def connect(engine: Engine, write: bool = False) -> Iterator[Connection]:
+    """A connection; with `write`, one transaction that is durable once the block ends."""
+    try:
+        with engine.connect() as connection:
+            if write:
+                dialect.begin(connection)
+            try:
+                yield connection
+                if write:
+                    connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                if write and not connection.invalidated:
+                    connection.connection.rollback()
+                raise
+    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        cause = str(getattr(error, "orig", error)).splitlines()[0]
+        raise UnavailableError(f"history is unavailable: {cause}") from error
+
+
+class FarmHistory:
+    def __init__(self, engine: Engine, farm: Farm, clock: Clock) -> None:
+        self.farm = farm
+        self.clock = clock
+        self.herd: Herd | None = None
+        """The newest that was read; `history.herds.load` checks it against the farm's state."""
+        self._engine = engine
+
+    @contextmanager
+    def read(self) -> Iterator["Tx"]:
+        with connect(self._engine) as connection:
+            yield Tx(self, connection, _STATE)
+
+    @contextmanager
+    def write(self) -> Iterator["Tx"]:
+        """A transaction that holds the farm's lock. Changes to its `state` are saved with it."""
+        with connect(self._engine, write=True) as connection:
+            tx = Tx(self, connection, _LOCKED_STATE)
+            before = deepcopy(tx.state)
+            yield tx
+            if tx.state != before:
+                due = tx.state.signal_sequence > tx.state.scored_sequence
+                connection.execute(
+                    _SAVE_STATE, {"farm": self.farm.id, "state": vars(tx.state), "signal_due": due}
+                )
+
+
+class Tx:
+    """Statements made here reach only this farm's rows."""
+
+    def __init__(self, history: FarmHistory, connection: Connection, state_query: Select[Any]) -> None:
+        self.history, self.farm, self.connection = history, history.farm, connection
+        self.now_us = history.clock()
+        self._state_query = state_query
+
+    @cached_property
+    def state(self) -> FarmState:
+        stored = self.connection.scalar(self._state_query, {"farm": self.farm.id})
+        if stored is None:
+            raise NotFoundError(f"farm {self.farm.name!r} no longer exists")
+        return FarmState(**stored)
+
+    def revise(self) -> int:
+        self.state.revision = max(self.state.revision + 1, self.now_us)
+        return self.state.revision
+
+    def next_sequence(self, count: int = 1) -> int:
+        """The first of `count` new numbers."""
+        self.state.sequence += count
+        return self.state.sequence - count + 1
+
+    def select(self, table: Table, *columns: str | ColumnElement[Any]) -> Select[Any]:
+        chosen = (table.c[column] if isinstance(column, str) else column for column in columns)
+        return select(*chosen).where(table.c.farm_id == self.farm.id)
+
+    def update(self, table: Table) -> Update:
+        return table.update().where(table.c.farm_id == self.farm.id)
+
+    def delete(self, table: Table) -> Delete:
+        return table.delete().where(table.c.farm_id == self.farm.id)
+
+    def insert(self, table: Table, **row: Any) -> None:
+        self.connection.execute(table.insert(), {**row, "farm_id": self.farm.id})
+
+    def upsert(
+        self, table: Table, rows: pl.DataFrame | Mapping[str, Any], keep: bool = False, **shared: Any
+    ) -> int:
+        """See `dialect.upsert`. Columns may be lists or arrays."""
+        columns = rows.to_dict(as_series=False) if isinstance(rows, pl.DataFrame) else rows
+        lists = {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in columns.items()}
+        return dialect.upsert(self.connection, table, lists, {"farm_id": self.farm.id, **shared}, keep)
+
+    def among(self, column: ColumnElement[Any], values: ArrayLike) -> ColumnElement[bool]:
+        return dialect.among(self.connection, column, np.asarray(values).tolist())
+
+    def run(self, statement: Any) -> Any:
+        return self.connection.execute(statement)
+
+    def tuples(self, query: Select[Any]) -> list[tuple[Any, ...]]:
+        """Rows straight from the driver, which is several times quicker. Not for JSON or booleans."""
+        with self.connection.execute(query) as result:
+            return result.cursor.fetchall()  # type: ignore[return-value]
+
+    def frame(self, query: Select[Any]) -> pl.DataFrame:
+        types = {column.name: _POLARS_TYPES[column.type.python_type] for column in query.selected_columns}
+        return pl.DataFrame(self.tuples(query), types, orient="row")
