@@ -1,0 +1,1 @@
+"""Model families, bundles and the ways to run them."""

@@ -1,0 +1,88 @@
+"""The ways to tell behavior. Their torch halves are in `networks`, which is imported only to train."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herdline.domain.predictions import Inputs, Manifest, Params
+from herdline.models.architecture import Architecture, FitJob, Fitted
+
+if TYPE_CHECKING:
+    import torch
+
+    from herdline.models.model import Model
+
+GRAPH = "classifier"
+
+
+class BehaviorArchitecture(Architecture):
+    reads: str
+    """The one input that it needs; the stream builds no other."""
+
+    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+        return model.run(GRAPH, inputs[self.reads])
+
+
+class Threshold(BehaviorArchitecture):
+    """Active where acceleration varies by more than 0.05 g within the second, else still.
+
+    Fitted, it names each side after the label most common there.
+    """
+
+    name = "threshold"
+    reads = "movement"
+    labels = ("still", "active")
+    _LIMIT = float(np.log(0.05 + 0.01))
+
+    def fit(self, job: FitJob) -> Fitted:
+        active = np.concatenate([chunk.inputs()[self.reads] for chunk in job.train.chunks()]) > self._LIMIT
+        counts = (np.bincount(job.train.truth[active == side], minlength=1) for side in (False, True))
+        return Fitted({"sides": [int(count.argmax()) for count in counts]})
+
+    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+        still, active = model.config.get("sides", (0, 1))
+        chance = 1 / (1 + np.exp(3 * (self._LIMIT - inputs[self.reads])))
+        probabilities = np.zeros((len(chance), len(model.params["labels"])))
+        probabilities[:, still] += 1 - chance
+        probabilities[:, active] += chance
+        return probabilities
+
+
+class MotionMlp(BehaviorArchitecture):
+    """A few small networks, averaged, on figures that ignore how the collar sits, over the last 30 s."""
+
+    name = "motion_mlp"
+    reads = "motion"
+    hyper: ClassVar[Params] = {"members": 4, "width": 64, "epochs": 12, "noise": 0.2, "learning_rate": 3e-3}
+
+    def fit(self, job: FitJob) -> Fitted:
+        from herdline.models.families.behavior import networks
+
+        return networks.fit_motion_mlp(GRAPH, job)
+
+    def network(self, graph: str, manifest: Manifest) -> "torch.nn.Module":
+        from herdline.models.families.behavior import networks
+
+        return networks.MotionMlp(len(manifest.params["labels"]), **manifest.config["shape"])
+
+
+class CnnBlstm(BehaviorArchitecture):
+    """The behavior paper's hybrid network on one second of raw signal."""
+
+    name = "cnn_blstm"
+    reads = "signal"
+    hyper: ClassVar[Params] = {"epochs": 40, "batch_rows": 64, "learning_rate": 1e-3}
+
+    def fit(self, job: FitJob) -> Fitted:
+        from herdline.models.families.behavior import networks
+
+        return networks.fit_on_signal(GRAPH, networks.CnnBlstm, job)
+
+    def network(self, graph: str, manifest: Manifest) -> "torch.nn.Module":
+        from herdline.models.families.behavior import networks
+
+        return networks.CnnBlstm(len(manifest.params["labels"]))
+
+
+ARCHITECTURES = (MotionMlp(), CnnBlstm(), Threshold())

@@ -1,0 +1,174 @@
+"""The behavior question: its labels, inputs, splits and metrics."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from herdline.domain.errors import NotEnoughDataError
+from herdline.domain.farm import Subject
+from herdline.domain.kinds import LABELS
+from herdline.domain.predictions import Inputs, Params
+from herdline.domain.records import Records, Spans
+from herdline.domain.time import FOREVER_US, SECOND_US, Ints, pair_key
+from herdline.features import motion
+from herdline.features.farm_data import FarmData
+from herdline.models.examples import Examples, Split, folds_by_subject, split_at, split_in_time
+from herdline.models.families.behavior.architectures import ARCHITECTURES, BehaviorArchitecture, Threshold
+from herdline.models.family import Family
+
+_FOLDS_MAX = 10
+_CONTEXT_US = motion.CONTEXT_S * SECOND_US
+
+
+class Behavior(Family):
+    name = "behavior"
+    subject = Subject.ANIMAL
+    architectures = ARCHITECTURES
+    default = "motion_mlp"
+    baseline = Threshold.name
+
+    def configure(self, data: FarmData, options: Params) -> Params:
+        labels = sorted(_labels(data)["behavior"].unique())
+        if len(labels) < 2:
+            raise NotEnoughDataError(
+                "training behavior needs recordings with at least two labels: import acceleration with a"
+                " `behavior` column, or a file of labels"
+            )
+        return {"labels": labels}
+
+    def baseline_params(self, data: FarmData) -> Params:
+        return {"labels": list(Threshold.labels)}
+
+    def outputs(self, params: Params) -> list[tuple[str, int]]:
+        return [("behavior", 0)]
+
+    def feature_digest(self, params: Params) -> str:
+        return motion.DEFINITION
+
+    def inputs(self, architecture: str, samples: Records, summaries: Records, rows: Ints) -> Inputs:
+        """What one architecture needs for these rows of `motion.summarize(samples)`."""
+        chosen = self.architecture(architecture)
+        assert isinstance(chosen, BehaviorArchitecture)
+        return _inputs([chosen.reads], samples, summaries, rows)
+
+    def examples(self, data: FarmData, params: Params) -> Examples:
+        labels = _labels(data).filter(pl.col("behavior").is_in(params["labels"]))
+        source, start_us, end_us = labels.select("source_id", "time_us", "end_us").to_numpy().T
+        animal = data.herd.subject_of(source, start_us)
+        # A label may name the animal where its samples name the collar, or the other way round.
+        worn = [
+            (s, animal == a)
+            for a in np.unique(animal[animal > 0])
+            for s in data.herd.sources_of(self.subject, a)
+        ]
+        wanted = [
+            (np.full(rows.sum(), s), start_us[rows] - _CONTEXT_US, end_us[rows] + SECOND_US)
+            for s, rows in worn
+        ]
+        if not wanted:
+            raise NotEnoughDataError("no label belongs to an animal yet: assign the labelled devices")
+        of, first_us, last_us = map(np.concatenate, zip(*wanted, strict=True))
+        samples = data.reader.samples(
+            Spans(of, first_us // SECOND_US * SECOND_US, last_us // SECOND_US * SECOND_US)
+        )
+        summaries = motion.summarize(samples)
+        wearer = data.herd.subject_of(summaries.source, summaries.time_us)
+        label = np.searchsorted(params["labels"], labels["behavior"].to_numpy())
+        truth = _label_seconds(wearer, summaries.time_us, Spans(animal, start_us, end_us), label)
+        rows = np.flatnonzero(truth >= 0)
+        if not len(rows):
+            raise NotEnoughDataError("no label overlaps the acceleration of its animal: check their times")
+
+        def build(rows: Ints) -> Inputs:
+            return _inputs(("movement", "motion", "signal"), samples, summaries, rows)
+
+        return Examples(wearer[rows], summaries.time_us[rows], truth[rows], rows, build)
+
+    def folds(
+        self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None
+    ) -> Iterator[Split]:
+        """Each animal is left out in turn; past ten animals, in ten groups."""
+        if test_from_us is not None:
+            return iter([split_at(examples, test_from_us, SECOND_US)])
+        if len(np.unique(examples.subject_id)) < 2:
+            raise NotEnoughDataError("only one animal has labels, so none can be left out: give --test-from")
+        return folds_by_subject(examples, _FOLDS_MAX, seed=0)
+
+    def holdout(self, examples: Examples, params: Params, seed: int) -> Split:
+        """By animal, since neighboring seconds of one animal are too alike to check each other."""
+        if len(np.unique(examples.subject_id)) >= 3:
+            # Prefer a split that leaves every label to learn from, then one that checks the most.
+            return max(
+                folds_by_subject(examples, 5, seed), key=lambda s: [len(np.unique(e.truth)) for e in s]
+            )
+        held = np.zeros(len(examples), bool)
+        for label in np.unique(examples.truth):
+            if (rows := examples.truth == label).sum() > 1:
+                held[rows] = np.isin(examples.handle[rows], split_in_time(examples[rows], 0.2, 0)[1].handle)
+        return examples[~held], examples[held]
+
+    def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
+        """1 - macro-F1."""
+        by_label = self.metrics(examples, predicted, params)["By label"].filter(pl.col("seconds") > 0)
+        return 1 - float(by_label["f1"].to_numpy().mean())
+
+    def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
+        labels = params["labels"]
+        pairs = examples.truth * len(labels) + predicted.argmax(axis=1)
+        confusion = np.bincount(pairs, minlength=len(labels) ** 2).reshape(len(labels), -1)
+        right, true, said = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+        f1 = 2 * right / np.maximum(true + said, 1)
+        by_label = {"precision": right / np.maximum(said, 1), "recall": right / np.maximum(true, 1), "f1": f1}
+        return {
+            "Overall": pl.DataFrame({"accuracy": right.sum() / true.sum(), "macro_f1": f1[true > 0].mean()}),
+            "By label": pl.DataFrame({"label": labels, "seconds": true, **by_label}),
+            "Confusion": pl.DataFrame(
+                {"label": labels, **{f"as {n}": confusion[:, i] for i, n in enumerate(labels)}}
+            ),
+        }
+
+    def answers(
+        self, data: FarmData, examples: Examples, predicted: NDArray[Any], params: Params
+    ) -> pl.DataFrame:
+        labels = pl.Series(params["labels"])
+        return pl.DataFrame(
+            {
+                "subject_id": examples.subject_id,
+                "origin_us": examples.origin_us,
+                "time_us": examples.origin_us,
+                "target": "behavior",
+                "value": labels[predicted.argmax(axis=1)],
+                "truth": labels[examples.truth],
+                "confidence": predicted.max(axis=1),
+            }
+        )
+
+
+def _inputs(names: Collection[str], samples: Records, summaries: Records, rows: Ints) -> Inputs:
+    builders = {
+        "movement": lambda: summaries.values[rows, motion.MOVEMENT],
+        "motion": lambda: motion.in_context(summaries, rows),
+        "signal": lambda: motion.signal(samples, summaries[rows]),
+    }
+    return {name: builders[name]() for name in names}
+
+
+def _labels(data: FarmData) -> pl.DataFrame:
+    return data.reader.table(LABELS, data.herd.sources_of(Subject.ANIMAL), 0, FOREVER_US)
+
+
+def _label_seconds(wearer: Ints, second_us: Ints, labelled: Spans, label: Ints) -> Ints:
+    """The label at the middle of each second, or -1. Where two overlap, the shorter is the more exact."""
+    middle = pair_key(wearer, second_us + SECOND_US // 2)
+    order = np.argsort(middle)
+    first, stop = (
+        np.searchsorted(middle[order], pair_key(labelled.source, edge_us)).tolist()
+        for edge_us in (labelled.start_us, labelled.end_us)
+    )
+    truth = np.full(len(middle), -1)
+    for row in np.argsort(labelled.start_us - labelled.end_us, kind="stable").tolist():
+        truth[order[first[row] : stop[row]]] = label[row]
+    return np.where(wearer > 0, truth, -1)

@@ -1,0 +1,109 @@
+"""A family: one question, its inputs, how answers are judged, and the architectures that answer it."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, ClassVar
+
+import polars as pl
+from numpy.typing import NDArray
+
+from herdline.domain.errors import InvalidError
+from herdline.domain.farm import Subject
+from herdline.domain.predictions import Manifest, Params
+from herdline.features.farm_data import FarmData
+from herdline.models import families
+from herdline.models.architecture import Architecture
+from herdline.models.examples import Examples, Split
+
+
+class Family(ABC):
+    name: str
+    subject: Subject
+    architectures: Sequence[Architecture]
+    default: str
+    baseline: str
+    """Answers from a bundle that was never fitted, until the farm has a trained model."""
+    compared: Sequence[str] = ()
+    """More simple architectures that `evaluate` reports beside the baseline."""
+    options: ClassVar[Params] = {}
+    """The settings of the question itself that `--set NAME=VALUE` may change, with their defaults."""
+
+    @abstractmethod
+    def configure(self, data: FarmData, options: Params) -> Params:
+        """Fit the question to a farm, or raise NotEnoughDataError. It may not look at the readings' values."""
+
+    def baseline_params(self, data: FarmData) -> Params:
+        return self.configure(data, dict(self.options))
+
+    def continued(self, params: Params, options: Params) -> Params:
+        """The params for going on from another model's, given the options that the user changed."""
+        if options:
+            raise InvalidError(f"{', '.join(options)} cannot change when starting from another model")
+        return params
+
+    @abstractmethod
+    def outputs(self, params: Params) -> list[tuple[str, int]]:
+        """Each (target, steps after the origin) in an answer."""
+
+    @abstractmethod
+    def feature_digest(self, params: Params) -> str:
+        """A hash of the inputs' definitions. A bundle with another is refused."""
+
+    @abstractmethod
+    def examples(self, data: FarmData, params: Params) -> Examples: ...
+
+    @abstractmethod
+    def folds(
+        self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None
+    ) -> Iterator[Split]:
+        """The (training, test) pairs of `evaluate`."""
+
+    @abstractmethod
+    def holdout(self, examples: Examples, params: Params, seed: int) -> Split:
+        """Most of the examples, and the rest to check a model on."""
+
+    @abstractmethod
+    def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
+        """One figure by which models are compared; lower is better."""
+
+    @abstractmethod
+    def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
+        """Titled tables for a person to read."""
+
+    @abstractmethod
+    def answers(
+        self, data: FarmData, examples: Examples, predicted: NDArray[Any], params: Params
+    ) -> pl.DataFrame:
+        """subject_id, origin_us, time_us, target, value and truth; more columns may follow."""
+
+    def architecture(self, name: str | None) -> Architecture:
+        by_name = {architecture.name: architecture for architecture in self.architectures}
+        if (name or self.default) not in by_name:
+            raise InvalidError(f"{self.name} has no architecture {name!r}: choose from {', '.join(by_name)}")
+        return by_name[name or self.default]
+
+    def manifest(self, architecture: str, params: Params, **rest: Any) -> Manifest:
+        outputs, digest = self.outputs(params), self.feature_digest(params)
+        return Manifest(
+            family=self.name,
+            architecture=architecture,
+            params=params,
+            outputs=outputs,
+            feature_digest=digest,
+            **rest,
+        )
+
+
+@cache
+def all_families() -> dict[str, Family]:
+    folders = [module.name for module in pkgutil.iter_modules(families.__path__) if module.ispkg]
+    return {name: importlib.import_module(f"{families.__name__}.{name}").FAMILY for name in folders}
+
+
+def family_named(name: str) -> Family:
+    if name not in all_families():
+        raise InvalidError(f"{name!r} is not a family: choose from {', '.join(all_families())}")
+    return all_families()[name]

@@ -1,0 +1,90 @@
+"""Models on a server that speaks the Open Inference Protocol: Ray Serve or KServe."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import grpc
+import numpy as np
+
+from herdline.domain.errors import HerdlineError, UnavailableError
+from herdline.models.runner import Job, Outcome, rows_in
+
+_CALL_BYTES_MAX = 3_500_000
+_CALLS_IN_FLIGHT = 4
+"""Serve scales on the calls under way, so one at a time would never add a replica."""
+_TIMEOUT_S = 30
+
+Piece = tuple[int, Job]
+"""Some rows of the job with this index."""
+
+
+class RemoteRunner:
+    def __init__(self, address: str) -> None:
+        self._address = address
+
+    def run(self, jobs: Sequence[Job]) -> list[Outcome]:
+        # Importing kserve takes seconds, which commands that ask no model should not pay.
+        from herdline.models import inference_protocol as protocol
+
+        parts: list[list[Outcome]] = [[] for _ in jobs]
+        flying: deque[tuple[list[Piece], Any]] = deque()
+
+        def land() -> None:
+            pieces, call = flying.popleft()
+            try:
+                outcomes = protocol.from_response(call.result(), len(pieces))
+            except grpc.RpcError as error:
+                outcomes = [UnavailableError(f"the model server is unavailable: {error.details()}")] * len(
+                    pieces
+                )
+            for (index, _), outcome in zip(pieces, outcomes, strict=True):
+                parts[index].append(outcome)
+
+        for family, pieces in _calls(jobs):
+            if len(flying) == _CALLS_IN_FLIGHT:
+                land()
+            infer = _stub(self._address.replace("{family}", family.replace("_", "-"))).ModelInfer
+            request = protocol.to_request(family, [job for _, job in pieces])
+            flying.append((pieces, infer.future(request, _TIMEOUT_S, [("application", family)])))
+        while flying:
+            land()
+        return [_joined(own) for own in parts]
+
+
+def _calls(jobs: Sequence[Job]) -> Iterator[tuple[str, list[Piece]]]:
+    """Many farms' rows to a call, each call under gRPC's usual 4 MB."""
+    filling: dict[str, list[Piece]] = defaultdict(list)
+    sizes: dict[str, int] = defaultdict(int)
+    for index, (key, inputs) in enumerate(jobs):
+        rows = rows_in(inputs)
+        # Answers travel under the same limit, and a row of them may be larger than its inputs.
+        row_bytes = max(sum(array.nbytes for array in inputs.values()) // rows, 256)
+        for first in range(0, rows, step := max(_CALL_BYTES_MAX // row_bytes, 1)):
+            size = row_bytes * min(step, rows - first)
+            if filling[key.family] and sizes[key.family] + size > _CALL_BYTES_MAX:
+                yield key.family, filling.pop(key.family)
+                sizes[key.family] = 0
+            filling[key.family].append(
+                (index, (key, {name: a[first : first + step] for name, a in inputs.items()}))
+            )
+            sizes[key.family] += size
+    yield from filling.items()
+
+
+def _joined(parts: list[Outcome]) -> Outcome:
+    arrays = [part for part in parts if not isinstance(part, HerdlineError)]
+    return (
+        np.concatenate(arrays)
+        if len(arrays) == len(parts)
+        else next(p for p in parts if isinstance(p, HerdlineError))
+    )
+
+
+@cache
+def _stub(address: str) -> Any:
+    from kserve.protocol.grpc.grpc_predict_v2_pb2_grpc import GRPCInferenceServiceStub
+
+    options = [("grpc.max_reconnect_backoff_ms", 1000), ("grpc.max_receive_message_length", 64 << 20)]
+    return GRPCInferenceServiceStub(grpc.insecure_channel(address, options))

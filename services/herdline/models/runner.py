@@ -1,0 +1,68 @@
+"""Running many farms' models: the interface, and the one predictor behind every model server."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herdline.domain.errors import HerdlineError, UnavailableError
+from herdline.domain.predictions import Inputs, ModelKey
+from herdline.models.bundle import Bundle
+from herdline.models.model import Model
+
+Job = tuple[ModelKey, Inputs]
+Outcome = NDArray[np.float32] | HerdlineError
+
+log = logging.getLogger(__name__)
+
+
+class Runner(Protocol):
+    def run(self, jobs: Sequence[Job]) -> list[Outcome]:
+        """Each job's answer or its own failure, so that one farm's broken model stops no other's."""
+
+
+class LocalRunner:
+    """Models in this process, the least recently used dropped first."""
+
+    def __init__(
+        self, fetch: Callable[[ModelKey], bytes], cached_max: int, device: str | None = None
+    ) -> None:
+        self._fetch, self._device = fetch, device
+        self._model = lru_cache(cached_max)(self._load)
+
+    def run(self, jobs: Sequence[Job]) -> list[Outcome]:
+        """Jobs for the same model run as one batch."""
+        outcomes: dict[int, Outcome] = {}
+        for key in dict.fromkeys(key for key, _ in jobs):
+            own = {index: inputs for index, (other, inputs) in enumerate(jobs) if other == key}
+            outcomes.update(zip(own, self._run(key, list(own.values())), strict=True))
+        return [outcomes[index] for index in range(len(jobs))]
+
+    def _run(self, key: ModelKey, parts: list[Inputs]) -> Sequence[Outcome]:
+        try:
+            if len(parts) == 1:
+                return [self._model(key).predict(parts[0])]
+            joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+            return np.split(
+                self._model(key).predict(joined), np.cumsum([rows_in(part) for part in parts[:-1]])
+            )
+        except Exception as error:
+            if not isinstance(error, HerdlineError):
+                log.exception("model %s failed", key)
+            return [UnavailableError(f"{key.family} version {key.version} cannot answer: {error}")] * len(
+                parts
+            )
+
+    def _load(self, key: ModelKey) -> Model:
+        data = self._fetch(key)
+        if hashlib.sha256(data).hexdigest() != key.digest:
+            raise UnavailableError("its bundle is damaged; train again or go back to another version")
+        return Model(Bundle.from_bytes(data), self._device)
+
+
+def rows_in(inputs: Inputs) -> int:
+    return len(next(iter(inputs.values())))

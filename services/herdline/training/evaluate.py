@@ -1,0 +1,51 @@
+"""Judging a recipe on data that its models never saw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from herdline.domain.errors import NotEnoughDataError
+from herdline.domain.progress import Progress, silent
+from herdline.features.farm_data import FarmData
+from herdline.training.recipe import Recipe, enough
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    errors: dict[str, float]
+    """By architecture: the one asked for first, then the simple ones that it is compared with."""
+    tables: dict[str, pl.DataFrame]
+    """The family's metrics, with an `architecture` column."""
+    answers: pl.DataFrame
+    """The held-out answers of the architecture asked for; see `Family.answers`."""
+
+
+def evaluate(
+    data: FarmData, recipe: Recipe, test_from_us: int | None = None, progress: Progress = silent
+) -> Evaluation:
+    family, params = recipe.family, recipe.params(data)
+    progress("Gathering examples", 0, 1)
+    examples = enough(family.examples(data, params))
+    progress("Gathering examples", 1, 1)
+    folds = [(train, test) for train, test in family.folds(data, examples, params, test_from_us) if len(test)]
+    if not folds:
+        raise NotEnoughDataError("there is nothing to test on: no readings follow the start of the test data")
+    tested = sum((test for _, test in folds[1:]), folds[0][1])
+    predicted = {}
+    for name in dict.fromkeys((recipe.architecture.name, family.baseline, *family.compared)):
+        parts: list[np.ndarray] = []
+        for train, test in folds:
+            progress(f"Evaluating {name}", len(parts), len(folds))
+            parts.append(recipe.with_architecture(name).fit(train, params, progress).predict_all(test))
+        progress(f"Evaluating {name}", len(folds), len(folds))
+        predicted[name] = np.concatenate(parts)
+    tables: dict[str, list[pl.DataFrame]] = {}
+    for name, values in predicted.items():
+        for title, table in family.metrics(tested, values, params).items():
+            tables.setdefault(title, []).append(table.select(pl.lit(name).alias("architecture"), pl.all()))
+    return Evaluation(
+        {name: family.error(tested, values, params) for name, values in predicted.items()},
+        {title: pl.concat(parts, how="diagonal_relaxed") for title, parts in tables.items()},
+        family.answers(data, tested, predicted[recipe.architecture.name], params),
+    )
