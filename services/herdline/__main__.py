@@ -1,0 +1,6 @@
+"""`python -m herdline`."""
+
+from herdline.cli.main import main
+
+if __name__ == "__main__":
+    main()

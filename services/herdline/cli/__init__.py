@@ -1,0 +1,1 @@
+"""The `herdline` command, which also composes each process."""

@@ -1,0 +1,32 @@
+"""The `herdline` command."""
+
+import importlib
+import logging
+import pkgutil
+import sys
+
+import typer
+
+from herdline.cli import commands
+from herdline.domain.errors import HerdlineError
+
+
+def create_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Herdline: sensor readings in, and which animal needs you out. State lives in HERDLINE_DATA_DIR.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    try:
+        create_app()()
+    except (HerdlineError, OSError) as error:
+        print(f"herdline: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,71 @@
+"""Running until told to stop."""
+
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from herdline.domain.errors import HerdlineError
+from herdline.gateway.main import Addresses, serving
+from herdline.service.core import Service
+from herdline.worker.chore import all_chores
+
+log = logging.getLogger(__name__)
+
+
+def stop_signal() -> threading.Event:
+    """An event that Ctrl-C and SIGTERM set, so that a process can finish its batch."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    # With the default 5 ms, one busy thread adds that much to every step of a request.
+    sys.setswitchinterval(0.0005)
+    return stop
+
+
+@contextmanager
+def in_background(name: str, step: Callable[[], object], stop: threading.Event) -> Iterator[None]:
+    """Repeat a step on a thread until the block ends. A failure is logged, and the step is tried again."""
+
+    def repeat() -> None:
+        while not stop.is_set():
+            try:
+                step()
+            except Exception as error:
+                log.error("%s: %s", name, error, exc_info=None if isinstance(error, HerdlineError) else error)
+                stop.wait(1)
+
+    thread = threading.Thread(target=repeat, name=name)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+@contextmanager
+def embedded(service: Service, stop: threading.Event) -> Iterator[Addresses]:
+    """The whole embedded profile: the gateway, and the pipeline's work behind it."""
+    pipeline = service.pipeline
+
+    def work() -> None:
+        pipeline.wake.clear()
+        if not pipeline.work():
+            pipeline.wake.wait(0.5)
+
+    pipeline.around.online.open()
+    with in_background("pipeline", work, stop), doing_chores(service, stop), serving(service) as addresses:
+        yield addresses
+
+
+@contextmanager
+def doing_chores(service: Service, stop: threading.Event) -> Iterator[None]:
+    """The worker: each chore on a thread of its own, so that a slow one delays no other."""
+    with ExitStack() as stack:
+        for name, chore in all_chores().items():
+            stack.enter_context(in_background(name, partial(chore.once, service, stop), stop))
+        yield

@@ -1,0 +1,36 @@
+"""The one place where errors become status codes."""
+
+import logging
+from dataclasses import dataclass
+
+from grpc import StatusCode
+
+from herdline.domain import errors
+
+log = logging.getLogger(__name__)
+
+_STATUSES: dict[type[Exception], tuple[StatusCode, int]] = {
+    errors.InvalidError: (StatusCode.INVALID_ARGUMENT, 400),
+    errors.UnauthenticatedError: (StatusCode.UNAUTHENTICATED, 401),
+    errors.ForbiddenError: (StatusCode.PERMISSION_DENIED, 403),
+    errors.NotFoundError: (StatusCode.NOT_FOUND, 404),
+    errors.ConflictError: (StatusCode.ALREADY_EXISTS, 409),
+    errors.LimitError: (StatusCode.RESOURCE_EXHAUSTED, 413),
+    errors.NotEnoughDataError: (StatusCode.FAILED_PRECONDITION, 422),
+    errors.UnavailableError: (StatusCode.UNAVAILABLE, 503),
+}
+
+
+@dataclass(frozen=True)
+class Status:
+    grpc: StatusCode
+    http: int
+    message: str
+
+
+def status_of(error: Exception) -> Status:
+    if type(error) in _STATUSES:
+        # A message may quote the caller's input, which may be long.
+        return Status(*_STATUSES[type(error)], str(error)[:1000])
+    log.error("a request failed", exc_info=error)
+    return Status(StatusCode.INTERNAL, 500, "an internal error; the gateway's log has the cause")

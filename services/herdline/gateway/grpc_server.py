@@ -1,0 +1,91 @@
+"""Every method of the service over gRPC, with health and reflection."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import grpc
+from google.protobuf.message_factory import GetMessageClass
+from grpc_health.v1 import health, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from herdline.domain.access import Caller
+from herdline.domain.errors import InvalidError
+from herdline.gateway.errors import status_of
+from herdline.service.core import Service, methods
+
+_THREADS = 64
+
+
+def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
+    """A running server and its port; port 0 picks a free one."""
+    # By default a second server would silently share the port.
+    server = grpc.server(ThreadPoolExecutor(_THREADS), options=[("grpc.so_reuseport", 0)])
+    handlers: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name, method in methods().items():
+        handlers[method.containing_service.full_name][method.name] = _handler(service, name)
+    server.add_generic_rpc_handlers(
+        [grpc.method_handlers_generic_handler(*item) for item in handlers.items()]
+    )
+    health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), server)
+    listed = _Reflection(service, [*handlers, health.SERVICE_NAME, reflection.SERVICE_NAME])
+    reflection._reflection_pb2_grpc.add_ServerReflectionServicer_to_server(listed, server)
+    try:
+        port = server.add_insecure_port(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+    except RuntimeError:
+        raise InvalidError(f"cannot listen for gRPC on {host}:{port}; is another server using it?") from None
+    server.start()
+    return server, port
+
+
+@contextmanager
+def _as_caller(service: Service, context: grpc.ServicerContext) -> Iterator[Caller]:
+    try:
+        header = dict(context.invocation_metadata()).get("authorization", "")
+        yield service.authenticate(str(header).rpartition(" ")[2])
+    except grpc.RpcError:
+        raise
+    except Exception as error:
+        status = status_of(error)
+        context.abort(status.grpc, status.message)
+
+
+def _handler(service: Service, name: str) -> grpc.RpcMethodHandler:
+    method = methods()[name]
+
+    def answer(request: Any, context: grpc.ServicerContext) -> Any:
+        with _as_caller(service, context) as caller:
+            return service.call(caller, name, request)
+
+    def answers(request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
+        with _as_caller(service, context) as caller:
+            for response in service.call(caller, name, request):
+                if not context.is_active():
+                    return
+                if response is not None:
+                    yield response
+
+    make: Callable[..., grpc.RpcMethodHandler] = grpc.unary_unary_rpc_method_handler
+    if method.server_streaming:
+        make = grpc.unary_stream_rpc_method_handler
+    elif method.client_streaming:
+        make = grpc.stream_unary_rpc_method_handler
+    parse, write = (
+        GetMessageClass(method.input_type).FromString,
+        GetMessageClass(method.output_type).SerializeToString,
+    )
+    return make(answers if method.server_streaming else answer, parse, write)
+
+
+class _Reflection(reflection.ReflectionServicer):
+    """Reflection needs a key too: only health is open."""
+
+    def __init__(self, service: Service, names: list[str]) -> None:
+        super().__init__(names)
+        self._service = service
+
+    def ServerReflectionInfo(self, request_iterator: Any, context: grpc.ServicerContext) -> Iterator[Any]:
+        with _as_caller(self._service, context):
+            yield from super().ServerReflectionInfo(request_iterator, context)

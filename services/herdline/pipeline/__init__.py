@@ -1,0 +1,1 @@
+"""Readings in, features and predictions out, free of any transport."""

@@ -1,0 +1,53 @@
+"""Storing checked readings, with marks for all that they make due, in one transaction."""
+
+import numpy as np
+import polars as pl
+
+from herdline.domain import kinds
+from herdline.domain.farm import Subject
+from herdline.domain.herd import NOBODY
+from herdline.domain.kinds import Kind
+from herdline.domain.readings import Readings, Signal
+from herdline.domain.records import Records, merge
+from herdline.domain.time import SECOND_US
+from herdline.features.views import VIEWS
+from herdline.history import herds, marks, readings
+from herdline.history.farm_history import Tx
+from herdline.history.tracks import ACCELERATION, RECORDS_PER_PASS
+from herdline.pipeline.memory import Change, FarmMemory
+from herdline.pipeline.schedule import SETTLE_US, Schedule
+
+
+def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> None:
+    if kinds.ANIMALS in batch.tables and len(herds.save_animals(tx, batch.tables[kinds.ANIMALS])):
+        # Who shares a barn is an input of everyone in it.
+        for view in VIEWS.values():
+            marks.reopen(tx, view.name, tx.now_us + SETTLE_US)
+    for kind, table in batch.tables.items():
+        if kind is not kinds.ANIMALS:
+            store_table(tx, memory, schedule, kind, readings.with_sources(tx, kind, table))
+    if batch.signals:
+        samples = merge([_records(tx, signal) for signal in batch.signals])
+        for first in range(0, len(samples), RECORDS_PER_PASS):
+            tx.state.signal_sequence = ACCELERATION.append(tx, samples[first : first + RECORDS_PER_PASS])
+
+
+def store_table(tx: Tx, memory: FarmMemory, schedule: Schedule, kind: Kind, table: pl.DataFrame) -> None:
+    """Store rows that have a `source_id`."""
+    before = tx.state.revision
+    if readings.save(tx, kind, table):
+        memory.wrote(before, tx.state.revision, [mark_table(tx, schedule, kind, table)])
+
+
+def mark_table(tx: Tx, schedule: Schedule, kind: Kind, table: pl.DataFrame) -> Change:
+    time_us = table["time_us"].to_numpy()
+    period_us = table["period_s"].to_numpy() * SECOND_US if kind.has_period else np.zeros_like(time_us)
+    ids = herds.load(tx).subject_of(table["source_id"].to_numpy(), time_us)
+    known = ids != NOBODY
+    schedule.note_readings(tx, kind, ids[known], time_us[known], period_us[known])
+    return kind, ids[known], time_us[known]
+
+
+def _records(tx: Tx, signal: Signal) -> Records:
+    sources = herds.register_sources(tx, Subject.ANIMAL, signal.wearers).astype(np.int32)
+    return Records(sources[signal.wearer], signal.time_us, signal.milli_g)

@@ -1,0 +1,84 @@
+"""When a step is closed, and what a reading makes due."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from herdline.domain import kinds
+from herdline.domain.kinds import Kind
+from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US, Grid, Ints, Steps
+from herdline.features.measures import VISIT_KINDS
+from herdline.features.views import ANIMAL_DAILY, VIEWS, View
+from herdline.history import marks
+from herdline.history.farm_history import Tx
+from herdline.history.marks import Marks
+from herdline.models.family import all_families
+from herdline.models.step_family import StepFamily
+
+SETTLE_US = 30 * SECOND_US
+"""How long the rest of a farm waits after a late reading, so that a trickle of them is one recomputation."""
+_SHARED_REACH_US = 32 * DAY_US
+"""No feature or family reads further back than this in other subjects' readings."""
+
+
+def families_of(view: View) -> list[StepFamily]:
+    return [
+        family for family in all_families().values() if isinstance(family, StepFamily) and family.view is view
+    ]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    grace_us: int
+
+    def first_open(self, steps: Steps, taken: Marks, now_us: int) -> Ints:
+        """Each subject's earliest step that is not closed by its readings, a later reading or the clock."""
+        return steps.at(np.maximum(taken.covered_us, now_us - self.grace_us))
+
+    def note(
+        self, tx: Tx, job: str, grid: Grid, ids: Ints, time_us: Ints, end_us: Ints, until_us: Ints
+    ) -> None:
+        """Record readings of these subjects, each from `time_us` to `end_us`."""
+        if not len(ids):
+            return
+        distinct, which = np.unique(ids, return_inverse=True)
+        mark = marks.of(tx, job, distinct)
+        np.maximum.at(mark.last_us, which, time_us)
+        np.maximum.at(mark.covered_us, which, end_us)
+        np.maximum.at(mark.until_us, which, until_us)
+        np.minimum.at(mark.due_us, which, time_us)
+        steps = Steps(grid, tx.farm.timezone)
+        due = steps.at(mark.due_us)
+        closes_us = steps.start_us(due + 1) + self.grace_us
+        ready_us = np.where(due < self.first_open(steps, mark, tx.now_us), 0, closes_us)
+        marks.save(tx, job, replace(mark, ready_us=ready_us, stamp=mark.stamp + 1))
+
+    def note_readings(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
+        for view in VIEWS.values():
+            if kind in view.kinds:
+                fits = (period_us <= view.grid.value) | (view.grid is Grid.DAY)
+                start_us, length_us = time_us[fits], period_us[fits]
+                zeros_follow = (length_us == 0) & (kind in VISIT_KINDS and view.grid is Grid.HOUR)
+                until_us = start_us + zeros_follow * (DAY_US - view.grid.value)
+                self.note(tx, view.name, view.grid, ids[fits], start_us, start_us + length_us, until_us)
+            visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
+            weather = kind is kinds.WEATHER and view is ANIMAL_DAILY
+            if len(ids) and (visits or weather or any(kind in family.shared for family in families_of(view))):
+                # Herd means leave out the newest step, so a herd mate's report of it changes nothing.
+                steps, lag = Steps(view.grid, tx.farm.timezone), kind in view.kinds and not visits
+                first_us = int(steps.start_us(steps.at(time_us.min()) + lag))
+                marks.reopen(
+                    tx, view.name, tx.now_us + SETTLE_US, first_us, int(time_us.max()) + _SHARED_REACH_US
+                )
+
+    def after(self, steps: Steps, taken: Marks, first_open: Ints, more_us: Ints | int = FOREVER_US) -> Marks:
+        """The marks once every closed step is done, or all before `more_us` where some are left."""
+        open_us = steps.start_us(first_open)
+        waiting = taken.until_us >= open_us
+        closes_us = np.where(waiting, steps.start_us(first_open + 1) + self.grace_us, FOREVER_US)
+        return replace(
+            taken,
+            due_us=np.minimum(more_us, np.where(waiting, open_us, FOREVER_US)),
+            ready_us=np.where(np.asarray(more_us) < FOREVER_US, np.maximum(taken.ready_us, 1), closes_us),
+            stamp=taken.stamp + 1,
+        )

@@ -1,0 +1,163 @@
+"""Closed steps to online features, to each family's window, and to predictions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from herdline.domain.errors import HerdlineError, UnavailableError
+from herdline.domain.predictions import Inputs, ModelVersion, Predictions
+from herdline.domain.time import SECOND_US, Grid, Ints
+from herdline.feature_store.online import FeatureRows, Window
+from herdline.features.farm_data import FarmData
+from herdline.features.series import Series
+from herdline.features.views import View
+from herdline.history import marks, predictions
+from herdline.history.farm_history import Tx
+from herdline.models.runner import Job, Outcome
+from herdline.models.step_family import StepFamily
+from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.schedule import families_of
+from herdline.pipeline.task import Surroundings
+
+SUBJECTS_PER_SLICE = 256
+RETRY_US = 5 * SECOND_US
+CATCH_UP_STEPS = 24
+"""Steps this recent are each answered when late or corrected; of older ones, only the newest."""
+
+
+@dataclass(frozen=True)
+class _Asked:
+    model: ModelVersion
+    ids: Ints
+    origin_us: Ints
+    inputs: Inputs
+
+
+class ClosedSteps:
+    """Some subjects of one view. What can be done is done, even while Feast or a model is down."""
+
+    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, view: View) -> None:
+        self._memory, self._around, self._view = memory, around, view
+        self._taken = taken = marks.ready(tx, view.name, SUBJECTS_PER_SLICE)
+        around.online.open()
+        # The state is read after the marks, so that the data holds whatever set them.
+        with memory.history.read() as later:
+            self._data = data = memory.data(later)
+            models = [(family, memory.model(later, family)) for family in families_of(view)]
+        series = data.view(view)
+        self._names = data.herd.names[view.subject].texts
+        first_open = around.schedule.first_open(series.steps, taken, tx.now_us)
+        last = np.minimum(first_open - 1, series.steps.at(taken.until_us))
+        recent = np.maximum(series.steps.at(taken.due_us), series.steps.at(tx.now_us) - CATCH_UP_STEPS)
+        answer_from = np.where(taken.published_us > 0, recent, last + 1)
+
+        names = series.feature_names
+        time_us, values = np.zeros(len(taken), np.int64), np.full((len(taken), len(names)), np.nan)
+        self._asked: list[_Asked] = []
+        self._windows: dict[str, dict[str, Window]] = {family.name: {} for family, model in models if model}
+        for rows in _close_in_time(last):
+            ids = taken.subject_id[rows]
+            step, known = _recent_steps(series, series.measured_names, ids, last[rows])
+            if (found := known.any(axis=1)).any():
+                newest = np.where(known, step, 0).max(axis=1)[found]
+                table = series.table(names, ids[found], int(newest.min()), int(newest.max()) + 1)
+                values[rows[found]] = table[np.arange(len(newest)), newest - newest.min()]
+                time_us[rows[found]] = series.steps.start_us(newest)
+            for family, model in models:
+                if model:
+                    self._ask(data, family, model, ids, last[rows], answer_from[rows])
+        self._features = FeatureRows(list(self._names[taken.subject_id]), time_us, names, values)
+        # A subject whose newest closed steps are all gaps keeps its last row, unless it has no readings left.
+        self._written = (time_us > 0) | (taken.published_us == 0)
+        after = around.schedule.after(series.steps, taken, first_open)
+        self._after = replace(after, published_us=np.where(self._written, time_us, taken.published_us))
+        self.jobs: list[Job] = [(asked.model.key, asked.inputs) for asked in self._asked]
+        self._answers: list[Predictions] = []
+        self._failure: HerdlineError | None = None
+
+    def _ask(
+        self,
+        data: FarmData,
+        family: StepFamily,
+        model: ModelVersion,
+        ids: Ints,
+        last: Ints,
+        answer_from: Ints,
+    ) -> None:
+        series, params, windows = data.view(self._view), model.manifest.params, self._windows[family.name]
+        anchors = family.anchors(params)
+        step, known = _recent_steps(series, anchors, ids, last)
+        newest = np.where(known, step, 0).max(axis=1)
+        nothing = Window(model.key.version, lacking=f"no recent step has any of {', '.join(anchors)}")
+        windows.update(dict.fromkeys(self._names[ids[newest == 0]], nothing))
+        subject, column = np.nonzero(known & (step >= np.minimum(answer_from, newest)[:, None]))
+        if not len(subject):
+            return
+        origins = step[subject, column]
+        origin_us = series.steps.start_us(origins)
+        inputs = family.inputs(data, params, ids[subject], origins)
+        lacking = family.lacking(inputs, params)
+        for row in np.flatnonzero(origins == newest[subject]).tolist():
+            own = (
+                {} if lacking[row] else {name: array[row : row + 1].copy() for name, array in inputs.items()}
+            )
+            window = Window(model.key.version, int(origin_us[row]), own, str(lacking[row]))
+            windows[self._names[ids[subject[row]]]] = window
+        if (enough := lacking == "").any():
+            kept = {name: array[enough] for name, array in inputs.items()}
+            self._asked.append(_Asked(model, ids[subject][enough], origin_us[enough], kept))
+
+    def answer(self, outcomes: Sequence[Outcome]) -> None:
+        for asked, outcome in zip(self._asked, outcomes, strict=True):
+            if isinstance(outcome, HerdlineError):
+                self._failure = outcome
+                continue
+            with self._memory.history.read() as tx:
+                new = predictions.differing(tx, Predictions(asked.model, asked.ids, asked.origin_us, outcome))
+            self._answers.append(new)
+            if self._around.outputs and len(new):
+                self._around.outputs.predictions(tx.farm, self._data.herd, new)
+
+    def commit(self) -> None:
+        # Feast is written under the farm's lock, so that older work cannot overwrite newer.
+        with self._memory.history.write() as tx:
+            current = marks.unchanged(tx, self._view.name, self._taken)
+            ids = self._taken.subject_id[current]
+            for answers in self._answers:
+                predictions.save(tx, answers[np.isin(answers.subject_id, ids)])
+            try:
+                self._publish(tx, current, set(self._names[ids]))
+            except UnavailableError as error:
+                self._failure = error
+            retry = replace(self._taken, ready_us=np.full(len(current), tx.now_us + RETRY_US))
+            marks.save(tx, self._view.name, (retry if self._failure else self._after)[current])
+        if self._failure:
+            raise self._failure
+
+    def _publish(self, tx: Tx, current: np.ndarray, subjects: set[str]) -> None:
+        self._around.online.write(tx.farm, self._view, self._features[current & self._written])
+        for family, windows in self._windows.items():
+            self._around.online.write_windows(
+                tx.farm, family, {s: w for s, w in windows.items() if s in subjects}
+            )
+
+
+def _lookback(grid: Grid) -> int:
+    return 7 if grid is Grid.DAY else 48
+
+
+def _recent_steps(series: Series, names: list[str], ids: Ints, last: Ints) -> tuple[Ints, np.ndarray]:
+    """`[subject, step]`: the steps up to each subject's last, and whether any variable has a value."""
+    length = _lookback(series.grid)
+    known = ~np.isnan(series.windows(names, ids, last, length)).all(axis=2)
+    return last[:, None] + np.arange(1 - length, 1), known
+
+
+def _close_in_time(last: Ints) -> Iterator[Ints]:
+    """Groups of rows whose steps are near enough to share arrays, oldest first."""
+    order = np.argsort(last, kind="stable")
+    while len(order):
+        count = int(np.searchsorted(last[order], last[order[0]] + CATCH_UP_STEPS, "right"))
+        yield np.sort(order[:count])
+        order = order[count:]

@@ -1,0 +1,43 @@
+"""A bounded slice of one farm's due work, cut so that many farms share a call to the models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from herdline.domain.farm import Farm
+from herdline.domain.herd import Herd
+from herdline.domain.predictions import Behaviors, Predictions
+from herdline.feature_store.online import OnlineStore
+from herdline.models.runner import Job, Outcome
+from herdline.pipeline.schedule import Schedule
+
+
+class Outputs(Protocol):
+    """Where answers go beside history. They are sent before their mark is cleared, so at least once."""
+
+    def behaviors(self, farm: Farm, herd: Herd, behaviors: Behaviors) -> None: ...
+
+    def predictions(self, farm: Farm, herd: Herd, predictions: Predictions) -> None: ...
+
+    def send(self, tenant: str, topic: str, message: bytes) -> None:
+        """Any message, to the tenant's `predictions`, `alerts` or `rejects`."""
+
+    def flush(self) -> None:
+        """Return once everything given is durable, or raise UnavailableError."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    schedule: Schedule
+    online: OnlineStore
+    outputs: Outputs | None = None
+
+
+class Task(Protocol):
+    """Made by reading; then given its jobs' outcomes; then committed. Only `commit` changes history."""
+
+    jobs: list[Job]
+
+    def answer(self, outcomes: Sequence[Outcome]) -> None: ...
+
+    def commit(self) -> None: ...

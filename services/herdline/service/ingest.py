@@ -1,0 +1,62 @@
+"""Readings that come through the API."""
+
+from collections.abc import Iterable, Sequence
+
+from herdline.domain.errors import InvalidError, LimitError
+from herdline.domain.farm import Farm
+from herdline.domain.readings import Readings, Reject
+from herdline.history.farm_history import FarmHistory
+from herdline.history.readings import save_rejects
+from herdline.pipeline.pipeline import Pipeline
+from herdline.service.core import Call, handles
+from herdline.v1 import ingest_pb2 as pb
+from herdline.v1 import readings_pb2
+from herdline.wire.decode import MESSAGE_BYTES_MAX, decode, to_reject
+
+_REJECTS_LISTED_MAX = 10_000
+
+
+@handles("Readings.Ingest")
+def ingest(call: Call, request: pb.IngestRequest) -> pb.IngestResponse:
+    response = ingest_stream(call, [request])
+    if not response.accepted and len(response.rejects) == 1 and not response.rejects[0].kind:
+        raise InvalidError(response.rejects[0].reason)
+    return response
+
+
+@handles("Readings.IngestStream")
+def ingest_stream(call: Call, requests: Iterable[pb.IngestRequest]) -> pb.IngestResponse:
+    response = pb.IngestResponse()
+    for number, request in enumerate(requests):
+        farm = call.farm(request.farm)
+        message = request.encoded or request.batch.SerializeToString()
+        if len(message) > MESSAGE_BYTES_MAX:
+            raise LimitError(f"a batch may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones")
+        readings = decode([message], farm.clock())
+        rejects = [to_reject(reject, [number]) for reject in readings.rejects]
+        if not request.validate_only and (readings.accepted or rejects):
+            call.service.inlet.send(farm, message, readings, rejects)
+        response.accepted += readings.accepted
+        response.rejected += len(rejects)
+        response.rejects.extend(rejects[: _REJECTS_LISTED_MAX - len(response.rejects)])
+    return response
+
+
+class DirectInlet:
+    """The embedded profile's way in: straight to the pipeline."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+
+    def open(self, farm: Farm) -> None:
+        """A farm needs nothing but its row."""
+
+    def send(
+        self, farm: FarmHistory, message: bytes, readings: Readings, rejects: Sequence[readings_pb2.Reject]
+    ) -> None:
+        with farm.write() as tx:
+            self._pipeline.store(tx, readings)
+            save_rejects(
+                tx, [("API", Reject(reject.kind, reject.index, reject.reason)) for reject in rejects]
+            )
+        self._pipeline.wake.set()

@@ -1,0 +1,38 @@
+"""Each subject's newest features."""
+
+import math
+
+from herdline.domain.errors import InvalidError
+from herdline.domain.time import SECOND_US
+from herdline.features.views import view_named
+from herdline.history import reader
+from herdline.service import paging
+from herdline.service.core import Call, handles
+from herdline.v1 import features_pb2 as pb
+from herdline.wire.times import stamp
+
+
+@handles("Features.GetFeatures")
+def get_features(call: Call, request: pb.GetFeaturesRequest) -> pb.GetFeaturesResponse:
+    farm, view = call.farm(request.farm), view_named(request.view)
+    for name in request.features:
+        if name not in view.by_name:
+            raise InvalidError(f"{view.name} has no feature {name!r}")
+    with farm.read() as tx:
+        data = reader.farm_data(tx)
+    series, subjects = data.view(view), data.herd.names[view.subject]
+    ids, next_page_token = paging.subject_page(request, subjects)
+    names = list(dict.fromkeys(request.features)) or series.feature_names
+    rows = call.service.pipeline.around.online.read(farm.farm, view, list(subjects.texts[ids]), names)
+    response = pb.GetFeaturesResponse(next_page_token=next_page_token)
+    for subject, time_us, values in zip(
+        rows.subjects, rows.time_us.tolist(), rows.values.tolist(), strict=True
+    ):
+        row = response.rows.add(subject=subject)
+        if time_us:
+            row.time.CopyFrom(stamp(time_us))
+            row.age_s = (tx.now_us - int(series.steps.start_us(series.steps.at(time_us) + 1))) / SECOND_US
+            row.values.update(
+                {name: value for name, value in zip(names, values, strict=True) if not math.isnan(value)}
+            )
+    return response

@@ -1,0 +1,85 @@
+"""Pages of subjects, and pages of time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from herdline.domain.errors import InvalidError, LimitError
+from herdline.domain.herd import Names
+from herdline.domain.ids import clean_id
+from herdline.domain.time import FOREVER_US, SECOND_US, Ints
+from herdline.history.farm_history import Tx
+from herdline.history.tracks import SEGMENT_US, Track
+from herdline.wire.times import field_us
+
+SUBJECTS_MAX = 1000
+
+
+def page_size(request: Any, default: int, most: int) -> int:
+    return min(request.page_size or default, most)
+
+
+def token(request: Any) -> int:
+    text = request.page_token or "0"
+    if not (text.isascii() and text.isdigit() and len(text) <= 16):
+        raise InvalidError("page_token must be the next_page_token of an earlier answer")
+    return min(int(text), FOREVER_US)
+
+
+def named_subjects(request: Any, names: Names) -> Ints | None:
+    """The subjects that a request names; None for all."""
+    if len(request.subjects) > SUBJECTS_MAX:
+        raise LimitError(f"a request may name {SUBJECTS_MAX:,} subjects at most")
+    return (
+        names.find([clean_id(names.subject, name) for name in request.subjects]) if request.subjects else None
+    )
+
+
+def subject_page(request: Any, names: Names) -> tuple[Ints, str]:
+    """The named subjects or a page of all of them, and the next page's token."""
+    if (ids := named_subjects(request, names)) is not None:
+        return ids, ""
+    first = token(request)
+    stop = first + page_size(request, SUBJECTS_MAX, SUBJECTS_MAX)
+    return names.all()[first:stop], str(stop) if stop < len(names.all()) else ""
+
+
+def time_range(request: Any) -> tuple[int, int]:
+    """What is left of the request's range after its token."""
+    start_us, end_us = field_us(request, "start", 0), field_us(request, "end", FOREVER_US)
+    if end_us < start_us:
+        raise InvalidError("end must not be before start")
+    return max(start_us, token(request)), end_us
+
+
+def time_token(page_end_us: int, end_us: int) -> str:
+    return str(page_end_us) if page_end_us < end_us else ""
+
+
+def page_end(times_us: Ints, size: int, end_us: int) -> int:
+    """Where a page ends, given the first `size + 1` times. Rows of one time stay together."""
+    return end_us if len(times_us) <= size else int(times_us[size - 1]) + 1
+
+
+def track_pages(
+    tx: Tx, track: Track, sources: Ints, start_us: int, end_us: int, size: int
+) -> Iterator[tuple[int, int]]:
+    """Ranges that each hold about `size` seconds of these sources at most. The last one ends at `end_us`."""
+    if (end_us - start_us) * len(sources) <= size * SECOND_US:
+        yield start_us, end_us
+        return
+    found = track.stretches(tx, sources, start_us, end_us)
+    # How many sources are heard in each ten minutes sets how much of it fits on a page.
+    buckets, heard = np.unique(found.start_us // SEGMENT_US * SEGMENT_US, return_counts=True)
+    first_us, room_us = start_us, size * SECOND_US
+    for bucket_us, count in zip(buckets.tolist(), heard.tolist(), strict=True):
+        at_us, stop_us = max(bucket_us, start_us), min(bucket_us + SEGMENT_US, end_us)
+        while (stop_us - at_us) * count > room_us:
+            at_us += max(room_us // count // SECOND_US, 1) * SECOND_US
+            if at_us >= end_us:
+                break
+            yield first_us, at_us
+            first_us, room_us = at_us, size * SECOND_US
+        room_us -= max(stop_us - at_us, 0) * count
+    yield first_us, end_us

@@ -1,0 +1,129 @@
+"""Stored readings under the names that they now belong to."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from herdline.domain import kinds
+from herdline.domain.farm import Subject
+from herdline.domain.herd import Herd, Intervals
+from herdline.domain.kinds import Kind
+from herdline.domain.readings import schema
+from herdline.domain.records import Spans
+from herdline.domain.time import DAY_US, FOREVER_US, Ints
+from herdline.history import herds, readings
+from herdline.history.farm_history import Tx
+from herdline.history.tracks import ACCELERATION
+from herdline.service import paging
+from herdline.service.core import Call, handles
+from herdline.v1 import ingest_pb2 as pb
+from herdline.wire import encode
+
+Chosen = dict[Subject, Ints | None]
+"""Whose readings: some subjects of each type, or None for all of that type, unassigned devices included."""
+
+
+@handles("Readings.ListReadings")
+def list_readings(call: Call, request: pb.ListReadingsRequest) -> pb.ListReadingsResponse:
+    farm, kind = call.farm(request.farm), kinds.kind_named(request.kind)
+    response, size = pb.ListReadingsResponse(), paging.page_size(request, 1000, 10_000)
+    with farm.read() as tx:
+        herd = herds.load(tx)
+        if kind is kinds.ANIMALS:
+            ids, response.next_page_token = paging.subject_page(request, herd.names[Subject.ANIMAL])
+            encode.add_readings(response.batch, kind, animals(herd, ids))
+            return response
+        chosen, (start_us, end_us) = _chosen(request, kind, herd), paging.time_range(request)
+        sources = _sources(herd, chosen)
+        if kind is kinds.ACCELERATION:
+            start_us, stop_us = next(paging.track_pages(tx, ACCELERATION, sources, start_us, end_us, size))
+        else:
+            stop_us = paging.page_end(
+                readings.first_times(tx, kind, sources, start_us, end_us, size + 1), size, end_us
+            )
+        table = named(tx, kind, chosen, sources, start_us, stop_us)
+    encode.add_readings(response.batch, kind, table.sort("time_us", maintain_order=True))
+    response.next_page_token = paging.time_token(stop_us, end_us)
+    return response
+
+
+def _chosen(request: pb.ListReadingsRequest, kind: Kind, herd: Herd) -> Chosen:
+    if len(kind.subjects) == 1 or not request.subjects:
+        return {subject: paging.named_subjects(request, herd.names[subject]) for subject in kind.subjects}
+    barns = [name for name in request.subjects if name in herd.names[Subject.BARN].ids]
+    rest = [name for name in request.subjects if name not in barns or name in herd.names[Subject.ANIMAL].ids]
+    return {
+        Subject.BARN: herd.names[Subject.BARN].find(barns),
+        Subject.ANIMAL: herd.names[Subject.ANIMAL].find(rest),
+    }
+
+
+def _sources(herd: Herd, chosen: Chosen) -> Ints:
+    return np.concatenate([herd.sources_of(subject, ids) for subject, ids in chosen.items()])
+
+
+def every(tx: Tx, kind: Kind, rows: int = 250_000) -> Iterator[tuple[pl.DataFrame, float]]:
+    """A kind's readings in one or more parts of about so many rows, each with the share done."""
+    herd = herds.load(tx)
+    if kind is kinds.ANIMALS:
+        yield animals(herd, herd.names[Subject.ANIMAL].all()), 1
+        return
+    chosen: Chosen = dict.fromkeys(kind.subjects)
+    sources = _sources(herd, chosen)
+    if kind is kinds.ACCELERATION:
+        pages = paging.track_pages
+        parts = [
+            (s, *page)
+            for s in sources[:, None]
+            for page in pages(tx, ACCELERATION, s, 0, FOREVER_US, rows // 30)
+        ]
+    else:
+        counts = readings.extents(tx, kind, sources, 0, FOREVER_US).sort("source_id")
+        groups = counts.group_by(pl.col("count").cum_sum() // rows, maintain_order=True)
+        parts = [(group["source_id"].to_numpy(), 0, FOREVER_US) for _, group in groups]
+    for done, part in enumerate(parts or [(sources[:0], 0, 0)], 1):
+        yield named(tx, kind, chosen, *part), done / max(len(parts), 1)
+
+
+def named(tx: Tx, kind: Kind, chosen: Chosen, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
+    """A table with the columns of `domain.readings.schema` but `row`, sorted by source and time."""
+    herd = herds.load(tx)
+    if kind is kinds.ACCELERATION:
+        table = _samples(tx, herd, sources, start_us, end_us)
+    else:
+        table = readings.table(tx, kind, sources, start_us, end_us)
+    source = table["source_id"].to_numpy()
+    ids, of = herd.subject_of(source, table["time_us"].to_numpy()), herd.sources[source]
+    wanted = np.zeros(len(table), bool)
+    for subject, some in chosen.items():
+        own = (of["subject"] == subject.value).to_numpy()
+        wanted |= own if some is None else own & np.isin(ids, some)
+        names = pl.Series(herd.names[subject].texts, dtype=pl.String).replace("", None)
+        table = table.with_columns(names[np.where(own, ids.clip(0), 0)].alias(subject.value))
+    return table.with_columns(of["device"].replace("", None)).filter(wanted).select(list(schema(kind))[1:])
+
+
+def _samples(tx: Tx, herd: Herd, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
+    samples = ACCELERATION.read(tx, Spans.between(sources, start_us, end_us))
+    first_us, last_us = int(samples.time_us.min(initial=end_us)), int(samples.time_us.max(initial=0))
+    labels = readings.table(tx, kinds.LABELS, sources, first_us - DAY_US, last_us + 1)
+    row = Intervals(*labels.select("source_id", "time_us", "end_us").to_numpy().T).row_at(
+        samples.source, samples.time_us
+    )
+    axes = dict(zip(kinds.ACCELERATION.number_names, samples.values.T / 1000, strict=True))
+    behavior = labels["behavior"].extend_constant(None, 1)[row]
+    return pl.DataFrame(
+        {"source_id": samples.source, "time_us": samples.time_us, **axes, "behavior": behavior}
+    )
+
+
+def animals(herd: Herd, ids: Ints) -> pl.DataFrame:
+    """A row for each stay of these animals, or one for an animal with none."""
+    names = {subject: pl.Series(names.texts, dtype=pl.String) for subject, names in herd.names.items()}
+    records = herd.animals[ids].with_columns(animal_id=ids, animal=names[Subject.ANIMAL][ids])
+    stays = herd.stay_rows.with_columns(
+        barn=names[Subject.BARN][herd.stay_rows["barn_id"]], time_us=pl.col("start_us").replace(0, None)
+    )
+    table = records.join(stays, on="animal_id", how="left").sort("animal_id", "start_us")
+    return table.select(name for name in schema(kinds.ANIMALS) if name not in ("row", "device"))

@@ -1,0 +1,1 @@
+"""A seeded, simulated farm for the demo, the tests and the load generator."""

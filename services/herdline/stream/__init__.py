@@ -1,0 +1,1 @@
+"""The process that feeds Kafka's readings to the pipeline."""

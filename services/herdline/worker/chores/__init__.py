@@ -1,0 +1,1 @@
+"""One module a chore. Each exports `CHORE` and is found by its name."""
