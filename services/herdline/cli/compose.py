@@ -1,10 +1,9 @@
 """The parts of each profile, put together. Only the edges differ."""
 
 from herdline.domain.access import Caller
-from herdline.domain.predictions import ModelKey
 from herdline.domain.time import SECOND_US
 from herdline.feature_store.online import OnlineStore
-from herdline.history import versions
+from herdline.history.bundles import fetch_from
 from herdline.history.database import History
 from herdline.models.runner import LocalRunner
 from herdline.pipeline.pipeline import Pipeline
@@ -21,14 +20,8 @@ def build_service(settings: Settings, clock: Clock = wall_clock) -> Service:
     history.migrate()
     schedule, online = Schedule(settings.grace_s * SECOND_US), OnlineStore(settings)
     if settings.profile == "embedded":
-
-        def fetch(key: ModelKey) -> bytes:
-            with history.farm(key.farm_id).read() as tx:
-                return versions.bundle(tx, key)
-
-        pipeline = Pipeline(
-            history, LocalRunner(fetch, settings.models_cached_max), Surroundings(schedule, online)
-        )
+        runner = LocalRunner(fetch_from(history), settings.models_cached_max)
+        pipeline = Pipeline(history, runner, Surroundings(schedule, online))
         return Service(settings, pipeline, DirectInlet(pipeline))
 
     from herdline.broker.producer import Producer

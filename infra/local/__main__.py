@@ -1,0 +1,14 @@
+"""`python -m infra.local COMMAND...`: install the servers, then run a command where only loopback exists.
+
+Ray and KServe listen on every address with no authentication, so they are never started anywhere else.
+"""
+
+import os
+import sys
+
+from infra.local.install import install
+
+if os.geteuid() != 0:
+    sys.exit("the local servers need root, for a network namespace and a chroot; or use infra/compose.yaml")
+install()
+os.execvp("unshare", ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *sys.argv[1:]])

@@ -1,0 +1,123 @@
+"""Each server as a process that is ready to start, with its files in a folder."""
+
+import base64
+import shutil
+import signal
+import subprocess
+import sys
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+from infra.local.install import KAFKA_LIBS, POSTGRES_ROOT
+from infra.local.process import Process, listening
+
+KAFKA_PORT, REDIS_PORT, POSTGRES_PORT, RAY_PORT, MODEL_PORT = 9092, 6390, 5432, 6379, 9000
+BIN = Path(sys.executable).parent
+
+
+def kafka(
+    folder: Path, port: int = KAFKA_PORT, properties: Mapping[str, str] | None = None, *format_options: str
+) -> Process:
+    """One KRaft node; its controller takes the next port."""
+    folder.mkdir(parents=True, exist_ok=True)
+    settings = {
+        "process.roles": "broker,controller",
+        "node.id": "1",
+        "controller.quorum.voters": f"1@127.0.0.1:{port + 1}",
+        "listeners": f"PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{port + 1}",
+        "controller.listener.names": "CONTROLLER",
+        "log.dirs": str(folder / "kafka"),
+        "auto.create.topics.enable": "false",
+        "offsets.topic.replication.factor": "1",
+        "offsets.topic.num.partitions": "1",
+        "transaction.state.log.replication.factor": "1",
+        "transaction.state.log.min.isr": "1",
+        "group.initial.rebalance.delay.ms": "0",
+        "log.cleaner.dedupe.buffer.size": str(8 << 20),
+        **(properties or {}),
+    }
+    (config := folder / "kafka.properties").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+    # The quick compiler alone: on two cores the optimizing one costs more than it gives back.
+    java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{KAFKA_LIBS}/*"]
+    cluster_id = base64.urlsafe_b64encode(b"h" + uuid.uuid4().bytes[1:]).decode().rstrip("=")
+    storage = ["kafka.tools.StorageTool", "format", "-t", cluster_id, "-c", str(config), *format_options]
+    subprocess.run([*java, *storage], check=True, capture_output=True)
+    log = folder / "kafka.log"
+
+    def ready() -> bool:
+        return (
+            log.read_text().rpartition("Starting controller")[2].count("Kafka Server started") > 0
+            and listening(port)()
+        )
+
+    return Process([*java, "kafka.Kafka", config], log, ready)
+
+
+def redis(folder: Path) -> Process:
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", REDIS_PORT, "--save", "", "--dir", folder]
+    return Process(command, folder / "redis.log", listening(REDIS_PORT))
+
+
+def postgres_tool(name: str, *arguments: object) -> list[str]:
+    """A PostgreSQL program's command line. It sees only the files under POSTGRES_ROOT."""
+    chroot = ["chroot", "--userspec=postgres:postgres", POSTGRES_ROOT, "env", "LC_ALL=C.UTF-8"]
+    return [str(part) for part in (*chroot, f"/usr/lib/postgresql/17/bin/{name}", *arguments)]
+
+
+def postgres_dir(folder: Path) -> Path:
+    return POSTGRES_ROOT / "tmp" / folder.name
+
+
+def postgres(folder: Path) -> Process:
+    shutil.rmtree(postgres_dir(folder), ignore_errors=True)
+    data = f"/tmp/{folder.name}"
+    subprocess.run(
+        postgres_tool("initdb", "-D", data, "-A", "trust", "--no-sync"), check=True, capture_output=True
+    )
+    settings = {
+        "port": POSTGRES_PORT,
+        "listen_addresses": "127.0.0.1",
+        "unix_socket_directories": "",
+        "shared_preload_libraries": "timescaledb",
+        "timescaledb.telemetry_level": "off",
+        "dynamic_shared_memory_type": "mmap",
+        "shared_buffers": "256MB",
+        "max_wal_size": "4GB",
+    }
+    command = postgres_tool(
+        "postgres", "-D", data, *(f"--{name}={value}" for name, value in settings.items())
+    )
+
+    def ready() -> bool:
+        return subprocess.run(postgres_tool("pg_isready", "-q", "-h", "127.0.0.1")).returncode == 0
+
+    return Process(command, folder / "postgres.log", ready, stop_signal=signal.SIGINT)
+
+
+def ray_env(folder: Path) -> dict[str, str]:
+    """Without this file in HOME, Ray asks cloud metadata addresses at start, even with usage stats off."""
+    (home := folder / "home").mkdir(exist_ok=True)
+    (home / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
+    return {"HOME": str(home), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ADDRESS": f"127.0.0.1:{RAY_PORT}"}
+
+
+def ray(folder: Path, env: Mapping[str, str], dashboard: bool = False) -> Process:
+    options = {
+        "node-ip-address": "127.0.0.1",
+        "port": RAY_PORT,
+        "num-cpus": 2,
+        "object-store-memory": 200_000_000,
+        "include-dashboard": dashboard,
+        "temp-dir": folder / "ray",
+    }
+    command = [BIN / "ray", "start", "--head", "--block", "--disable-usage-stats"]
+    command += [f"--{name}={value}" for name, value in options.items()]
+    log = folder / "ray.log"
+
+    def ready() -> bool:
+        return (
+            "Ray runtime started" in log.read_text().rpartition("Local node IP")[2] and listening(RAY_PORT)()
+        )
+
+    return Process(command, log, ready, {**env, **ray_env(folder), "PYTHONUNBUFFERED": "1"})

@@ -1,0 +1,72 @@
+"""Every farm's input topic, shared out among the replicas of the stream service."""
+
+import time
+
+from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka.consumer.fetcher import ConsumerRecord
+from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
+
+from herdline.broker.connection import as_unavailable, client_options
+from herdline.broker.topics import INPUT_PATTERN
+from herdline.runtime.settings import Settings
+
+GROUP = "herdline-stream"
+_BYTES_PER_FARM_AND_POLL = 1 << 20
+"""What one farm's flood or backfill can put ahead of the others."""
+_COMMIT_EVERY_S = 2
+
+
+class Consumer:
+    """History holds each farm's position. Offsets go to Kafka as well only so that lag can be seen there."""
+
+    def __init__(self, settings: Settings) -> None:
+        with as_unavailable():
+            self._client = KafkaConsumer(
+                **client_options(settings),
+                group_id=GROUP,
+                # The default assignor gives every one-partition topic to the same replica.
+                partition_assignment_strategy=[CooperativeStickyAssignor],
+                auto_offset_reset="earliest",
+                enable_auto_commit=False,
+                allow_auto_create_topics=False,
+                metadata_max_age_ms=2000,
+                session_timeout_ms=10_000,
+                heartbeat_interval_ms=1000,
+                max_partition_fetch_bytes=_BYTES_PER_FARM_AND_POLL,
+                max_poll_records=1_000_000,
+            )
+            self._client.subscribe(pattern=INPUT_PATTERN)
+        self._done: dict[TopicPartition, OffsetAndMetadata] = {}
+        self._commit_at = 0.0
+
+    def poll(self, wait_s: float) -> dict[str, list[ConsumerRecord]]:
+        with as_unavailable():
+            if self._done and time.monotonic() > self._commit_at:
+                own = self._client.assignment()
+                self._client.commit_async(
+                    {part: offset for part, offset in self._done.items() if part in own}
+                )
+                self._done, self._commit_at = {}, time.monotonic() + _COMMIT_EVERY_S
+            return {part.topic: records for part, records in self._client.poll(int(wait_s * 1000)).items()}
+
+    def topics(self) -> dict[str, str]:
+        """This replica's topics, each with the id that tells it from an earlier one of the same name."""
+        # The consumer has the ids in its metadata, but no public way to them.
+        ids = {part.topic: self._client._cluster.topic_id(part.topic) for part in self._client.assignment()}
+        return {topic: str(topic_id) for topic, topic_id in ids.items() if topic_id}
+
+    def read_from(self, topic: str, offset: int) -> None:
+        """An offset that the topic no longer holds means its oldest."""
+        if (part := TopicPartition(topic, 0)) in self._client.assignment():
+            self._client.seek(part, offset)
+            self._client.resume(part)
+
+    def pause(self, topic: str) -> None:
+        if (part := TopicPartition(topic, 0)) in self._client.assignment():
+            self._client.pause(part)
+
+    def done(self, topic: str, offset: int) -> None:
+        self._done[TopicPartition(topic, 0)] = OffsetAndMetadata(offset + 1, "", -1)
+
+    def close(self) -> None:
+        self._client.close(autocommit=False)

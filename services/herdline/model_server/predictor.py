@@ -1,0 +1,48 @@
+"""What every model server runs: Open Inference Protocol requests in, responses out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from kserve.protocol.grpc.grpc_predict_v2_pb2 import ModelInferRequest, ModelInferResponse
+
+from herdline.domain.errors import InvalidError
+from herdline.history.bundles import fetch_from
+from herdline.history.database import History
+from herdline.models import inference_protocol as protocol
+from herdline.models.runner import Job, LocalRunner
+from herdline.runtime.settings import Settings
+
+
+class Predictor:
+    """Holds many farms' models, each read from history when it is first asked for."""
+
+    def __init__(self, settings: Settings, use_gpu: bool) -> None:
+        fetch = fetch_from(History(settings.history_url))
+        self._runner = LocalRunner(fetch, settings.models_cached_max, "cuda" if use_gpu else None)
+
+    def infer(self, requests: Sequence[ModelInferRequest]) -> list[ModelInferResponse]:
+        """Rows for one model run together, whichever request they came in. A bad request fails alone."""
+        parsed = [_parsed(request) for request in requests]
+        outcomes = iter(self._runner.run([job for jobs in parsed if isinstance(jobs, list) for job in jobs]))
+        return [
+            protocol.to_response(
+                request, [next(outcomes) for _ in jobs] if isinstance(jobs, list) else [jobs]
+            )
+            for request, jobs in zip(requests, parsed, strict=True)
+        ]
+
+
+def gpu_present() -> bool:
+    """Asks torch only where there is a driver, since importing it is slow."""
+    if not Path("/dev/nvidiactl").exists():
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _parsed(request: ModelInferRequest) -> list[Job] | InvalidError:
+    try:
+        return protocol.from_request(request)
+    except InvalidError as error:
+        return error

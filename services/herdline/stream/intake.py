@@ -1,0 +1,77 @@
+"""One farm's Kafka messages into history, each exactly once."""
+
+import logging
+from collections.abc import Sequence
+
+from kafka.consumer.fetcher import ConsumerRecord
+
+from herdline.domain.errors import HerdlineError, NotFoundError, UnavailableError
+from herdline.domain.readings import Readings, Reject
+from herdline.history.farm_history import FarmHistory
+from herdline.history.readings import save_rejects
+from herdline.pipeline.pipeline import Pipeline
+from herdline.v1 import readings_pb2
+from herdline.wire.decode import decode, to_reject
+
+log = logging.getLogger(__name__)
+_REJECTS_PER_MESSAGE = 2000
+
+
+def position(farm: FarmHistory, topic_id: str) -> int:
+    """The offset of the first message that history lacks."""
+    with farm.read() as tx:
+        return tx.state.offset + 1 if tx.state.topic_id == topic_id else 0
+
+
+def take(pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence[ConsumerRecord]) -> None:
+    """Store messages. One that cannot be stored at all is rejected whole, so that it never blocks its farm."""
+    try:
+        _store(
+            pipeline,
+            farm,
+            topic_id,
+            records,
+            decode([record.value or b"" for record in records], farm.clock()),
+        )
+    except (UnavailableError, NotFoundError):
+        raise
+    except Exception as error:
+        if len(records) > 1:
+            for half in (records[: len(records) // 2], records[len(records) // 2 :]):
+                take(pipeline, farm, topic_id, half)
+            return
+        log.exception("%s offset %d was rejected", records[0].topic, records[0].offset)
+        reason = (
+            str(error)
+            if isinstance(error, HerdlineError)
+            else "it could not be stored; the log has the cause"
+        )
+        _store(pipeline, farm, topic_id, records, Readings(rejects=[Reject("", 0, reason)]))
+
+
+def _store(
+    pipeline: Pipeline,
+    farm: FarmHistory,
+    topic_id: str,
+    records: Sequence[ConsumerRecord],
+    readings: Readings,
+) -> None:
+    offsets = [record.offset for record in records]
+    rejects = [to_reject(reject, offsets) for reject in readings.rejects]
+    if rejects and (outputs := pipeline.around.outputs):
+        for first in range(0, len(rejects), _REJECTS_PER_MESSAGE):
+            batch = readings_pb2.RejectBatch(
+                farm=farm.farm.name, rejects=rejects[first : first + _REJECTS_PER_MESSAGE]
+            )
+            outputs.send(farm.farm.tenant, "rejects", batch.SerializeToString())
+        outputs.flush()
+    with farm.write() as tx:
+        stored = tx.state.offset if tx.state.topic_id == topic_id else -1
+        if stored < offsets[0]:
+            pipeline.store(tx, readings)
+            save_rejects(tx, [(f"offset {r.message}", Reject(r.kind, r.index, r.reason)) for r in rejects])
+            tx.state.topic_id, tx.state.offset = topic_id, offsets[-1]
+            return
+    # Another replica has stored some of these, and an old message must not undo a later correction.
+    if rest := [record for record in records if record.offset > stored]:
+        take(pipeline, farm, topic_id, rest)

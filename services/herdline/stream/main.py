@@ -1,0 +1,67 @@
+"""The stream service: poll Kafka, store what came, and work off what that made due."""
+
+import logging
+import time
+from dataclasses import dataclass
+
+from herdline.broker.consumer import Consumer
+from herdline.broker.topics import owner_of
+from herdline.domain.errors import HerdlineError
+from herdline.history.farm_history import FarmHistory
+from herdline.pipeline.pipeline import Pipeline
+from herdline.stream import intake
+
+log = logging.getLogger(__name__)
+
+_IDLE_WAIT_S = 0.5
+_TICK_S = 0.1
+"""While readings flow, polls are at least this far apart, so that each brings a batch worth its cost."""
+_RETRY_S = 1
+
+
+@dataclass(frozen=True)
+class _Owned:
+    farm: FarmHistory
+    topic_id: str
+
+
+class Stream:
+    def __init__(self, pipeline: Pipeline, consumer: Consumer) -> None:
+        self._pipeline, self._consumer = pipeline, consumer
+        self._owned: dict[str, _Owned] = {}
+        self._retry_at: dict[str, float] = {}
+        self._busy = False
+
+    def step(self) -> None:
+        polled = self._consumer.poll(0.001 if self._busy else _IDLE_WAIT_S)
+        started = time.monotonic()
+        topics = self._consumer.topics()
+        self._owned = {topic: own for topic, own in self._owned.items() if topics.get(topic) == own.topic_id}
+        for topic, topic_id in topics.items():
+            try:
+                if topic not in self._owned:
+                    self._adopt(topic, topic_id)
+                elif records := polled.get(topic):
+                    intake.take(self._pipeline, self._owned[topic].farm, topic_id, records)
+                    self._consumer.done(topic, records[-1].offset)
+            except Exception as error:
+                log.error(
+                    "%s will be tried again: %s", topic, error, exc_info=not isinstance(error, HerdlineError)
+                )
+                self._owned.pop(topic, None)
+                self._retry_at[topic] = time.monotonic() + _RETRY_S
+                self._consumer.pause(topic)
+        farm_ids = {own.farm.farm.id for own in self._owned.values()}
+        self._pipeline.keep_only(farm_ids)
+        self._busy = self._pipeline.work(farm_ids)
+        if polled:
+            time.sleep(max(started + _TICK_S - time.monotonic(), 0))
+
+    def _adopt(self, topic: str, topic_id: str) -> None:
+        """Go on from where history ends, whatever was polled: that is right after a crash or a restore too."""
+        if self._retry_at.get(topic, 0) <= time.monotonic():
+            tenant, name = owner_of(topic)
+            farm = self._pipeline.history.tenant(tenant).farm(name)
+            self._consumer.read_from(topic, intake.position(farm, topic_id))
+            self._owned[topic] = _Owned(farm, topic_id)
+            self._retry_at.pop(topic, None)
