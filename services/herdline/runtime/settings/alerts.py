@@ -1,7 +1,17 @@
 """Settings for alerts and their delivery."""
 
-from pydantic import BaseModel
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, Field, IPvAnyNetwork
+from pydantic_settings import NoDecode
+
+
+def _split(given: object) -> object:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
 class AlertSettings(BaseModel):
-    pass
+    webhook_allowed_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_split)] = ()
+    """Private or loopback networks that webhooks may reach, with commas between: `10.2.0.0/16,127.0.0.1`."""
+    webhook_timeout_s: float = Field(10, gt=0, le=30)
+    """How long a webhook's receiver has to answer."""

@@ -1,0 +1,106 @@
+"""An alert: one episode of one animal or barn, and what people have done about it."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+from herdline.domain.farm import Subject
+
+
+class AlertKind(StrEnum):
+    HEALTH = "health"
+    HEAT = "heat"
+    AIR = "air"
+    MATING = "mating"
+    SENSOR = "sensor"
+
+
+class Severity(IntEnum):
+    NOTICE = 1
+    WARNING = 2
+    URGENT = 3
+
+
+class State(StrEnum):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    SNOOZED = "snoozed"
+    CLOSED = "closed"
+    FALSE = "false"
+    CLEARED = "cleared"
+
+
+@dataclass(frozen=True)
+class Sign:
+    """What one rule found."""
+
+    rule: str
+    title: str
+    reason: str
+    strength: float
+    """1 is the rule's threshold."""
+    held_us: int
+    """The end of the last step in which it was seen."""
+    animals: int = 0
+    """In an alert about a barn's animals, how many show it."""
+
+
+@dataclass(frozen=True)
+class Alert:
+    id: int
+    kind: AlertKind
+    animal_id: int
+    """0 in an alert about a whole barn."""
+    barn_id: int
+    """0 where the farm has named none."""
+    severity: Severity
+    signs: tuple[Sign, ...]
+    """The strongest first."""
+    opened_us: int
+    updated_us: int
+    cleared_us: int | None = None
+    handled: State = State.OPEN
+    """What a person last made of it. The episode goes on regardless, so that it raises no second alert."""
+    snoozed_until_us: int = 0
+    note: str = ""
+
+    @property
+    def subject(self) -> tuple[Subject, int]:
+        return (Subject.ANIMAL, self.animal_id) if self.animal_id else (Subject.BARN, self.barn_id)
+
+    @property
+    def title(self) -> str:
+        title = ", ".join(sign.title for sign in self.signs[:3])
+        return title[:1].upper() + title[1:]
+
+    @property
+    def reason(self) -> str:
+        return " ".join(sign.reason for sign in self.signs)
+
+    @property
+    def strength(self) -> float:
+        return sum(sign.strength for sign in self.signs)
+
+    def state(self, now_us: int) -> State:
+        if self.handled in (State.CLOSED, State.FALSE):
+            return self.handled
+        if self.cleared_us is not None:
+            return State.CLEARED
+        woke = self.handled is State.SNOOZED and self.snoozed_until_us <= now_us
+        return State.OPEN if woke else self.handled
+
+
+@dataclass(frozen=True)
+class Change:
+    """`what` is opened, updated, cleared, reopened or the state that a person chose; empty if not worth telling."""
+
+    what: str
+    alert: Alert
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A farm's own values for a rule. None stands for the default."""
+
+    enabled: bool | None = None
+    threshold: float | None = None
+    hours: float | None = None

@@ -1,0 +1,118 @@
+"""Alerts, the log of their changes, and a farm's own values for the rules."""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Text, case, func, text
+from sqlalchemy.sql import ColumnElement
+
+from herdline.domain.alerts import Alert, AlertKind, Change, Choice, Severity, Sign, State
+from herdline.history import herds, outbox
+from herdline.history.farm_history import Tx
+from herdline.history.schema import farm_table, key, required
+from herdline.v1.alerts_pb2 import AlertEvent
+from herdline.wire.alerts import alert_message
+from herdline.wire.times import stamp
+
+_LASTING = text("cleared_us IS NULL")
+
+table = farm_table(
+    "alerts",
+    key("id", Integer),
+    required("kind", Text),
+    *(required(name, Integer) for name in ("animal_id", "barn_id", "severity")),
+    required("signs", Text),
+    *(required(name, BigInteger) for name in ("opened_us", "updated_us")),
+    Column("cleared_us", BigInteger),
+    required("handled", Text),
+    required("snoozed_until_us", BigInteger),
+    required("note", Text),
+    Index("alerts_lasting", "farm_id", "kind", sqlite_where=_LASTING, postgresql_where=_LASTING),
+    Index("alerts_animal", "farm_id", "animal_id"),
+    blobs=True,
+)
+
+rules = farm_table(
+    "alert_rules",
+    key("name", Text),
+    Column("enabled", Boolean),
+    Column("threshold", Double),
+    Column("hours", Double),
+)
+
+_NAMES = [column.name for column in table.c if column.name != "farm_id"]
+
+
+def find(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Alert]:
+    """The newest first."""
+    query = tx.select(table, *_NAMES).where(*conditions).order_by(table.c.id.desc()).limit(limit)
+    return [_alert(dict(zip(_NAMES, row, strict=True))) for row in tx.tuples(query)]
+
+
+def lasting(tx: Tx) -> list[Alert]:
+    """Those whose episode has not ended, whatever people have made of them."""
+    return find(tx, table.c.cleared_us.is_(None))
+
+
+def in_states(tx: Tx, states: Collection[State]) -> ColumnElement[bool]:
+    """`Alert.state` as a condition."""
+    c = table.c
+    state = case(
+        (c.handled.in_([State.CLOSED.value, State.FALSE.value]), c.handled),
+        (c.cleared_us.is_not(None), State.CLEARED.value),
+        ((c.handled == State.SNOOZED.value) & (c.snoozed_until_us <= tx.now_us), State.OPEN.value),
+        else_=c.handled,
+    )
+    return state.in_([state.value for state in states])
+
+
+def next_id(tx: Tx) -> int:
+    return (tx.run(tx.select(table, func.max(table.c.id))).scalar() or 0) + 1
+
+
+def record(tx: Tx, changes: Sequence[Change]) -> None:
+    """Store each alert as it now stands, and put what is worth telling in the outbox."""
+    if not changes:
+        return
+    rows = [_row(alert) for alert in {change.alert.id: change.alert for change in changes}.values()]
+    tx.upsert(table, {name: [row[name] for row in rows] for name in _NAMES})
+    herd, told = herds.load(tx), [change for change in changes if change.what]
+    events = [
+        AlertEvent(
+            farm=tx.farm.name,
+            sequence=tx.next_sequence(),
+            type=f"alert.{change.what}",
+            timestamp=stamp(tx.now_us),
+            alert=alert_message(change.alert, herd, tx.now_us),
+        )
+        for change in told
+    ]
+    outbox.add(tx, events)
+
+
+def choices(tx: Tx) -> dict[str, Choice]:
+    rows = tx.run(tx.select(rules, "name", "enabled", "threshold", "hours"))
+    return {name: Choice(*values) for name, *values in rows}
+
+
+def choose(tx: Tx, name: str, choice: Choice) -> None:
+    tx.run(tx.delete(rules).where(rules.c.name == name))
+    if choice != Choice():
+        tx.insert(rules, name=name, **vars(choice))
+
+
+def _row(alert: Alert) -> dict[str, Any]:
+    signs = json.dumps([vars(sign) for sign in alert.signs])
+    plain = {"kind": alert.kind.value, "severity": alert.severity.value, "handled": alert.handled.value}
+    return {**vars(alert), **plain, "signs": signs}
+
+
+def _alert(row: dict[str, Any]) -> Alert:
+    typed = {
+        "kind": AlertKind(row["kind"]),
+        "severity": Severity(row["severity"]),
+        "handled": State(row["handled"]),
+        "signs": tuple(Sign(**sign) for sign in json.loads(row["signs"])),
+    }
+    return Alert(**(row | typed))
