@@ -9,7 +9,7 @@ COLLARS ?= 5000
 DURATION ?= 300
 OUT ?= result.json
 
-.PHONY: demo test test-cluster test-real-data load lint protos protos-check
+.PHONY: demo test test-browser test-cluster test-real-data load lint protos protos-check
 
 demo: $(VENV)/.embedded
 	$(BIN)/herdline demo
@@ -20,6 +20,9 @@ test: $(VENV)/.dev
 # HERDLINE_TEST_DATA names a folder with data/, exams/, samples/ and specs/; see docs/development.md.
 test-real-data: $(VENV)/.dev
 	$(BIN)/pytest -m "real_data and not cluster"
+
+test-browser: $(VENV)/.dev
+	$(BIN)/pytest -m browser
 
 test-cluster: $(VENV)/.dev
 	$(BIN)/python -m infra.local $(BIN)/pytest -m cluster
@@ -34,7 +37,9 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 protos: $(VENV)/.dev
+	mkdir -p $(PROTOS_OUT)/herdline/v1
 	$(BIN)/python -m grpc_tools.protoc -Iprotos -I$$($(BIN)/python -c "import site; print(site.getsitepackages()[0])") \
+		--include_source_info --descriptor_set_out=$(PROTOS_OUT)/herdline/v1/comments.binpb \
 		--python_out=$(PROTOS_OUT) --pyi_out=$(PROTOS_OUT) --grpc_python_out=$(PROTOS_OUT) protos/herdline/v1/*.proto
 
 protos-check:

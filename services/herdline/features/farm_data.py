@@ -1,7 +1,7 @@
 """Everything that a feature or a model may know about one farm."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, Protocol
+from collections.abc import Callable, Collection, Hashable, Mapping
+from typing import Any, Protocol, TypeVar
 
 import polars as pl
 
@@ -12,6 +12,8 @@ from herdline.domain.records import Records, Spans
 from herdline.domain.time import Grid, Ints
 from herdline.features.series import NumberReader, Series
 from herdline.features.views import View
+
+T = TypeVar("T")
 
 
 class Reader(NumberReader, Protocol):
@@ -40,6 +42,17 @@ class FarmData:
         self.settings = settings
         self.reader = reader
         self._series: dict[tuple[Subject, Grid], Series] = {}
+        self._remembered: dict[Hashable, tuple[Any, int]] = {}
+
+    def remembered(self, key: Hashable, work_out: Callable[["FarmData"], tuple[T, int]]) -> T:
+        """A fact about the farm's past, kept until a reading changes before the time that comes with it.
+
+        It is worked out on a copy, so that reading the far past leaves the recent steps in memory.
+        """
+        if key not in self._remembered:
+            copy = FarmData(self.farm, self.herd, self.columns, self.settings, self.reader)
+            self._remembered[key] = work_out(copy)
+        return self._remembered[key][0]
 
     def series(self, subject: Subject, grid: Grid) -> Series:
         if (subject, grid) not in self._series:
@@ -62,6 +75,10 @@ class FarmData:
 
     def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:
         """Note that each of these subjects has a new or corrected reading at its time."""
+        if len(time_us):
+            self._remembered = {
+                key: kept for key, kept in self._remembered.items() if kept[1] <= time_us.min()
+            }
         for series in self._series.values():
             if series.subject in kind.subjects:
                 series.changed(kind, ids, time_us)

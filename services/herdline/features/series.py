@@ -112,13 +112,17 @@ class Series:
         """Each animal's barn at each step, broadcast together; see `Herd.barn_of`."""
         return self._herd.barn_of(ids, self.steps.start_us(step))
 
+    def herd_table(self, names: Sequence[str], start: int, end: int) -> Floats:
+        """`[barn, step, name]`: the mean over each barn's animals."""
+        return np.stack([self._barn_layer(name, False, start, end) for name in names], axis=2)
+
     def herd_windows(self, names: Sequence[str], ids: Ints, origins: Ints, length: int) -> np.ndarray:
         """`[row, step, name]`: the mean of each animal's barn, for the steps that end one before its origin.
 
         The origin itself is left out because the rest of the herd may not have reported it yet.
         """
         start, end = int(origins.min()) - length, int(origins.max())
-        means = np.stack([self._barn_layer(name, False, start, end) for name in names], axis=2)
+        means = self.herd_table(names, start, end)
         return _cut(means, self.barns(ids, origins).clip(0), origins - origins.min(), length)
 
     def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:

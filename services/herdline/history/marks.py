@@ -20,7 +20,7 @@ class Marks:
     covered_us: Ints
     """The furthest that any reading reaches. Steps that end by then are closed."""
     until_us: Ints
-    """The last moment whose step can have a value: a step after a visit may be a zero."""
+    """The last moment whose step can have a value, which may be after the newest reading."""
     published_us: Ints
     """The start of the newest step that was published, or 0."""
     due_us: Ints
@@ -68,6 +68,11 @@ def ready(tx: Tx, job: str, limit: int) -> Marks:
     query = tx.select(marks, *_COLUMNS).where(marks.c.job == job, marks.c.ready_us <= tx.now_us)
     found = _fetch(tx, query.order_by("ready_us", "subject_id").limit(limit))
     return found[np.argsort(found.subject_id)]
+
+
+def newest_us(tx: Tx) -> int:
+    """The start of the farm's newest reading."""
+    return tx.run(tx.select(marks, func.max(marks.c.last_us))).scalar() or 0
 
 
 def count_ready(tx: Tx) -> int:

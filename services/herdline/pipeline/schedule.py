@@ -6,7 +6,7 @@ import numpy as np
 
 from herdline.domain import kinds
 from herdline.domain.kinds import Kind
-from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US, Grid, Ints, Steps
+from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.measures import VISIT_KINDS
 from herdline.features.views import ANIMAL_DAILY, VIEWS, View
 from herdline.history import marks
@@ -19,6 +19,11 @@ SETTLE_US = 30 * SECOND_US
 """How long the rest of a farm waits after a late reading, so that a trickle of them is one recomputation."""
 _SHARED_REACH_US = 32 * DAY_US
 """No feature or family reads further back than this in other subjects' readings."""
+_LINGER_US = {
+    **{(kind, Grid.HOUR): 23 * HOUR_US for kind in VISIT_KINDS},
+    (kinds.WEIGHTS, Grid.DAY): 119 * DAY_US,
+}
+"""How long later steps have a value with no further reading: zeros follow a visit, and a weight is carried."""
 
 
 def families_of(view: View) -> list[StepFamily]:
@@ -58,8 +63,7 @@ class Schedule:
             if kind in view.kinds:
                 fits = (period_us <= view.grid.value) | (view.grid is Grid.DAY)
                 start_us, length_us = time_us[fits], period_us[fits]
-                zeros_follow = (length_us == 0) & (kind in VISIT_KINDS and view.grid is Grid.HOUR)
-                until_us = start_us + zeros_follow * (DAY_US - view.grid.value)
+                until_us = start_us + (length_us == 0) * _LINGER_US.get((kind, view.grid), 0)
                 self.note(tx, view.name, view.grid, ids[fits], start_us, start_us + length_us, until_us)
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY

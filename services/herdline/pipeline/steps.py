@@ -7,7 +7,7 @@ import numpy as np
 
 from herdline.domain.errors import HerdlineError, UnavailableError
 from herdline.domain.predictions import Inputs, ModelVersion, Predictions
-from herdline.domain.time import SECOND_US, Grid, Ints
+from herdline.domain.time import DAY_US, SECOND_US, Grid, Ints
 from herdline.feature_store.online import FeatureRows, Window
 from herdline.features.farm_data import FarmData
 from herdline.features.series import Series
@@ -48,7 +48,9 @@ class ClosedSteps:
         series = data.view(view)
         self._names = data.herd.names[view.subject].texts
         first_open = around.schedule.first_open(series.steps, taken, tx.now_us)
-        last = np.minimum(first_open - 1, series.steps.at(taken.until_us))
+        # Nothing is carried past the farm's own newest reading: an old import has no answer for today.
+        last = np.minimum(first_open - 1, series.steps.at(np.minimum(taken.until_us, marks.newest_us(tx))))
+        last_measured = np.minimum(last, series.steps.at(taken.last_us + DAY_US))
         recent = np.maximum(series.steps.at(taken.due_us), series.steps.at(tx.now_us) - CATCH_UP_STEPS)
         answer_from = np.where(taken.published_us > 0, recent, last + 1)
 
@@ -56,17 +58,18 @@ class ClosedSteps:
         time_us, values = np.zeros(len(taken), np.int64), np.full((len(taken), len(names)), np.nan)
         self._asked: list[_Asked] = []
         self._windows: dict[str, dict[str, Window]] = {family.name: {} for family, model in models if model}
-        for rows in _close_in_time(last):
+        for rows in _close_in_time(last_measured):
             ids = taken.subject_id[rows]
-            step, known = _recent_steps(series, series.measured_names, ids, last[rows])
+            step, known = _recent_steps(series, series.measured_names, ids, last_measured[rows])
             if (found := known.any(axis=1)).any():
                 newest = np.where(known, step, 0).max(axis=1)[found]
                 table = series.table(names, ids[found], int(newest.min()), int(newest.max()) + 1)
                 values[rows[found]] = table[np.arange(len(newest)), newest - newest.min()]
                 time_us[rows[found]] = series.steps.start_us(newest)
+        for rows in _close_in_time(last):
             for family, model in models:
                 if model:
-                    self._ask(data, family, model, ids, last[rows], answer_from[rows])
+                    self._ask(data, family, model, taken.subject_id[rows], last[rows], answer_from[rows])
         self._features = FeatureRows(list(self._names[taken.subject_id]), time_us, names, values)
         # A subject whose newest closed steps are all gaps keeps its last row, unless it has no readings left.
         self._written = (time_us > 0) | (taken.published_us == 0)

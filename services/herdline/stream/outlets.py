@@ -31,6 +31,9 @@ class KafkaInlet:
     def open(self, farm: Farm) -> None:
         topics.create(self._settings, farm)
 
+    def close(self, farm: Farm) -> None:
+        topics.delete(self._settings, [topics.input_topic(farm)])
+
     def send(
         self, farm: FarmHistory, message: bytes, readings: Readings, rejects: Sequence[readings_pb2.Reject]
     ) -> None:
