@@ -39,6 +39,10 @@ class StepFamily(Family):
         """For each row, why it is too little to answer from; an empty text where it is enough."""
         return np.full(len(next(iter(inputs.values()))), "", object)
 
+    def askable(self, anchored: NDArray[np.bool_], params: Params) -> NDArray[np.bool_]:
+        """`[subject, step]`: the origins to learn from and be judged on, given the steps with an anchor."""
+        return anchored
+
     def explain(self, values: NDArray[np.float32], params: Params) -> str:
         """One answer, `[output, 3]`, in a sentence; empty where the figures speak for themselves."""
         return ""
@@ -55,7 +59,7 @@ class StepFamily(Family):
         series, (start, end) = data.view(self.view), data.extent(self.view)
         everyone = data.herd.names[self.subject].all()
         anchored = ~np.isnan(series.table(self.anchors(params), everyone, start, end)).all(axis=2)
-        subject, step = np.nonzero(anchored)
+        subject, step = np.nonzero(self.askable(anchored, params))
         ids, origins = everyone[subject], start + step
 
         def build(rows: Ints) -> Inputs:
@@ -65,6 +69,8 @@ class StepFamily(Family):
         truth = self.truth(data, params, ids, origins) if len(ids) else unknown
         known = Examples(ids, series.steps.start_us(origins), truth, np.arange(len(ids)), build)
         known = known[np.flatnonzero(~np.isnan(truth).all(axis=1))]
+        if type(self).lacking is StepFamily.lacking:
+            return known
         enough = [self.lacking(chunk.inputs(), params) == "" for chunk in known.chunks()]
         return known[np.concatenate([np.empty(0, bool), *enough])]
 
@@ -91,9 +97,9 @@ class StepFamily(Family):
         errors = []
         for target in np.unique(targets):
             truth = examples.truth[:, targets == target]
-            if (known := ~np.isnan(truth)).any():
-                miss = predicted[:, targets == target, 0][known] - truth[known]
-                errors.append(np.sqrt(np.mean(np.square(miss))) / max(truth[known].std(), 1e-6))
+            miss = predicted[:, targets == target, 0] - truth
+            if (known := ~np.isnan(miss)).any():
+                errors.append(np.sqrt(np.mean(np.square(miss[known]))) / max(truth[known].std(), 1e-6))
         return float(np.mean(errors))
 
     def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:

@@ -1,0 +1,72 @@
+"""What every forecasting architecture has in common: physical answers with a calibrated 80% interval."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from herdline.domain.predictions import Inputs
+from herdline.models.architecture import Architecture, FitJob, Fitted
+from herdline.models.examples import Examples
+from herdline.models.forecasting import gaps, intervals
+from herdline.models.forecasting.gaps import Array
+from herdline.models.forecasting.question import RECENT, Question
+
+if TYPE_CHECKING:
+    from herdline.models.model import Model
+
+_VALID_ROWS_MAX = 8000
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some examples, with their inputs built."""
+
+    inputs: Inputs
+    truth: Array
+    """[row, output]"""
+    origin_us: Array
+
+    @classmethod
+    def of(cls, examples: Examples, rows_max: int, seed: int) -> "Sample":
+        chosen = examples.sample(rows_max, seed)
+        parts = [chunk.inputs() for chunk in chosen.chunks()]
+        inputs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return cls(inputs, chosen.truth, chosen.origin_us)
+
+
+class Forecaster(Architecture):
+    @abstractmethod
+    def learn(self, job: FitJob, valid: Sample) -> tuple[Fitted, Array]:
+        """The model, and forecasts of `valid` that were made without learning from it."""
+
+    @abstractmethod
+    def forecast(self, model: "Model", inputs: Inputs) -> Array:
+        """`[row, variable, ahead]`"""
+
+    def offsets(self, model: "Model", inputs: Inputs, forecast: Array) -> Array:
+        return intervals.offsets(model.arrays, Question(**model.params), inputs, forecast)
+
+    def fit(self, job: FitJob) -> Fitted:
+        question, valid = Question(**job.params), Sample.of(job.valid, _VALID_ROWS_MAX, job.seed)
+        fitted, forecast = self.learn(job, valid)
+        forecast = _answerable(question, valid.inputs, forecast)
+        return fitted | intervals.calibrate(question, valid.inputs, forecast, question.by_target(valid.truth))
+
+    def predict(self, model: "Model", inputs: Inputs) -> Array:
+        question = Question(**model.params)
+        value = _answerable(question, inputs, self.forecast(model, inputs))
+        offsets = self.offsets(model, inputs, value)
+        ends = value + np.minimum(offsets[..., 0], 0), value + np.maximum(offsets[..., 1], 0)
+        return question.physical(np.stack([value, *ends], axis=-1)).reshape(len(value), -1, 3)
+
+
+def level(inputs: Inputs) -> Array:
+    """`[row, variable, 1]`: the last value, else the usual one; NaN where the subject has no such sensor."""
+    usual = inputs["usual"][:, :, -1]
+    return gaps.either(gaps.last(inputs["own"])[0], usual[..., RECENT - 1 : RECENT], gaps.mean(usual))
+
+
+def _answerable(question: Question, inputs: Inputs, forecast: Array) -> Array:
+    return question.as_targets(question.physical(np.where(np.isnan(level(inputs)), np.nan, forecast)))

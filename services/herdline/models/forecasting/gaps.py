@@ -1,0 +1,78 @@
+"""Series with gaps. Each function works along the last axis and sees only what it is given."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def latest(values: Array) -> tuple[Array, Array]:
+    """At each step, the last known value and its age in steps. Before the first, the value is NaN."""
+    step = np.arange(values.shape[-1], dtype=np.int32)
+    known = np.maximum.accumulate(np.where(np.isnan(values), 0, step), axis=-1)
+    return np.take_along_axis(values, known, -1), (step - known).astype(np.float32)
+
+
+def last(values: Array) -> tuple[Array, Array]:
+    """`latest` for the last step alone."""
+    backward = values[..., ::-1]
+    age = np.isnan(backward).argmin(axis=-1, keepdims=True)
+    return np.take_along_axis(backward, age, -1), age.astype(np.float32)
+
+
+def _next(values: Array) -> tuple[Array, Array]:
+    value, wait = latest(values[..., ::-1])
+    return value[..., ::-1], wait[..., ::-1]
+
+
+def either(first: Array, *others: Array | float) -> Array:
+    """Element by element, the first that is known."""
+    for other in others:
+        first = np.where(np.isnan(first), other, first)
+    return first
+
+
+def bridged(values: Array, steps_max: int) -> Array:
+    """Straight lines across gaps of up to `steps_max` steps. Longer gaps and the two ends stay gaps."""
+    (before, age), (after, wait) = latest(values), _next(values)
+    line = before + (after - before) * age / np.maximum(age + wait, 1)
+    return either(values, np.where(age + wait <= steps_max + 1, line, np.nan))
+
+
+def filled(values: Array) -> Array:
+    """Straight lines across every gap, and the nearest value at the ends."""
+    if not np.isnan(values).any():
+        return values
+    (before, age), (after, wait) = latest(values), _next(values)
+    return either(before + (after - before) * age / np.maximum(age + wait, 1), before, after)
+
+
+def without_spikes(values: Array, jump: Array, reach: int) -> Array:
+    """Drop each value that lies over `jump` outside both of its neighbors, which are within `reach` steps.
+
+    The newest value has one neighbor and so stays: it may be the start of a real failure.
+    """
+    (before, age), (after, wait) = latest(values[..., :-2]), _next(values[..., 2:])
+    inner = values[..., 1:-1]
+    outside = np.maximum(inner - np.maximum(before, after), np.minimum(before, after) - inner)
+    cleaned = values.copy()
+    cleaned[..., 1:-1][(outside > jump) & (age < reach) & (wait < reach)] = np.nan
+    return cleaned
+
+
+def mean(values: Array) -> Array:
+    """Of the known values, keeping the axis; NaN where there is none."""
+    known = ~np.isnan(values)
+    count = known.sum(axis=-1, keepdims=True, dtype=np.float32)
+    return np.where(known, values, 0).sum(axis=-1, keepdims=True) / np.where(count, count, np.nan)
+
+
+def middle_80(values: Array) -> Array:
+    """`[..., 2]`: the range that one more value like these falls in 80% of the time; NaN with under nine."""
+    count = (~np.isnan(values)).sum(axis=-1, keepdims=True)
+    rank = ((count + 1) * np.array([0.1, 0.9]) - 1).clip(0, np.maximum(count - 1, 0))
+    ranked = np.sort(values, axis=-1)
+    below, above = (np.take_along_axis(ranked, side(rank).astype(int), -1) for side in (np.floor, np.ceil))
+    return np.where(count >= 9, below + (above - below) * (rank % 1), np.nan).astype(np.float32)
