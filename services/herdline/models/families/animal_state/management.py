@@ -23,8 +23,6 @@ def management(data: FarmData, animals: Ints, barns: Ints, until_us: Ints) -> Ar
     An event counts if it was the animal's own or its barn's. NaN stands for none in the last 30 days.
     """
     found = np.full((len(animals), len(EVENTS)), np.nan, np.float32)
-    if f"{kinds.EVENTS.name}.event" not in data.columns:
-        return found
     age_us = np.full(found.shape, _REACH_US + 1)
     for subject, ids in ((Subject.BARN, barns), (Subject.ANIMAL, animals)):
         sources = data.herd.sources_of(subject, np.unique(ids))
