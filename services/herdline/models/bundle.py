@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import safetensors.numpy
@@ -32,6 +32,13 @@ class Bundle:
             for name, data in files.items():
                 archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1)
         return buffer.getvalue()
+
+    def answers_like(self, other: "Bundle") -> bool:
+        """Whether they differ in nothing but their figures."""
+        ours, theirs = (
+            replace(b, manifest=b.manifest.model_copy(update={"metrics": {}})) for b in (self, other)
+        )
+        return ours.to_bytes() == theirs.to_bytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Bundle":

@@ -30,6 +30,8 @@ class Family(ABC):
     """More simple architectures that `evaluate` reports beside the baseline."""
     options: ClassVar[Params] = {}
     """The settings of the question itself that `--set NAME=VALUE` may change, with their defaults."""
+    error_name = "RMSE, in units of the truth's spread"
+    """What `error` gives, for a person to read."""
 
     @abstractmethod
     def configure(self, data: FarmData, options: Params) -> Params:
@@ -47,6 +49,10 @@ class Family(ABC):
     @abstractmethod
     def outputs(self, params: Params) -> list[tuple[str, int]]:
         """Each (target, steps after the origin) in an answer."""
+
+    @abstractmethod
+    def reach_us(self, params: Params) -> int:
+        """From the start of an origin to the end of the furthest step predicted."""
 
     @abstractmethod
     def feature_digest(self, params: Params) -> str:

@@ -23,7 +23,7 @@ class Model:
         """With a torch `device`, networks run there; everything else runs in ONNX Runtime."""
         self.bundle, self.manifest, self.arrays = bundle, bundle.manifest, bundle.arrays
         self.params, self.config = self.manifest.params, self.manifest.config
-        family = family_named(self.manifest.family)
+        self.family = family = family_named(self.manifest.family)
         if family.feature_digest(self.params) != self.manifest.feature_digest:
             raise InvalidError(
                 f"this {family.name} model was trained on other feature definitions; train it again"

@@ -2,43 +2,97 @@
 
 from dataclasses import dataclass
 
-from herdline.domain.errors import InvalidError, NotFoundError
+from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.predictions import ModelVersion
 from herdline.domain.progress import Progress, silent
-from herdline.history import reader, versions
-from herdline.history.farm_history import FarmHistory
+from herdline.history import model_records, reader, versions
+from herdline.history.farm_history import FarmHistory, Tx
 from herdline.models.bundle import Bundle
+from herdline.models.family import family_named
 from herdline.models.model import Model
 from herdline.pipeline import changes
 from herdline.training.recipe import Recipe
-from herdline.training.train import train
+from herdline.training.train import Candidate, train
 
 
 @dataclass(frozen=True)
 class Trained:
     model: ModelVersion
     live: bool
+    outcome: str
+    """What became of it and why, in a sentence."""
 
 
-def train_model(farm: FarmHistory, recipe: Recipe, progress: Progress = silent) -> Trained:
-    """Train and store a version. It goes live unless the baseline did better on held-out data."""
+def train_model(farm: FarmHistory, recipe: Recipe, progress: Progress = silent, trials: int = 0) -> Trained:
+    """Train and store a version. It goes live if it beats the baseline and the live one on held-out data."""
     with farm.read() as tx:
-        data = reader.farm_data(tx)
-    bundle = train(data, recipe, progress)
-    live = bundle.manifest.metrics["error"] <= bundle.manifest.metrics["baseline_error"]
+        data, rival = reader.farm_data(tx), tx.state.live.get(recipe.family.name, 0)
+        live = live_model(tx, recipe.family.name)
+    return adopt(farm, train(data, recipe, progress, live, trials), rival, redo_past=True)
+
+
+def adopt(farm: FarmHistory, candidate: Candidate, rival: int, redo_past: bool) -> Trained:
+    """Store a candidate that was judged against version `rival`, and promote it if it won."""
+    manifest = candidate.bundle.manifest
     with farm.write() as tx:
-        model = versions.add(tx, bundle.manifest, bundle.to_bytes())
-        if live:
-            changes.go_live(tx, model, redo_past=True)
-    return Trained(model, live)
+        live, verdict = versions.live(tx, manifest.family), manifest.metrics["verdict"]
+        if live and Bundle.from_bytes(versions.bundle(tx, live.key)).answers_like(candidate.bundle):
+            return Trained(live, True, f"version {live.key.version} stays live: training gave the same model")
+        model = versions.add(tx, manifest, candidate.bundle.to_bytes())
+        wins = candidate.wins and tx.state.live.get(manifest.family, 0) == rival
+        if wins:
+            promote(tx, model, redo_past)
+        elif candidate.wins:
+            verdict += "; but another version went live while it was training"
+    state = "now live" if wins else "stored, but not live"
+    return Trained(
+        model, wins, f"version {model.key.version} ({manifest.architecture}) is {state}: {verdict}"
+    )
+
+
+def promote(tx: Tx, model: ModelVersion, redo_past: bool = False) -> None:
+    """Let a version answer from now on, remembering the one that it replaces."""
+    family = model.key.family
+    before, after = tx.state.live.get(family, 0), model.key.version if model.manifest.trained else 0
+    if before != after:
+        model_records.push_replaced(tx, family, before)
+        _switch(tx, family, after, redo_past)
+
+
+def roll_back(tx: Tx, family: str) -> None:
+    if family not in tx.state.live:
+        raise ConflictError(f"the baseline answers for {family}, so there is nothing to roll back")
+    _switch(tx, family, model_records.pop_replaced(tx, family))
+
+
+def _switch(tx: Tx, family: str, version: int, redo_past: bool = False) -> None:
+    model = versions.get(tx, family, version or tx.state.live[family])
+    if version and not usable(model):
+        raise ConflictError(f"version {version} was trained on other feature definitions; train a new one")
+    changes.go_live(tx, model, redo_past)
+    if not version:
+        # The baseline is no fixed version: it follows what the farm sends.
+        del tx.state.live[family]
+
+
+def usable(model: ModelVersion) -> bool:
+    return (
+        family_named(model.key.family).feature_digest(model.manifest.params) == model.manifest.feature_digest
+    )
+
+
+def live_model(tx: Tx, family: str) -> Model | None:
+    """The trained model that answers, unless an upgrade has changed its features."""
+    live = versions.live(tx, family)
+    return Model(Bundle.from_bytes(versions.bundle(tx, live.key))) if live and usable(live) else None
 
 
 def model_to_start_from(source: FarmHistory, target: FarmHistory, family: str) -> Model:
     """Another farm's live model. Both handles come from one tenant's."""
     with source.read() as tx:
-        live = versions.live(tx, family)
-        if live is None:
-            raise NotFoundError(f"farm {source.farm.name!r} has no trained {family} model to start from")
-        if live.manifest.simulated and not target.farm.simulated:
-            raise InvalidError("a model trained on simulated data may serve only a simulated farm")
-        return Model(Bundle.from_bytes(versions.bundle(tx, live.key)))
+        live = live_model(tx, family)
+    if live is None:
+        raise NotFoundError(f"farm {source.farm.name!r} has no trained {family} model to start from")
+    if live.manifest.simulated and not target.farm.simulated:
+        raise InvalidError("a model trained on simulated data may serve only a simulated farm")
+    return live

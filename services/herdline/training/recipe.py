@@ -1,11 +1,10 @@
 """What to train, and the one way that a model is fitted, for `train` and `evaluate` alike."""
 
 from dataclasses import dataclass, field
-
-import optuna
+from typing import TYPE_CHECKING
 
 from herdline.domain.errors import InvalidError, NotEnoughDataError
-from herdline.domain.predictions import Params
+from herdline.domain.predictions import Manifest, Params
 from herdline.domain.progress import Progress, silent
 from herdline.features.farm_data import FarmData
 from herdline.models.architecture import Architecture, FitJob
@@ -13,6 +12,9 @@ from herdline.models.bundle import Bundle
 from herdline.models.examples import Examples
 from herdline.models.family import Family, family_named
 from herdline.models.model import Model
+
+if TYPE_CHECKING:
+    import optuna
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,14 @@ class Recipe:
         )
         return cls(family, architecture, options, hyper, seed, start)
 
+    @classmethod
+    def behind(cls, manifest: Manifest) -> "Recipe":
+        """What a stored model was trained with, but from scratch. Settings that have since gone are dropped."""
+        plain, config = cls.of(manifest.family, manifest.architecture), manifest.config
+        known = plain.options | plain.hyper
+        settings = {name: value for name, value in settings_of(manifest).items() if name in known}
+        return cls.of(manifest.family, manifest.architecture, settings, config.get("seed", 0))
+
     def with_architecture(self, name: str) -> "Recipe":
         return (
             self
@@ -71,15 +81,25 @@ class Recipe:
         examples: Examples,
         params: Params,
         progress: Progress = silent,
-        trial: optuna.Trial | None = None,
+        trial: "optuna.Trial | None" = None,
     ) -> Model:
         """Fit on these examples alone, and open the result as a server would."""
         train, valid = self.family.holdout(enough(examples), params, self.seed)
         job = FitJob(enough(train), enough(valid), params, self.hyper, self.seed, progress, self.start, trial)
         fitted = self.architecture.fit(job)
-        config = {"hyper": self.hyper, **fitted.config}
+        asked = {
+            "options": self.options,
+            "hyper": self.hyper,
+            "seed": self.seed,
+            "continued": bool(self.start),
+        }
+        config = asked | fitted.config
         manifest = self.family.manifest(self.architecture.name, params, config=config, trained=True)
         return Model(Bundle.from_bytes(Bundle(manifest, fitted.arrays, fitted.graphs).to_bytes()))
+
+
+def settings_of(manifest: Manifest) -> Params:
+    return manifest.config.get("options", {}) | manifest.config.get("hyper", {})
 
 
 def enough(examples: Examples) -> Examples:

@@ -1,5 +1,8 @@
 """`herdline train`."""
 
+import json
+from typing import Annotated
+
 import typer
 
 from herdline.cli import recipes
@@ -16,8 +19,11 @@ def train(
     settings: recipes.SettingsOption = None,
     source: recipes.FromOption = None,
     seed: recipes.SeedOption = 0,
+    tune: Annotated[
+        int, typer.Option(min=0, max=1000, help="Try this many settings first, with Optuna.")
+    ] = 0,
 ) -> None:
-    """Train a model on the farm's history. It goes live if it beats the baseline on held-out data."""
+    """Train a model on the farm's history. It goes live if it beats the baseline and the live one."""
     from herdline.cli.compose import operator
     from herdline.service.models import train_model
 
@@ -27,11 +33,12 @@ def train(
         recipes.recipe_for(call, farm, family, architecture, settings, source, seed),
     )
     with progress_bars() as progress:
-        trained = train_model(history, recipe, progress)
-        call.service.pipeline.drain(history, progress)
-    metrics = trained.model.manifest.metrics
-    typer.echo(
-        f"{family} version {trained.model.key.version} ({recipe.architecture.name}): held-out error"
-        f" {metrics['error']:.3f}, the baseline's {metrics['baseline_error']:.3f}."
-        f" It is {'now live' if trained.live else 'stored, but not live'}."
-    )
+        trained = train_model(history, recipe, progress, tune)
+        if call.service.settings.profile == "embedded":
+            call.service.pipeline.drain(history, progress)
+    if tune:
+        chosen = trained.model.manifest.config["hyper"]
+        typer.echo(
+            "Chosen: " + " ".join(f"--set {name}={json.dumps(value)}" for name, value in chosen.items())
+        )
+    typer.echo(f"{family} {trained.outcome}.")

@@ -1,6 +1,8 @@
 """The behavior question: its labels, inputs, splits and metrics."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.farm import Subject
+from herdline.domain.herd import Herd
 from herdline.domain.kinds import LABELS
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.records import Records, Spans
@@ -29,6 +32,7 @@ class Behavior(Family):
     architectures = ARCHITECTURES
     default = "motion_mlp"
     baseline = Threshold.name
+    error_name = "1 - macro-F1"
 
     def configure(self, data: FarmData, options: Params) -> Params:
         labels = sorted(_labels(data)["behavior"].unique())
@@ -45,6 +49,9 @@ class Behavior(Family):
     def outputs(self, params: Params) -> list[tuple[str, int]]:
         return [("behavior", 0)]
 
+    def reach_us(self, params: Params) -> int:
+        return SECOND_US
+
     def feature_digest(self, params: Params) -> str:
         return motion.DEFINITION
 
@@ -55,29 +62,14 @@ class Behavior(Family):
         return _inputs([chosen.reads], samples, summaries, rows)
 
     def examples(self, data: FarmData, params: Params) -> Examples:
-        labels = _labels(data).filter(pl.col("behavior").is_in(params["labels"]))
-        source, start_us, end_us = labels.select("source_id", "time_us", "end_us").to_numpy().T
-        animal = data.herd.subject_of(source, start_us)
-        # A label may name the animal where its samples name the collar, or the other way round.
-        worn = [
-            (s, animal == a)
-            for a in np.unique(animal[animal > 0])
-            for s in data.herd.sources_of(self.subject, a)
-        ]
-        wanted = [
-            (np.full(rows.sum(), s), start_us[rows] - _CONTEXT_US, end_us[rows] + SECOND_US)
-            for s, rows in worn
-        ]
-        if not wanted:
+        labelled, label = labelled_spans(data, params)
+        worn = by_source(data.herd, labelled)
+        if not len(worn):
             raise NotEnoughDataError("no label belongs to an animal yet: assign the labelled devices")
-        of, first_us, last_us = map(np.concatenate, zip(*wanted, strict=True))
-        samples = data.reader.samples(
-            Spans(of, first_us // SECOND_US * SECOND_US, last_us // SECOND_US * SECOND_US)
-        )
+        samples = data.reader.samples(replace(worn, start_us=worn.start_us - _CONTEXT_US))
         summaries = motion.summarize(samples)
         wearer = data.herd.subject_of(summaries.source, summaries.time_us)
-        label = np.searchsorted(params["labels"], labels["behavior"].to_numpy())
-        truth = _label_seconds(wearer, summaries.time_us, Spans(animal, start_us, end_us), label)
+        truth = label_seconds(wearer, summaries.time_us, labelled, label)
         rows = np.flatnonzero(truth >= 0)
         if not len(rows):
             raise NotEnoughDataError("no label overlaps the acceleration of its animal: check their times")
@@ -160,7 +152,29 @@ def _labels(data: FarmData) -> pl.DataFrame:
     return data.reader.table(LABELS, data.herd.sources_of(Subject.ANIMAL), 0, FOREVER_US)
 
 
-def _label_seconds(wearer: Ints, second_us: Ints, labelled: Spans, label: Ints) -> Ints:
+def labelled_spans(data: FarmData, params: Params) -> tuple[Spans, Ints]:
+    """The stretches of each animal that have one of these labels, and the label's index."""
+    labels = _labels(data).filter(pl.col("behavior").is_in(params["labels"]))
+    source, start_us, end_us = labels.select("source_id", "time_us", "end_us").to_numpy().T
+    label = np.searchsorted(params["labels"], labels["behavior"].to_numpy())
+    return Spans(data.herd.subject_of(source, start_us), start_us, end_us), label
+
+
+def by_source(herd: Herd, labelled: Spans) -> Spans:
+    """Whole seconds of each source of these animals: a label may name the animal, and its samples the collar."""
+    pairs = [
+        (source, row)
+        for animal in np.unique(labelled.source[labelled.source > 0])
+        for source, row in product(
+            herd.sources_of(Subject.ANIMAL, animal), np.flatnonzero(labelled.source == animal)
+        )
+    ]
+    source, rows = np.array(pairs, np.int64).reshape(-1, 2).T
+    first_s, last_s = labelled.start_us[rows] // SECOND_US, labelled.end_us[rows] // SECOND_US
+    return Spans(source, first_s * SECOND_US, (last_s + 1) * SECOND_US)
+
+
+def label_seconds(wearer: Ints, second_us: Ints, labelled: Spans, label: Ints) -> Ints:
     """The label at the middle of each second, or -1. Where two overlap, the shorter is the more exact."""
     middle = pair_key(wearer, second_us + SECOND_US // 2)
     order = np.argsort(middle)

@@ -1,0 +1,84 @@
+"""What is on record about a farm's models: what each promotion replaced, live accuracy, and training runs."""
+
+from dataclasses import asdict, dataclass
+
+import polars as pl
+from sqlalchemy import BigInteger, Column, Double, Integer, Text, func
+
+from herdline.history.farm_history import Tx
+from herdline.history.schema import farm_table, key, required
+
+replaced = farm_table(
+    "replaced_models", key("family", Text), key("position", Integer), required("version", Integer)
+)
+
+accuracy = farm_table(
+    "model_accuracy",
+    key("family", Text),
+    key("version", Integer),
+    key("day_us", BigInteger),
+    required("examples", Integer),
+    required("error", Double),
+    Column("baseline_error", Double),
+)
+
+runs = farm_table(
+    "training_runs",
+    key("family", Text),
+    required("time_us", BigInteger),
+    required("next_us", BigInteger),
+    required("outcome", Text),
+)
+
+
+def push_replaced(tx: Tx, family: str, version: int) -> None:
+    """Remember the version that is giving way; 0 is the baseline."""
+    top = tx.run(tx.select(replaced, func.max(replaced.c.position)).where(replaced.c.family == family))
+    tx.insert(replaced, family=family, position=(top.scalar() or 0) + 1, version=version)
+
+
+def pop_replaced(tx: Tx, family: str) -> int:
+    """Take back the version that last gave way; 0 is the baseline."""
+    own = replaced.c.family == family
+    query = tx.select(replaced, "position", "version").where(own).order_by(replaced.c.position.desc())
+    position, version = tx.run(query.limit(1)).first() or (0, 0)
+    tx.run(tx.delete(replaced).where(own, replaced.c.position == position))
+    return version
+
+
+@dataclass(frozen=True)
+class DayScore:
+    version: int
+    day_us: int
+    examples: int
+    error: float
+    baseline_error: float | None
+
+
+def save_score(tx: Tx, family: str, score: DayScore) -> None:
+    tx.upsert(accuracy, {name: [value] for name, value in asdict(score).items()}, family=family)
+
+
+def scores(tx: Tx, family: str) -> pl.DataFrame:
+    """The columns of `DayScore`, oldest day first."""
+    query = tx.select(accuracy, "version", "day_us", "examples", "error", "baseline_error")
+    return tx.frame(query.where(accuracy.c.family == family).order_by("day_us", "version"))
+
+
+@dataclass(frozen=True)
+class Run:
+    """A family's newest automatic training. No worker starts another before `next_us`."""
+
+    family: str
+    time_us: int
+    next_us: int
+    outcome: str
+
+
+def save_run(tx: Tx, run: Run) -> None:
+    tx.upsert(runs, {name: [value] for name, value in asdict(run).items()})
+
+
+def newest_runs(tx: Tx) -> dict[str, Run]:
+    query = tx.select(runs, "family", "time_us", "next_us", "outcome")
+    return {row[0]: Run(*row) for row in tx.tuples(query)}

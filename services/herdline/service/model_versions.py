@@ -1,0 +1,111 @@
+"""Listing, comparing, promoting and rolling back a farm's model versions."""
+
+import json
+
+import numpy as np
+import polars as pl
+
+from herdline.domain.errors import InvalidError, NotEnoughDataError, NotFoundError
+from herdline.domain.predictions import ModelVersion
+from herdline.history import model_records, reader, versions
+from herdline.history.farm_history import Tx
+from herdline.models.family import all_families, family_named
+from herdline.service import models
+from herdline.service.core import Call, handles
+from herdline.training import scoring
+from herdline.training.recipe import settings_of
+from herdline.v1 import models_pb2 as pb
+from herdline.wire import encode
+from herdline.wire.times import stamp
+
+_DAYS_SHOWN = 30
+_COMPARED_MAX = 5
+_VERSION_MAX = 2**31 - 1
+
+
+@handles("Models.ListModels")
+def list_models(call: Call, request: pb.ListModelsRequest) -> pb.ListModelsResponse:
+    farm, response = call.farm(request.farm), pb.ListModelsResponse()
+    with farm.read() as tx:
+        runs = model_records.newest_runs(tx)
+        for family in [family_named(request.family)] if request.family else all_families().values():
+            response.error_names[family.name] = family.error_name
+            response.versions.extend(_describe(tx, family.name, versions.every(tx, family.name)[::-1]))
+            if run := runs.get(family.name):
+                times = {"time": stamp(run.time_us), "next": stamp(run.next_us)}
+                response.trainings.add(family=family.name, outcome=run.outcome, **times)
+    return response
+
+
+@handles("Models.CompareModels")
+def compare_models(call: Call, request: pb.CompareModelsRequest) -> pb.CompareModelsResponse:
+    farm, family, pipeline = call.farm(request.farm), family_named(request.family), call.service.pipeline
+    if not 2 <= len(request.versions) <= _COMPARED_MAX:
+        raise InvalidError(f"name 2 to {_COMPARED_MAX} versions to compare")
+    with farm.read() as tx:
+        chosen = [_find(tx, family.name, version) for version in request.versions]
+        response = pb.CompareModelsResponse(versions=_describe(tx, family.name, chosen))
+        data, closed_us = reader.farm_data(tx), tx.now_us - pipeline.around.schedule.grace_us
+    try:
+        errors, examples = scoring.compare(data, pipeline.runner, chosen, closed_us)
+        response.scores.extend(pb.Accuracy(error=error, examples=examples) for error in errors)
+    except NotEnoughDataError as error:
+        response.not_scored = str(error)
+    return response
+
+
+@handles("Models.PromoteModel")
+def promote_model(call: Call, request: pb.PromoteModelRequest) -> pb.LiveModel:
+    farm, family = call.farm(request.farm), family_named(request.family).name
+    with farm.write() as tx:
+        models.promote(tx, _find(tx, family, request.version))
+        return pb.LiveModel(family=family, version=tx.state.live.get(family, 0))
+
+
+@handles("Models.RollBackModel")
+def roll_back_model(call: Call, request: pb.RollBackModelRequest) -> pb.LiveModel:
+    farm, family = call.farm(request.farm), family_named(request.family).name
+    with farm.write() as tx:
+        models.roll_back(tx, family)
+        return pb.LiveModel(family=family, version=tx.state.live.get(family, 0))
+
+
+def _find(tx: Tx, family: str, version: int) -> ModelVersion:
+    if version > _VERSION_MAX:
+        raise NotFoundError(f"farm {tx.farm.name!r} has no version {version} of {family}")
+    return versions.get(tx, family, version)
+
+
+def _describe(tx: Tx, family: str, chosen: list[ModelVersion]) -> list[pb.ModelVersion]:
+    baselines = (model.key.version for model in versions.every(tx, family) if not model.manifest.trained)
+    live = tx.state.live.get(family) or max(baselines, default=0)
+    scores = model_records.scores(tx, family)
+    return [
+        _version(model, model.key.version == live, scores.filter(version=model.key.version).tail(_DAYS_SHOWN))
+        for model in chosen
+    ]
+
+
+def _version(model: ModelVersion, live: bool, days: pl.DataFrame) -> pb.ModelVersion:
+    metrics = model.manifest.metrics
+    version = pb.ModelVersion(
+        model=encode.model(model),
+        created=stamp(model.created_us),
+        live=live,
+        settings={name: json.dumps(value) for name, value in settings_of(model.manifest).items()},
+        examples=metrics.get("examples"),
+        verdict=metrics.get("verdict"),
+    )
+    if metrics:
+        held = pb.Accuracy(
+            error=metrics["error"], baseline_error=metrics["baseline_error"], examples=metrics["held_out"]
+        )
+        version.held_out.CopyFrom(held)
+    for day in days.drop("version").iter_rows(named=True):
+        version.days.add(day=stamp(day.pop("day_us")), **day)
+    if len(days):
+        version.in_use.examples = int(days["examples"].sum())
+        version.in_use.error = np.average(days["error"], weights=days["examples"])
+        if not days["baseline_error"].has_nulls():
+            version.in_use.baseline_error = np.average(days["baseline_error"], weights=days["examples"])
+    return version

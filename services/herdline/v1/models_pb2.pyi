@@ -1,0 +1,137 @@
+import datetime
+
+from google.api import annotations_pb2 as _annotations_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from herdline.v1 import access_pb2 as _access_pb2
+from herdline.v1 import predictions_pb2 as _predictions_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ModelVersion(_message.Message):
+    __slots__ = ("model", "created", "live", "settings", "examples", "held_out", "verdict", "in_use", "days")
+    class SettingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    LIVE_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    HELD_OUT_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    IN_USE_FIELD_NUMBER: _ClassVar[int]
+    DAYS_FIELD_NUMBER: _ClassVar[int]
+    model: _predictions_pb2.Model
+    created: _timestamp_pb2.Timestamp
+    live: bool
+    settings: _containers.ScalarMap[str, str]
+    examples: int
+    held_out: Accuracy
+    verdict: str
+    in_use: Accuracy
+    days: _containers.RepeatedCompositeFieldContainer[Accuracy]
+    def __init__(self, model: _Optional[_Union[_predictions_pb2.Model, _Mapping]] = ..., created: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., live: _Optional[bool] = ..., settings: _Optional[_Mapping[str, str]] = ..., examples: _Optional[int] = ..., held_out: _Optional[_Union[Accuracy, _Mapping]] = ..., verdict: _Optional[str] = ..., in_use: _Optional[_Union[Accuracy, _Mapping]] = ..., days: _Optional[_Iterable[_Union[Accuracy, _Mapping]]] = ...) -> None: ...
+
+class Accuracy(_message.Message):
+    __slots__ = ("error", "baseline_error", "examples", "day")
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_ERROR_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    DAY_FIELD_NUMBER: _ClassVar[int]
+    error: float
+    baseline_error: float
+    examples: int
+    day: _timestamp_pb2.Timestamp
+    def __init__(self, error: _Optional[float] = ..., baseline_error: _Optional[float] = ..., examples: _Optional[int] = ..., day: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Training(_message.Message):
+    __slots__ = ("family", "time", "outcome", "next")
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    NEXT_FIELD_NUMBER: _ClassVar[int]
+    family: str
+    time: _timestamp_pb2.Timestamp
+    outcome: str
+    next: _timestamp_pb2.Timestamp
+    def __init__(self, family: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[str] = ..., next: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class LiveModel(_message.Message):
+    __slots__ = ("family", "version")
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    family: str
+    version: int
+    def __init__(self, family: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+
+class ListModelsRequest(_message.Message):
+    __slots__ = ("farm", "family")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    family: str
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ...) -> None: ...
+
+class ListModelsResponse(_message.Message):
+    __slots__ = ("versions", "trainings", "error_names")
+    class ErrorNamesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    TRAININGS_FIELD_NUMBER: _ClassVar[int]
+    ERROR_NAMES_FIELD_NUMBER: _ClassVar[int]
+    versions: _containers.RepeatedCompositeFieldContainer[ModelVersion]
+    trainings: _containers.RepeatedCompositeFieldContainer[Training]
+    error_names: _containers.ScalarMap[str, str]
+    def __init__(self, versions: _Optional[_Iterable[_Union[ModelVersion, _Mapping]]] = ..., trainings: _Optional[_Iterable[_Union[Training, _Mapping]]] = ..., error_names: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class CompareModelsRequest(_message.Message):
+    __slots__ = ("farm", "family", "versions")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    family: str
+    versions: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., versions: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class CompareModelsResponse(_message.Message):
+    __slots__ = ("versions", "scores", "not_scored")
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    NOT_SCORED_FIELD_NUMBER: _ClassVar[int]
+    versions: _containers.RepeatedCompositeFieldContainer[ModelVersion]
+    scores: _containers.RepeatedCompositeFieldContainer[Accuracy]
+    not_scored: str
+    def __init__(self, versions: _Optional[_Iterable[_Union[ModelVersion, _Mapping]]] = ..., scores: _Optional[_Iterable[_Union[Accuracy, _Mapping]]] = ..., not_scored: _Optional[str] = ...) -> None: ...
+
+class PromoteModelRequest(_message.Message):
+    __slots__ = ("farm", "family", "version")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    family: str
+    version: int
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+
+class RollBackModelRequest(_message.Message):
+    __slots__ = ("farm", "family")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    family: str
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ...) -> None: ...
