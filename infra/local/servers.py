@@ -99,7 +99,17 @@ def ray_env(folder: Path) -> dict[str, str]:
     """Without this file in HOME, Ray asks cloud metadata addresses at start, even with usage stats off."""
     (home := folder / "home").mkdir(exist_ok=True)
     (home / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
-    return {"HOME": str(home), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ADDRESS": f"127.0.0.1:{RAY_PORT}"}
+    if not (token := home / "ray-token").exists():
+        token.write_text(uuid.uuid4().hex)
+    return {
+        "HOME": str(home),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ADDRESS": f"127.0.0.1:{RAY_PORT}",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN_PATH": str(token),
+        # One machine: take loopback, rather than look for a route to a public address.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    }
 
 
 def ray(folder: Path, env: Mapping[str, str], dashboard: bool = False) -> Process:
