@@ -7,16 +7,27 @@ from herdline.domain.errors import InvalidError
 
 TEXT_CHARS_MAX = 128
 CONTROL = r"[\x00-\x1f\x7f]"
+_TAG_DIGITS = 15
+_TAG = r"[0-9]+([\s._/-]+[0-9]+)+"
+_ROUNDED = r"\d([.,]\d+[eE]\+?|[eE]\+)\d\d|[1-9]\d{5}0{9}"
+"""What is left of a long number that a spreadsheet showed as 9.82E+14, and of that shown in full again."""
 
 
 @lru_cache(maxsize=500_000)
 def clean_id(column: str, text: str) -> str:
-    """The stored form of a name; empty where there is none."""
+    """The stored form of a name; empty where there is none.
+
+    An ISO 11784 tag loses its separators, and a whole number that passed through a float loses its `.0`.
+    """
     name = text.strip()
     if len(name) > TEXT_CHARS_MAX:
         raise InvalidError(f"{column} is longer than {TEXT_CHARS_MAX} characters")
     if re.search(CONTROL, name):
         raise InvalidError(f"{column} {name!r} holds a control character")
-    if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d\d", name):
+    if re.fullmatch(_TAG, name) and len(digits := re.sub(r"\D", "", name.removesuffix(".0"))) == _TAG_DIGITS:
+        name = digits
+    elif re.fullmatch(r"(0|[1-9][0-9]*)\.0", name):
+        name = name.removesuffix(".0")
+    if re.fullmatch(_ROUNDED, name):
         raise InvalidError(f'{column} "{name}" lost its digits in a spreadsheet; save that column as text')
     return name

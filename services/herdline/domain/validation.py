@@ -8,11 +8,22 @@ import polars as pl
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import CONTROL, TEXT_CHARS_MAX, clean_id
-from herdline.domain.kinds import ACCELERATION, ACTIVITY, ANIMALS, LABELS, MINUTES, PERIOD_S_MAX, Kind
+from herdline.domain.kinds import (
+    ACCELERATION,
+    ACTIVITY,
+    ANIMALS,
+    LABELS,
+    MINUTES,
+    PERIOD_S_MAX,
+    WEATHER,
+    Kind,
+)
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
 from herdline.domain.time import DAY_US, FOREVER_US, MINUTE_US, SECOND_US
 
 EARLIEST_US = 631_152_000 * SECOND_US  # 1990
+_WEATHER_EARLIEST_US = 347_068_800 * SECOND_US
+"""The eve of 1981, when NASA POWER's series start. An unset GPS clock still shows an earlier day."""
 CLOCK_SKEW_US = 10 * MINUTE_US
 TOO_EARLY = "time is before 1990: was it sent in the wrong unit, or is the sensor's clock unset?"
 TOO_LATE = "time is in the future: check the sensor's clock and the time zone"
@@ -85,7 +96,10 @@ def _rules(kind: Kind, now_us: int) -> Iterator[Rule]:
         yield pl.all_horizontal(pl.col(kind.id_columns).is_null()), f"names no {' or '.join(kind.id_columns)}"
     if kind is not ANIMALS:
         yield time_us.is_null(), "has no time"
-    yield time_us < EARLIEST_US, TOO_EARLY
+    if kind is WEATHER:
+        yield time_us < _WEATHER_EARLIEST_US, TOO_EARLY.replace("1990", "1981")
+    else:
+        yield time_us < EARLIEST_US, TOO_EARLY
     yield time_us > now_us + CLOCK_SKEW_US, TOO_LATE
     for name in kind.required:
         yield pl.col(name).is_null(), f"has no {name.removesuffix('_us')}"

@@ -1,122 +1,112 @@
-"""CSV and Parquet files in Herdline's own columns, a part at a time."""
+"""A file to checked readings, a part at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
 from herdline.domain import kinds
-from herdline.domain.errors import InvalidError
-from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings
-from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
+from herdline.domain.time import DAY_US, SECOND_US
 from herdline.domain.validation import admit
-from herdline.importers.table_files import FORMULA_START
-
-_ROWS_PER_PART = 250_000
-_OFFSET = r"\d\d:?\d\d(:?\d\d([.,]\d+)?)? ?(Z|UTC|[+-]\d\d(:?\d\d)?)$"
+from herdline.importers import doubts, formats, vendors
+from herdline.importers.cells import Cells
+from herdline.importers.clocks import zone_named
+from herdline.importers.headings import Vocabulary
+from herdline.importers.layout import lay_out
+from herdline.importers.options import Options
+from herdline.importers.periods import StoredPeriod, find_period_s, spell
+from herdline.importers.table import ROWS_PER_PART
+from herdline.importers.vendors import gt3x
 
 
 @dataclass(frozen=True)
 class Part:
-    kind: Kind
+    rows: pl.DataFrame
+    """Good and bad alike, with their `row`."""
     readings: Readings
     done: float
     """The share of the file read so far."""
 
 
-def read(path: Path, timezone: str, now_us: int) -> Iterator[Part]:
-    """Checked readings. A reject's row is its line in a CSV file, or its row from 1 in Parquet."""
-    try:
-        if path.suffix.lower() == ".parquet":
-            table = pl.scan_parquet(path, glob=False, row_index_name="row", row_index_offset=1)
+@dataclass
+class _Tally:
+    what: str
+    count: int = 0
+    first: list[int] = field(default_factory=list)
+
+    def add(self, rows: pl.Series) -> None:
+        self.count += len(rows)
+        self.first += rows.head(5 - len(self.first)).to_list()
+
+    def __str__(self) -> str:
+        listed = ", ".join(map(str, self.first)) + (", ..." if self.count > len(self.first) else "")
+        return f"{self.what}: {self.count:,} ({'rows' if self.count > 1 else 'row'} {listed})"
+
+
+class File:
+    """Opening one settles what its columns mean, or raises an `InvalidError` that names the option to set."""
+
+    def __init__(self, path: Path, options: Options, timezone: str, stored: StoredPeriod) -> None:
+        zone, vocabulary = zone_named(options.timezone or timezone), Vocabulary(options.map)
+        if path.suffix.lower() == ".gt3x":
+            self.table = gt3x.open_table(path, zone if options.timezone else None)
         else:
-            table = pl.scan_csv(
-                path, glob=False, infer_schema=False, row_index_name="row", row_index_offset=2
-            )
-        kind, columns = kind_of(set(table.collect_schema()) - {"row"}), table.collect_schema()
-        period_s = (
-            _regular_period_s(table, kind, timezone) if kind.has_period and "period_s" not in columns else 0
+            self.table = vendors.translated(formats.open_table(path, options, vocabulary), zone)
+        self.layout = lay_out(self.table, vocabulary, options)
+        self.kind = self.layout.kind
+        self._cells = Cells(self.table, self.layout, options, zone)
+        self._notes = [*self.table.notes, *vocabulary.unused(self.table.headings), *self.layout.notes]
+        self._empty = _Tally("rows with no value, skipped")
+        self._replaced = _Tally("rows replaced by a later one of the same source and time")
+        self._period_s = options.period_s
+        guessed = self.kind.has_period and self._period_s is None and not self._gives_periods()
+        if guessed and len(self._cells.first):
+            self._period_s = find_period_s(self.kind, self._sample(), self._cells.zone, stored)
+            each = f"covers {spell(self._period_s)}" if self._period_s else "is a single visit or moment"
+            self._notes.append(f"took it that each row {each}; --period says otherwise")
+        doubts.check_units(self.layout, self._cells.first)
+        doubts.check_clashes(
+            self.layout, self._cells.first, guessed and self._period_s == DAY_US // SECOND_US
         )
-        total, done = table.select(pl.len()).collect().item(), 0
-        for part in table.collect_batches(chunk_size=_ROWS_PER_PART):
-            readings, done = Readings(), done + len(part)
-            typed = _typed(part, kind, timezone)
-            admit(readings, kind, typed.with_columns(period_s=period_s) if period_s else typed, now_us)
-            yield Part(kind, readings, done / total)
-    except (pl.exceptions.PolarsError, OSError, InvalidError) as error:
-        raise InvalidError(f"{path.name}: {str(error).splitlines()[0]}") from None
 
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed or left out, in the parts read so far."""
+        return [*self._notes, *(str(tally) for tally in (self._empty, self._replaced) if tally.count)]
 
-def kind_of(columns: set[str]) -> Kind:
-    """The one kind whose values these columns hold."""
+    def parts(self, now_us: int) -> Iterator[Part]:
+        for rows, done in self._cells.parts():
+            if self._period_s is not None:
+                rows = rows.with_columns(period_s=self._period_s)
+            if self.kind.numbers:
+                values = (name for name in self.kind.number_names if name in rows)
+                is_empty = rows.select(pl.all_horizontal(pl.col("reason", *values).is_null())).to_series()
+                self._empty.add(rows["row"].filter(is_empty))
+                rows = rows.filter(~is_empty)
+            if self.kind is not kinds.ACCELERATION:
+                self._replaced.add(doubts.clashes(self.kind, rows))
+            readings = Readings()
+            admit(readings, self.kind, rows, now_us)
+            yield Part(rows, readings, done)
 
-    def fits(kind: Kind) -> bool:
-        values = {name.removesuffix("_us") for name in kind.required or kind.number_names} - {"duration_s"}
-        if kind is kinds.ANIMALS:
-            return "animal" in columns and columns <= {"animal", "time", *kind.texts, *kind.times}
-        if kind is kinds.WEATHER:
-            return bool(columns & values) and "barn" not in columns
-        has_values = values <= columns if kind.required else bool(columns & values)
-        return has_values and bool(columns & set(kind.id_columns))
+    def _gives_periods(self) -> bool:
+        first = self._cells.first
+        return "period_s" in first and (first["period_s"].is_not_null().any() or not self.table.is_small)
 
-    found = [kind for kind in kinds.KINDS.values() if fits(kind)]
-    if len(found) != 1:
-        which = (
-            f"could be {' or '.join(kind.name for kind in found)}" if found else "match no kind of reading"
-        )
-        raise InvalidError(f"the columns ({', '.join(sorted(columns))}) {which}; see docs/readings.md")
-    if "time" not in columns and found[0] is not kinds.ANIMALS:
-        raise InvalidError(f"a file of {found[0].name} needs a `time` column")
-    return found[0]
-
-
-def _typed(table: pl.DataFrame, kind: Kind, timezone: str) -> pl.DataFrame:
-    wanted = {name: name for name in (*kind.id_columns, *kind.texts, *kind.number_names, "period_s")}
-    wanted |= {name: f"{name}_us" for name in ("time", *kind.times)}
-    columns, reasons = [pl.col("row")], [pl.lit(None, pl.String)]
-    for name, dtype in table.schema.items():
-        if name in (*kind.id_columns, *kind.texts):
-            text = pl.col(name).cast(pl.Int64) if dtype.is_float() else pl.col(name)
-            columns.append(text.cast(pl.String).str.replace(f"^'('*{FORMULA_START})", "$1"))
-        elif name in wanted:
-            given = pl.col(name).str.strip_chars().replace("", None) if dtype == pl.String else pl.col(name)
-            is_time = wanted[name] != name
-            value = _time_us(given, dtype, timezone) if is_time else given.cast(pl.Float64, strict=False)
-            columns.append(value.alias(wanted[name]))
-            what = "one clear time; write it as 2026-03-31T14:00:00+02:00" if is_time else "a number"
-            unread = given.is_not_null() & value.is_null()
-            reasons.append(
-                pl.when(unread).then(pl.format(f'{name} "{{}}" is not {what}', given.cast(pl.String)))
-            )
-    return table.select(*columns, reason=pl.coalesce(reasons))
-
-
-def _time_us(given: pl.Expr, dtype: pl.DataType, timezone: str) -> pl.Expr:
-    def local(naive: pl.Expr) -> pl.Expr:
-        return naive.dt.replace_time_zone(timezone, ambiguous="null", non_existent="null").dt.epoch("us")
-
-    if isinstance(dtype, pl.Datetime) and dtype.time_zone:
-        return given.dt.epoch("us")
-    if dtype.is_temporal():
-        return local(given.cast(pl.Datetime("us")))
-    text = given.cast(pl.String).str.replace(r"^(\d{4}-\d\d-\d\d) ", "${1}T")
-    naive = (text.str.to_datetime(form, time_unit="us", strict=False) for form in ("%FT%T%.f", "%FT%R", "%F"))
-    aware = text.str.replace(r" ?(Z|UTC)$", "+00:00").str.to_datetime(
-        "%FT%T%.f%#z", time_unit="us", strict=False
-    )
-    return pl.when(text.str.contains(_OFFSET)).then(aware.dt.epoch("us")).otherwise(local(pl.coalesce(naive)))
-
-
-def _regular_period_s(table: pl.LazyFrame, kind: Kind, timezone: str) -> int:
-    """The spacing that most of a source's rows keep, if it divides a day; else 0, for single visits."""
-    head = _typed(table.head(_ROWS_PER_PART).collect(), kind, timezone).drop_nulls("time_us").sort("time_us")
-    by = [pl.col(name) for name in kind.id_columns if name in head] or [pl.lit(0)]
-    gaps_us = head.select(pl.col("time_us").diff().over(by)).to_series().drop_nulls()
-    gaps_us = gaps_us.filter(gaps_us > 0).replace([DAY_US - HOUR_US, DAY_US + HOUR_US], DAY_US)
-    if not len(gaps_us):
-        return 0
-    usual_us = gaps_us.mode().sort()[0]
-    regular = DAY_US % usual_us == 0 and (gaps_us == usual_us).sum() >= len(gaps_us) / 2
-    return usual_us // SECOND_US if regular and (gaps_us % usual_us == 0).sum() >= 0.9 * len(gaps_us) else 0
+    def _sample(self) -> pl.DataFrame:
+        """Rows that show the file's spacing: the first, or in a large unsorted file all of a few sources'."""
+        first = self._cells.first
+        ids = [name for name in self.kind.id_columns if name in first]
+        if self.table.is_small or not ids:
+            return first
+        steps = first.select(pl.col("time_us").diff().over(ids).sign().drop_nulls()).to_series()
+        if len(steps) > len(first) / 2 and abs(steps.sum()) > 0.9 * len(steps):
+            return first
+        some, found = first.select(ids).unique(maintain_order=True).head(20), first.clear()
+        for rows, _ in self._cells.parts():
+            found = pl.concat([found, rows.join(some, on=ids, how="semi", nulls_equal=True)])
+            if len(found) > 5 * ROWS_PER_PART:
+                break
+        return found

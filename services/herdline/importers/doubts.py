@@ -1,0 +1,64 @@
+"""Signs that a file, though every cell can be read, does not mean what it seems to."""
+
+import polars as pl
+
+from herdline.domain import kinds
+from herdline.domain.errors import InvalidError
+from herdline.domain.kinds import Kind
+from herdline.importers.headings import Claim
+from herdline.importers.layout import Layout
+
+_CLASHING_SHARE_MAX = 0.2
+
+
+def check_units(layout: Layout, rows: pl.DataFrame) -> None:
+    for name, column in layout.columns.items():
+        guessed = column.meaning.claim < Claim.OWN_NAME and column.meaning.unit is None
+        if name.endswith("_pct") and guessed and 0 < (rows.select(pl.max(name)).item() or 0) <= 1:
+            raise InvalidError(
+                f'"{column.heading}" never passes 1, as if it held fractions: add'
+                f' --map "{column.heading}={name}:fraction" or --map "{column.heading}={name}:%"'
+            )
+    if layout.kind is kinds.ACCELERATION and layout.columns["x_g"].meaning.unit is None:
+        length = pl.sum_horizontal(pl.col(layout.kind.number_names) ** 2).sqrt()
+        if len(rows) >= 100 and 9 < (usual := rows.select(length.median()).item()) < 11:
+            raise InvalidError(
+                f"acceleration is usually {usual:.1f}, as if in m/s², where gravity is 1 g: give each axis its"
+                f' unit, as in --map "{layout.columns["x_g"].heading}=x_g:m/s2"'
+            )
+
+
+def clashes(kind: Kind, rows: pl.DataFrame) -> pl.Series:
+    """The rows whose value a later row with the same key replaces by another."""
+    key = [name for name in (*kind.id_columns, "time_us", "period_s", "event") if name in rows]
+    values = [name for name in kind.value_columns if name in rows and name not in key]
+    if "time_us" in rows and kind is not kinds.ANIMALS:
+        rows = rows.drop_nulls("time_us")
+    rows = rows.filter(rows.select(key).hash_rows().is_duplicated())
+    replaced = (pl.col(name) != pl.col(name).drop_nulls().last().over(key) for name in values)
+    return rows.filter(pl.any_horizontal(pl.lit(False), *replaced))["row"]
+
+
+def check_clashes(layout: Layout, rows: pl.DataFrame, guessed_daily: bool) -> None:
+    """A correction may repeat a key. Where many rows do, what told them apart has been lost."""
+    kind, clashing = layout.kind, clashes(layout.kind, rows)
+    if not len(clashing):
+        return
+    start = f"row {clashing[0]} and {len(clashing) - 1:,} more would be replaced by later rows of the same"
+    if guessed_daily and kind in (kinds.FEED, kinds.WATER):
+        raise InvalidError(
+            f"{start} animal and day: give each its time of day, or add --period 1d to keep each day's last row"
+        )
+    if len(clashing) < max(_CLASHING_SHARE_MAX * len(rows), 2):
+        return
+    if layout.unknown:
+        heading = layout.unknown[0]
+        raise InvalidError(
+            f'{start} source and time: if "{heading}" tells them apart, add --map "{heading}=COLUMN" with'
+            f' {", ".join(kind.id_columns)} or time; if not, add --map "{heading}="'
+        )
+    if kind is kinds.ACCELERATION:
+        raise InvalidError(
+            f"{start} source and time: each sample needs its own time, and a spreadsheet drops fractions of a"
+            " second, so import the logger's own file"
+        )

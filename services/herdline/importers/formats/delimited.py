@@ -1,0 +1,95 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+from itertools import chain, islice
+from pathlib import Path
+
+import polars as pl
+
+from herdline.domain.errors import InvalidError
+from herdline.importers.formats.text import CHARS_PER_PART, Text, open_text
+from herdline.importers.headings import Vocabulary
+from herdline.importers.table import (
+    CELLS_PER_PART,
+    COLUMNS_MAX,
+    HEAD_ROWS,
+    Parts,
+    Table,
+    text_part,
+    without_blank_rows,
+)
+
+_SEPARATORS = ",;\t|"
+_TOO_LONG = "has more cells than there are headings: is a decimal comma or a separator in a cell unquoted?"
+
+
+def open_table(path: Path, encoding: str, vocabulary: Vocabulary) -> Table:
+    with open_text(path, encoding) as text:
+        head = list(islice(iter(text.line, ""), HEAD_ROWS)) or [""]
+    tries = [
+        (at, separator) for at, line in enumerate(head) for separator in _SEPARATORS if separator in line
+    ]
+    at, separator = max(
+        tries or [(next((at for at, line in enumerate(head) if line.strip()), 0), ",")],
+        key=lambda tried: vocabulary.fitness(_first_row(head, *tried)[0][:COLUMNS_MAX]),
+    )
+    headings, lines = _first_row(head, at, separator)
+
+    def read() -> Parts:
+        with open_text(path, encoding) as text:
+            for _ in range(at + lines):
+                text.line()
+            yield from _parts(text, separator, len(headings), at + 2)
+
+    return Table(headings, read, head[:at], decimal_point=separator == ",")
+
+
+def _first_row(head: list[str], at: int, separator: str) -> tuple[list[str], int]:
+    """The cells of the row that starts on a line, and how many lines they take."""
+    reader = csv.reader(head[at:], delimiter=separator, skipinitialspace=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        return [], 1
+
+
+def _parts(text: Text, separator: str, width: int, row: int) -> Parts:
+    # One more column than there are headings shows the rows whose cells have slipped.
+    names = [str(at) for at in range(width + 1)]
+    while lines := text.lines(CHARS_PER_PART):
+        if '"' in lines or lines.count("\n") * width > 4 * CELLS_PER_PART:
+            pieces, row = _quoted(lines, text, separator, width + 1, row)
+        else:
+            source = f"{separator.join(names)}\n{lines}".encode()
+            cells = pl.read_csv(
+                source, separator=separator, quote_char=None, infer_schema=False, truncate_ragged_lines=True
+            )
+            pieces = without_blank_rows(cells.with_columns(row=pl.int_range(row, row + len(cells))))
+            row += len(cells)
+        slipped = pl.when(pl.col(names[-1]).str.contains(r"\S")).then(pl.lit(_TOO_LONG))
+        yield pieces.with_columns(reason=slipped).drop(names[-1]), text.done()
+
+
+def _quoted(lines: str, text: Text, separator: str, width: int, row: int) -> tuple[pl.DataFrame, int]:
+    """Polars takes a quote in mid-cell, as in `5" tall`, for the start of a quoted cell; `csv` does not."""
+    own, rows, numbers = io.StringIO(lines).readlines(), [], []
+    source = chain(own, iter(text.line, ""))
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for cells in reader:
+            if cells:
+                rows.append(cells)
+                numbers.append(row)
+            row += 1
+            if reader.line_num >= len(own):
+                break
+    except csv.Error:
+        raise InvalidError(
+            f'row {row}: a cell opens with a " that does not close where the cell ends'
+        ) from None
+    if len(rows) * width > 10 * CELLS_PER_PART:
+        raise InvalidError(
+            f"row {numbers[0]}: the rows from here on have far fewer cells than there are headings"
+        )
+    return text_part(numbers, rows, width), row

@@ -1,0 +1,73 @@
+"""JSON Lines: one object a line, whose keys are the headings."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from herdline.domain.errors import InvalidError
+from herdline.importers.formats.text import open_text
+from herdline.importers.table import COLUMNS_MAX, Parts, Table, rows_per_part, text_part
+
+# Numbers stay as they were written, so that a long id keeps its digits.
+_decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
+_CHARS_PER_PART = 4_000_000
+_NOT_AN_OBJECT = "is not one JSON object"
+
+Objects = list[tuple[int, dict[str, Any] | None]]
+"""Each line's number and object; None where the line holds something else."""
+
+
+def open_table(path: Path, encoding: str) -> Table:
+    # A key may first appear on the last line.
+    keys: dict[str, Any] = {}
+    lines = 0
+    for objects, _ in _objects(path, encoding):
+        lines += len(objects)
+        for _, found in objects:
+            keys |= found or {}
+        if len(keys) > COLUMNS_MAX:
+            break
+    if lines and not keys:
+        raise InvalidError("no line holds a JSON object: write one object a line, with no array around them")
+
+    def read() -> Parts:
+        size = rows_per_part(len(keys))
+        for objects, done in _objects(path, encoding):
+            for first in range(0, len(objects), size):
+                is_last = first + size >= len(objects)
+                yield _part(objects[first : first + size], list(keys)), done if is_last else min(done, 0.999)
+
+    return Table(list(keys), read)
+
+
+def _objects(path: Path, encoding: str) -> Iterator[tuple[Objects, float]]:
+    row = 1
+    with open_text(path, encoding) as text:
+        while run := text.lines(_CHARS_PER_PART):
+            lines = run.removesuffix("\n").split("\n")
+            yield [(at, _object(line)) for at, line in enumerate(lines, row) if line.strip()], text.done()
+            row += len(lines)
+
+
+def _object(line: str) -> dict[str, Any] | None:
+    try:
+        found = _decode(line)
+        if "\\u" in line:
+            json.dumps(found, ensure_ascii=False).encode()  # Refuses half of a surrogate pair.
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def _part(objects: Objects, keys: list[str]) -> pl.DataFrame:
+    rows = [
+        [cell if (cell := found.get(key)) is None or type(cell) is str else json.dumps(cell) for key in keys]
+        + [None]
+        if found is not None
+        else [None] * len(keys) + [_NOT_AN_OBJECT]
+        for _, found in objects
+    ]
+    return text_part([row for row, _ in objects], rows, len(keys) + 1).rename({str(len(keys)): "reason"})

@@ -1,0 +1,207 @@
+"""From a file's headings to its kind of reading, and the place and unit of each column."""
+
+import difflib
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from herdline.domain import kinds
+from herdline.domain.errors import InvalidError
+from herdline.domain.farm import Subject
+from herdline.domain.kinds import Kind
+from herdline.importers.headings import COLUMNS, NUMBERS, Claim, Meaning, Vocabulary
+from herdline.importers.options import Options
+from herdline.importers.table import Table
+from herdline.importers.units import Unit, key, unit_names, units_of
+
+_MAP = 'name each with --map, as in --map "Live Wt=weight_kg:lb"'
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    place: str
+    """Its name in a part of the table."""
+    meaning: Meaning
+
+
+@dataclass(frozen=True)
+class Layout:
+    kind: Kind
+    columns: dict[str, Column]
+    unknown: list[str]
+    """Headings that are left out though nobody asked for that."""
+    units_row: int
+    """The row that gives units, or 0."""
+
+    def among(self, *names: str) -> dict[str, Column]:
+        return {name: self.columns[name] for name in names if name in self.columns}
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        for heading in self.unknown:
+            like = difflib.get_close_matches(heading.strip().lower(), sorted(_columns_of(self.kind)), 1, 0.8)
+            hint = f'; if it is {like[0]}, add --map "{heading}={like[0]}"' if like else ""
+            notes.append(f'left out the column "{heading}", which is not one of {self.kind.name}{hint}')
+        for name, column in self.columns.items():
+            unit = column.meaning.unit
+            if (unit and unit.converts) or column.meaning.claim <= Claim.OTHER_NAME:
+                converted = f", from {unit.name}" if unit and unit.converts else ""
+                notes.append(f'read "{column.heading}" as {name}{converted}')
+        return notes
+
+
+def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
+    headings = [" ".join(heading.split()) for heading in table.headings]
+    found = [Column(h, str(at), m) for at, h in enumerate(headings) if (m := vocabulary.meaning(h))]
+    settled = {column.place for column in found if not column.meaning.column}
+    filled = {str(at) for at in range(len(headings)) if headings[at] or _has_cells(table.first[str(at)])}
+    kind = kinds.kind_named(options.kind) if options.kind else _kind_of(found, filled, headings, options)
+    columns = _one_each(kind, found)
+    if ("eid" not in _columns_of(kind) and Subject.ANIMAL in kind.subjects) or kind is kinds.ANIMALS:
+        # A tag is one of an animal's ids, and may be the only one.
+        tag = next((column for column in found if column.meaning.column == "eid"), None)
+        if tag and not {"animal", "barn" if kind is kinds.EVENTS else "animal"} & {*columns, *options.names}:
+            columns["animal"] = replace(tag, meaning=Meaning("animal", Claim.OTHER_NAME))
+    _check_needs(kind, columns, headings, options)
+    columns, units_row = _with_units(table.first, columns)
+    left = sorted(filled - settled - {column.place for column in columns.values()}, key=int)
+    unknown = [headings[int(place)] or f"number {int(place) + 1}" for place in left]
+    return Layout(kind, columns, unknown, units_row)
+
+
+def _columns_of(kind: Kind) -> set[str]:
+    period = ("period_s",) * kind.has_period
+    return {"time", "date", *kind.id_columns, *kind.number_names, *kind.texts, *kind.times, *period} & COLUMNS
+
+
+def _has_cells(cells: pl.Series) -> bool:
+    return cells.cast(pl.String).str.contains(r"\S").any()
+
+
+def _kind_of(found: list[Column], filled: set[str], headings: list[str], options: Options) -> Kind:
+    names = {column.meaning.column for column in found} | set(options.names)
+    with_unit = {column.meaning.column for column in found if column.meaning.claim > Claim.NO_UNIT}
+    for values in (with_unit, names):
+        fitting = [kind for kind in kinds.KINDS.values() if values & _marks(kind) and _fits(kind, names)]
+        if kinds.CLIMATE in fitting and kinds.WEATHER in fitting:
+            fitting = _indoors_or_out(fitting, names)
+        if len(fitting) > 1:
+            raise InvalidError(
+                f"the columns fit {' and '.join(kind.name for kind in fitting)}: import the file once for each"
+                f" kind that it holds, as in --kind {fitting[0].name}"
+            )
+        if fitting:
+            return fitting[0]
+    # Any list of readings has an animal and a time, so those alone do not make a list of animals.
+    traits = names & {*kinds.ANIMALS.texts, "left"}
+    all_known = filled <= {column.place for column in found} and not names & NUMBERS
+    timed = bool(names & {"time", "date"})
+    if names & {"animal", "eid"} and (
+        (traits - {"eid"} or not timed) if all_known else "left" in traits or (traits - {"eid"} and not timed)
+    ):
+        return kinds.ANIMALS
+    listed = ", ".join(f'"{heading}"' for heading in headings[:30] if heading)
+    raise InvalidError(f"the columns ({listed}) match no kind of reading: {_MAP}, or choose one with --kind")
+
+
+def _marks(kind: Kind) -> set[str]:
+    """The columns that show a file to be of this kind."""
+    special = {kinds.LABELS: {"behavior"}, kinds.EVENTS: {"event"}, kinds.ANIMALS: set()}
+    return special.get(kind, set(kind.number_names) - {"duration_s", "dry_matter_pct"})
+
+
+def _fits(kind: Kind, names: set[str]) -> bool:
+    if kind is kinds.LABELS:
+        return not names & _marks(kinds.ACCELERATION) and ("end" in names or not names & NUMBERS)
+    return Subject.ANIMAL in kind.subjects or not names & {"animal", "eid"}
+
+
+def _indoors_or_out(fitting: list[Kind], names: set[str]) -> list[Kind]:
+    climate, weather = _columns_of(kinds.CLIMATE), _columns_of(kinds.WEATHER)
+    if "barn" in names or (names & climate - weather and not names & weather - climate):
+        return [kind for kind in fitting if kind is not kinds.WEATHER]
+    if not names & climate - weather and (names & weather - climate or "device" not in names):
+        return [kind for kind in fitting if kind is not kinds.CLIMATE]
+    return fitting
+
+
+def _one_each(kind: Kind, found: list[Column]) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    for column in sorted(found, key=lambda column: -column.meaning.claim):
+        name = column.meaning.column
+        if name in _columns_of(kind):
+            best = columns.setdefault(name, column)
+            if best is not column and best.meaning.claim == column.meaning.claim:
+                fix = f'leave one out, as in --map "{column.heading}="'
+                raise InvalidError(
+                    f'"{best.heading}" and "{column.heading}" both stand for {name}: '
+                    + ("rename one" if key(best.heading) == key(column.heading) else fix)
+                )
+    return dict(sorted(columns.items(), key=lambda item: int(item[1].place)))
+
+
+def _check_needs(kind: Kind, columns: dict[str, Column], headings: list[str], options: Options) -> None:
+    for name in options.names:
+        if name in columns:
+            heading = columns[name].heading
+            raise InvalidError(
+                f'"{heading}" already names the {name}: drop --{name}, or add --map "{heading}="'
+            )
+        if name not in _columns_of(kind):
+            raise InvalidError(f"--{name} does not apply to a file of {kind.name}")
+    if options.period and ("period_s" in columns or not kind.has_period):
+        raise InvalidError("--period is for activity, feed, water or weather with no period_s column")
+    has = {*columns, *options.names, *(["time"] if "date" in columns else [])}
+    needs = [{name.removesuffix("_us")} for name in kind.required] or [set(kind.number_names)]
+    needs += [{"time"}] * (kind is not kinds.ANIMALS) + [set(kind.id_columns)] * (kind is not kinds.WEATHER)
+    for need in needs:
+        if not need & has:
+            first = min(need)
+            fix = f", or give it with --{first} NAME" if first in ("animal", "barn") else ""
+            listed = ", ".join(f'"{heading}"' for heading in headings[:30] if heading)
+            raise InvalidError(
+                f"a file of {kind.name} needs a column for {' or '.join(sorted(need))}, and this has {listed}:"
+                f' name it with --map "HEADING={first}"{fix}'
+            )
+
+
+def _with_units(first: pl.DataFrame, columns: dict[str, Column]) -> tuple[dict[str, Column], int]:
+    """Units also come from a row under the headings, or from beside the numbers."""
+    texts = first.select(pl.col(pl.String), "row")
+    top = texts.row(0, named=True) if len(first) else {}
+    timed = [top.get(column.place, "0") or "" for name, column in columns.items() if name in ("time", "date")]
+    numbers = {name: column for name, column in columns.items() if name in NUMBERS}
+    below = {name: units_of(name).get(key(top.get(column.place) or "")) for name, column in numbers.items()}
+    is_units = any(below.values()) and not any(letter.isdigit() for letter in "".join(timed))
+    for name, column in numbers.items():
+        meaning, unit = column.meaning, below[name] if is_units else None
+        if is_units and not unit and meaning.claim < Claim.MAPPED and key(top.get(column.place) or ""):
+            raise _which_unit(
+                name, column, f'has "{top[column.place]}" under it, which is not one of its units'
+            )
+        if unit and meaning.claim is not Claim.NO_UNIT and (meaning.claim < Claim.MAPPED or meaning.unit):
+            own = meaning.unit or Unit("")
+            if meaning.claim < Claim.MAPPED and (own.scale, own.shift) != (unit.scale, unit.shift):
+                raise _which_unit(name, column, f'has "{unit.name}" under it')
+        elif unit or meaning.claim is Claim.NO_UNIT:
+            unit = unit or _unit_beside(name, column, texts)
+            columns = columns | {name: replace(column, meaning=replace(meaning, unit=unit))}
+    return columns, top["row"] if is_units else 0
+
+
+def _unit_beside(name: str, column: Column, texts: pl.DataFrame) -> Unit:
+    cells = texts[column.place] if column.place in texts else pl.Series([], dtype=pl.String)
+    endings = cells.str.extract(r"^[\s\d.,+-]*\d\s*(.*)$").drop_nulls().unique()
+    if len(endings) != 1 or key(endings[0]) not in units_of(name):
+        raise _which_unit(name, column, "names no unit")
+    return units_of(name)[key(endings[0])]
+
+
+def _which_unit(name: str, column: Column, trouble: str) -> InvalidError:
+    units = unit_names(name)
+    return InvalidError(
+        f'"{column.heading}" {trouble}: add --map "{column.heading}={name}:{units[0]}" with one of'
+        f' {", ".join(units)}, or leave it out with --map "{column.heading}="'
+    )
