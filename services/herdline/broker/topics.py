@@ -1,11 +1,11 @@
-"""Topic names, and making the topics of a new farm."""
+"""Topic names, and making and deleting topics."""
 
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import suppress
 
-from kafka import KafkaAdminClient
-from kafka.errors import TopicAlreadyExistsError
+from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError
 
-from herdline.broker.connection import as_unavailable, client_options
+from herdline.broker.connection import administering
 from herdline.domain.farm import Farm
 from herdline.runtime.settings import Settings
 
@@ -14,8 +14,12 @@ RECORD_BYTES_MAX = 4 << 20
 OUTPUTS = ("predictions", "alerts", "rejects")
 
 
+def input_prefix(tenant: str) -> str:
+    return f"herdline.in.{tenant}."
+
+
 def input_topic(farm: Farm) -> str:
-    return f"herdline.in.{farm.tenant}.{farm.name}"
+    return input_prefix(farm.tenant) + farm.name
 
 
 def owner_of(topic: str) -> tuple[str, str]:
@@ -37,10 +41,18 @@ def create(settings: Settings, farm: Farm) -> None:
         # Retention counts from arrival, even if a sender stamps its messages with their readings' times.
         "message.timestamp.type": "LogAppendTime",
     }
-    shape = {"num_partitions": 1, "replication_factor": settings.kafka_replicas, "configs": configs}
-    with as_unavailable(), closing(KafkaAdminClient(**client_options(settings))) as admin:
-        for name in (input_topic(farm), *(output_topic(farm.tenant, what) for what in OUTPUTS)):
-            try:
+    # kafka-python decompresses without a bound. So the broker does it, and holds the result to the size limit.
+    wanted = {input_topic(farm): {**configs, "compression.type": "uncompressed"}}
+    wanted |= {output_topic(farm.tenant, what): configs for what in OUTPUTS}
+    with administering(settings) as admin:
+        for name, own in wanted.items():
+            shape = {"num_partitions": 1, "replication_factor": settings.kafka_replicas, "configs": own}
+            with suppress(TopicAlreadyExistsError):
                 admin.create_topics({name: shape}, wait_for_metadata=True)
-            except TopicAlreadyExistsError:
-                continue
+
+
+def delete(settings: Settings, names: Iterable[str]) -> None:
+    with administering(settings) as admin:
+        for name in names:
+            with suppress(UnknownTopicOrPartitionError):
+                admin.delete_topics([name])

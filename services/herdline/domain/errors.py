@@ -29,6 +29,14 @@ class LimitError(HerdlineError):
     """The request is past a stated limit."""
 
 
+class BusyError(LimitError):
+    """The tenant is asking faster than its limits allow; the same request will work later."""
+
+    def __init__(self, limit: str, retry_after_s: float) -> None:
+        super().__init__(f"{limit}; try again in {retry_after_s:.2g} s")
+        self.retry_after_s = retry_after_s
+
+
 class NotEnoughDataError(HerdlineError):
     """The farm's history is too thin for what was asked."""
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from feast import RepoConfig
+from feast.infra.key_encoding_utils import serialize_entity_key
 from feast.protos.feast.types.EntityKey_pb2 import EntityKey
 from feast.protos.feast.types.Value_pb2 import Value
 
@@ -16,6 +17,9 @@ from herdline.feature_store.definitions import definitions
 from herdline.feature_store.layout import PROJECT, WINDOWS, feast_dir
 from herdline.features.views import VIEWS
 from herdline.runtime.settings import Settings
+
+_KEY_VERSION = 3
+_KEYS_PER_DELETE = 1000
 
 Row = dict[str, Any]
 """Feast values by feature name."""
@@ -39,7 +43,7 @@ class Backend:
             provider="local",
             registry=str(folder / "registry.db"),
             online_store=online,
-            entity_key_serialization_version=3,
+            entity_key_serialization_version=_KEY_VERSION,
         )
         if settings.redis_url:
             self._open_redis(settings.redis_url.get_secret_value())
@@ -61,6 +65,19 @@ class Backend:
         with self._guard():
             found = self._store.online_read(self._config, self._views[view], entities, list(names))
         return [row if stamp else None for stamp, row in found]
+
+    def delete(self, view: str, columns: list[str], keys: Sequence[Sequence[str]]) -> None:
+        """Feast has no delete by entity, so this knows how each store lays out its rows."""
+        for first in range(0, len(keys), _KEYS_PER_DELETE):
+            some = keys[first : first + _KEYS_PER_DELETE]
+            packed = [serialize_entity_key(_key(columns, key), _KEY_VERSION) for key in some]
+            with self._guard():
+                if self._config.online_store.type == "redis":
+                    self._store._client.unlink(*(key + PROJECT.encode() for key in packed))
+                else:
+                    with self._store._get_conn(self._config) as connection:
+                        statement = f"DELETE FROM {PROJECT}_{view} WHERE entity_key = ?"
+                        connection.executemany(statement, zip(packed))
 
     @contextmanager
     def _guard(self) -> Iterator[None]:

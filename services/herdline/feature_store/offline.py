@@ -7,7 +7,7 @@ import polars as pl
 from herdline.domain.farm import Farm
 from herdline.domain.time import Steps
 from herdline.feature_store.layout import STEP_START, key_columns, offline_dir
-from herdline.features.views import View
+from herdline.features.views import VIEWS, View
 
 
 def farm_files(data_dir: Path, farm: Farm, view: View) -> list[Path]:
@@ -32,3 +32,11 @@ def write(data_dir: Path, farm: Farm, view: View, part: int, rows: pl.DataFrame)
     # Readers skip names that start with a dot, so they never meet half a file.
     table.write_parquet(unfinished := path.with_name(f".{path.name}"))
     return unfinished.replace(path)
+
+
+def delete(data_dir: Path, farm: Farm) -> None:
+    for view in VIEWS.values():
+        # The second pattern finds what a crash left half written.
+        for pattern in (f"{farm.tenant}.{farm.name}.*", f".{farm.tenant}.{farm.name}.*"):
+            for path in offline_dir(data_dir, view.name).glob(pattern):
+                path.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 import math
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,12 @@ import numpy as np
 import safetensors.numpy
 import zstandard
 
-from herdline.domain.farm import Farm
+from herdline.domain.farm import Farm, Subject
 from herdline.domain.predictions import Inputs
 from herdline.domain.time import SECOND_US, Ints, Steps, from_us
 from herdline.feature_store.layout import STEP_START, WINDOWS, key_columns
 from herdline.features.measures import Floats
-from herdline.features.views import View
+from herdline.features.views import VIEWS, View
 from herdline.runtime.settings import Settings
 
 if TYPE_CHECKING:
@@ -127,6 +127,18 @@ class OnlineStore:
                 WINDOWS, _WINDOW_KEY, keys, ["inputs", "version", "origin_us", "lacking"]
             )
         ]
+
+    def delete(
+        self, farm: Farm, subjects: Mapping[Subject, list[str]], families: Mapping[str, Subject]
+    ) -> None:
+        """Remove every row and window of these subjects."""
+        backend, own = self.open(), (farm.tenant, farm.name)
+        for view in VIEWS.values():
+            backend.delete(view.name, key_columns(view), [(*own, name) for name in subjects[view.subject]])
+        keys = [
+            (*own, f"{family}/{name}") for family, subject in families.items() for name in subjects[subject]
+        ]
+        backend.delete(WINDOWS, _WINDOW_KEY, keys)
 
 
 def _import_feast_without_torch() -> None:

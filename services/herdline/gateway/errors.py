@@ -16,6 +16,7 @@ _STATUSES: dict[type[Exception], tuple[StatusCode, int]] = {
     errors.NotFoundError: (StatusCode.NOT_FOUND, 404),
     errors.ConflictError: (StatusCode.ALREADY_EXISTS, 409),
     errors.LimitError: (StatusCode.RESOURCE_EXHAUSTED, 413),
+    errors.BusyError: (StatusCode.RESOURCE_EXHAUSTED, 429),
     errors.NotEnoughDataError: (StatusCode.FAILED_PRECONDITION, 422),
     errors.UnavailableError: (StatusCode.UNAVAILABLE, 503),
 }
@@ -26,11 +27,15 @@ class Status:
     grpc: StatusCode
     http: int
     message: str
+    retry_after_s: float | None = None
+    """Set where the same request may work later."""
 
 
 def status_of(error: Exception) -> Status:
-    if type(error) in _STATUSES:
-        # A message may quote the caller's input, which may be long.
-        return Status(*_STATUSES[type(error)], str(error)[:1000])
+    for kind in type(error).__mro__:
+        if kind in _STATUSES:
+            retry_after_s = getattr(error, "retry_after_s", 1 if kind is errors.UnavailableError else None)
+            # A message may quote the caller's input, which may be long.
+            return Status(*_STATUSES[kind], str(error)[:1000], retry_after_s)
     log.error("a request failed", exc_info=error)
     return Status(StatusCode.INTERNAL, 500, "an internal error; the gateway's log has the cause")

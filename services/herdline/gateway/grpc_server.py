@@ -1,28 +1,29 @@
 """Every method of the service over gRPC, with health and reflection."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import grpc
+from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError
+from herdline.gateway.admission import THREADS_MAX, bearer
 from herdline.gateway.errors import status_of
 from herdline.service.core import Service, methods
-
-_THREADS = 64
 
 
 def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
     """A running server and its port; port 0 picks a free one."""
     # By default a second server would silently share the port.
-    server = grpc.server(ThreadPoolExecutor(_THREADS), options=[("grpc.so_reuseport", 0)])
+    server = grpc.server(ThreadPoolExecutor(THREADS_MAX), options=[("grpc.so_reuseport", 0)])
     handlers: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, method in methods().items():
         handlers[method.containing_service.full_name][method.name] = _handler(service, name)
@@ -32,8 +33,13 @@ def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
     health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), server)
     listed = _Reflection(service, [*handlers, health.SERVICE_NAME, reflection.SERVICE_NAME])
     reflection._reflection_pb2_grpc.add_ServerReflectionServicer_to_server(listed, server)
+    address, settings = f"[{host}]:{port}" if ":" in host else f"{host}:{port}", service.settings
     try:
-        port = server.add_insecure_port(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+        if settings.tls_cert_file and settings.tls_key_file:
+            pair = settings.tls_key_file.read_bytes(), settings.tls_cert_file.read_bytes()
+            port = server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        else:
+            port = server.add_insecure_port(address)
     except RuntimeError:
         raise InvalidError(f"cannot listen for gRPC on {host}:{port}; is another server using it?") from None
     server.start()
@@ -44,24 +50,39 @@ def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
 def _as_caller(service: Service, context: grpc.ServicerContext) -> Iterator[Caller]:
     try:
         header = dict(context.invocation_metadata()).get("authorization", "")
-        yield service.authenticate(str(header).rpartition(" ")[2])
+        yield service.authenticate(bearer(str(header)))
     except grpc.RpcError:
         raise
     except Exception as error:
         status = status_of(error)
+        if wait_s := status.retry_after_s:
+            context.set_trailing_metadata((("grpc-retry-pushback-ms", str(math.ceil(wait_s * 1000))),))
         context.abort(status.grpc, status.message)
 
 
 def _handler(service: Service, name: str) -> grpc.RpcMethodHandler:
     method = methods()[name]
 
-    def answer(request: Any, context: grpc.ServicerContext) -> Any:
-        with _as_caller(service, context) as caller:
-            return service.call(caller, name, request)
+    read = GetMessageClass(method.input_type).FromString
 
-    def answers(request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
+    def parse(data: bytes) -> Any:
+        # Left to gRPC, this would come before the key is checked, and fail as an internal error.
+        try:
+            return read(data)
+        except DecodeError:
+            raise InvalidError(f"the request is not a {method.input_type.full_name}") from None
+
+    def answer(given: Any, context: grpc.ServicerContext) -> Any:
         with _as_caller(service, context) as caller:
-            for response in service.call(caller, name, request):
+            return service.call(caller, name, map(parse, given) if method.client_streaming else parse(given))
+
+    def answers(given: bytes, context: grpc.ServicerContext) -> Iterator[Any]:
+        with (
+            _as_caller(service, context) as caller,
+            closing(service.call(caller, name, parse(given))) as stream,
+        ):
+            context.send_initial_metadata(())
+            for response in stream:
                 if not context.is_active():
                     return
                 if response is not None:
@@ -72,11 +93,8 @@ def _handler(service: Service, name: str) -> grpc.RpcMethodHandler:
         make = grpc.unary_stream_rpc_method_handler
     elif method.client_streaming:
         make = grpc.stream_unary_rpc_method_handler
-    parse, write = (
-        GetMessageClass(method.input_type).FromString,
-        GetMessageClass(method.output_type).SerializeToString,
-    )
-    return make(answers if method.server_streaming else answer, parse, write)
+    write = GetMessageClass(method.output_type).SerializeToString
+    return make(answers if method.server_streaming else answer, None, write)
 
 
 class _Reflection(reflection.ReflectionServicer):

@@ -1,6 +1,7 @@
 """The gateway: gRPC and HTTP side by side."""
 
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Iterator
@@ -26,6 +27,15 @@ class Addresses:
 def serving(service: Service) -> Iterator[Addresses]:
     """Both servers, running until the block ends; calls under way are then given time to finish."""
     host, port = service.settings.host, service.settings.http_port
+    certificate, key = service.settings.tls_cert_file, service.settings.tls_key_file
+    if certificate:
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+        except ssl.SSLError:
+            raise InvalidError(
+                f"{certificate} and {key} must be a PEM certificate and its unencrypted key"
+            ) from None
+    service.closing.clear()
     with ExitStack() as stack:
         try:
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -37,16 +47,24 @@ def serving(service: Service) -> Iterator[Addresses]:
         server, grpc_port = grpc_server.start(service, host, service.settings.grpc_port)
         stack.callback(lambda: server.stop(_SHUTDOWN_S).wait())
         config = uvicorn.Config(
-            rest.create_app(service), log_config=None, access_log=False, timeout_graceful_shutdown=_SHUTDOWN_S
+            rest.create_app(service),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ssl_certfile=certificate,
+            ssl_keyfile=key,
+            timeout_graceful_shutdown=_SHUTDOWN_S,
         )
         http = uvicorn.Server(config)
         thread = threading.Thread(target=http.run, args=([listener],), name="http")
         thread.start()
         stack.callback(thread.join)
         stack.callback(setattr, http, "should_exit", True)
+        stack.callback(service.closing.set)
         while not http.started:
             if not thread.is_alive():
                 raise UnavailableError("the HTTP server did not start")
             time.sleep(0.01)
         shown = f"[{host}]" if ":" in host else host
-        yield Addresses(f"http://{shown}:{listener.getsockname()[1]}", f"{shown}:{grpc_port}")
+        scheme = "https" if certificate else "http"
+        yield Addresses(f"{scheme}://{shown}:{listener.getsockname()[1]}", f"{shown}:{grpc_port}")

@@ -1,86 +1,160 @@
 """Every method of the service over HTTP."""
 
-from collections.abc import Awaitable, Callable, Iterator
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
+from contextlib import asynccontextmanager, closing
+from itertools import chain, islice
 from typing import Any
 
+from anyio import from_thread, to_thread
 from fastapi import FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.requests import ClientDisconnect
 
 from herdline.domain.access import Caller
-from herdline.domain.errors import LimitError
-from herdline.gateway import openapi, pages
+from herdline.domain.errors import InvalidError, LimitError, NotFoundError
+from herdline.gateway import api_docs, pages
+from herdline.gateway.admission import THREADS_MAX, bearer
 from herdline.gateway.errors import status_of
-from herdline.gateway.routes import Route, routes, to_json
+from herdline.gateway.routes import Route, routes
 from herdline.service.core import Service
 from herdline.wire.decode import MESSAGE_BYTES_MAX
-
-_STREAM_BYTES_MAX = 16 * MESSAGE_BYTES_MAX
+from herdline.wire.text import to_json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
+_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_TOO_LONG = f"a body, or a line of a stream, may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones"
+
 
 def create_app(service: Service) -> FastAPI:
-    app = FastAPI(openapi_url=None)
-    for route in routes():
-        app.add_route(route.path, _keyed(service, _endpoint(service, route)), [route.verb.upper()])
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = THREADS_MAX
+        yield
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
 
-    async def describe(request: Request, caller: Caller) -> Response:
-        return JSONResponse(openapi.document())
+    async def unknown(request: Request) -> Response:
+        await to_thread.run_sync(_caller, service, request)
+        raise NotFoundError(f"there is no {request.method} {request.url.path!a}; /docs lists what there is")
 
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    for route in routes():
+        app.add_route(route.path, _refusing(_endpoint(service, route)), [route.verb.upper()])
+    app.add_route("/v1/{rest:path}", _refusing(unknown), ["GET", "POST", "PUT", "PATCH", "DELETE"])
     app.add_route("/healthz", health)
-    app.add_route("/openapi.json", _keyed(service, describe))
+    for path, endpoint in api_docs.endpoints(service).items():
+        app.add_route(
+            path, _refusing(endpoint, 'Basic realm="Any user name, and an API key as the password"')
+        )
     pages.mount(app, service)
     return app
 
 
-def _keyed(service: Service, answer: Callable[[Request, Caller], Awaitable[Response]]) -> Endpoint:
+def _caller(service: Service, request: Request) -> Caller:
+    return service.authenticate(bearer(request.headers.get("authorization", "")))
+
+
+def _refusing(answer: Endpoint, challenge: str = "Bearer") -> Endpoint:
     async def endpoint(request: Request) -> Response:
         try:
-            key = request.headers.get("authorization", "").rpartition(" ")[2]
-            return await answer(request, await run_in_threadpool(service.authenticate, key))
+            return await answer(request)
+        except ClientDisconnect:
+            return _refusal(InvalidError("the body was cut short"))
         except Exception as error:
-            status = status_of(error)
-            headers = {"WWW-Authenticate": "Bearer"} if status.http == 401 else None
-            return JSONResponse({"code": status.grpc.name, "message": status.message}, status.http, headers)
+            return _refusal(error, challenge)
 
     return endpoint
 
 
-def _endpoint(service: Service, route: Route) -> Callable[[Request, Caller], Awaitable[Response]]:
-    def respond(request: Request, caller: Caller, body: bytes) -> Response:
+def _refusal(error: Exception, challenge: str = "Bearer") -> JSONResponse:
+    status = status_of(error)
+    body: dict[str, Any] = {"code": status.grpc.name, "message": status.message}
+    headers = {**_PRIVATE, **({"WWW-Authenticate": challenge} if status.http == 401 else {})}
+    if wait_s := status.retry_after_s:
+        body["retry_after_s"], headers["Retry-After"] = (
+            math.ceil(wait_s * 1000) / 1000,
+            str(math.ceil(wait_s)),
+        )
+    return JSONResponse(body, status.http, headers)
+
+
+def _endpoint(service: Service, route: Route) -> Endpoint:
+    def respond(request: Request, caller: Caller, body: bytes = b"") -> Response:
         def parse(part: bytes) -> Any:
             return route.request(request.path_params, request.query_params.multi_items(), part)
 
-        streamed = route.method.client_streaming
-        given = (parse(line) for line in body.splitlines() or [b""]) if streamed else parse(body)
+        given = map(parse, _lines(request)) if route.method.client_streaming else parse(body)
         answer = service.call(caller, route.name, given)
         if route.method.server_streaming:
-            return StreamingResponse(_events(answer), media_type="text/event-stream")
-        return Response(to_json(answer), media_type="application/json")
+            return _Stream(answer, route.sends_file)
+        return Response(to_json(answer), headers=_PRIVATE, media_type="application/json")
 
-    async def endpoint(request: Request, caller: Caller) -> Response:
-        body = await _body(request, _STREAM_BYTES_MAX if route.method.client_streaming else MESSAGE_BYTES_MAX)
-        return await run_in_threadpool(respond, request, caller, body)
+    async def endpoint(request: Request) -> Response:
+        if not route.body or route.method.client_streaming:
+            return await to_thread.run_sync(lambda: respond(request, _caller(service, request)))
+        # The key comes first, so that a stranger's body is never read.
+        caller = await to_thread.run_sync(_caller, service, request)
+        return await to_thread.run_sync(respond, request, caller, await _body(request))
 
     return endpoint
 
 
-async def _body(request: Request, bytes_max: int) -> bytes:
-    too_long = LimitError(f"a body may have {bytes_max:,} bytes at most; send smaller ones")
-    if int(request.headers.get("content-length", 0)) > bytes_max:
-        raise too_long
+async def _body(request: Request) -> bytes:
+    if int(request.headers.get("content-length", 0)) > MESSAGE_BYTES_MAX:
+        raise LimitError(_TOO_LONG)
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > bytes_max:
-            raise too_long
+        if len(body) > MESSAGE_BYTES_MAX:
+            raise LimitError(_TOO_LONG)
     return bytes(body)
 
 
+def _lines(request: Request) -> Iterator[bytes]:
+    """Each line of the body as it arrives, for a worker thread. An empty body is one empty line."""
+    chunks, rest, any_line = request.stream(), bytearray(), False
+    while (chunk := from_thread.run(_next_chunk, chunks)) is not None:
+        *ends, tail = chunk.split(b"\n")
+        for end in ends:
+            yield bytes(rest + end).strip()
+            rest, any_line = bytearray(), True
+        rest += tail
+        if len(rest) > MESSAGE_BYTES_MAX:
+            raise LimitError(_TOO_LONG)
+    if rest or not any_line:
+        yield bytes(rest).strip()
+
+
+async def _next_chunk(chunks: AsyncIterator[bytes]) -> bytes | None:
+    return await anext(chunks, None)
+
+
+class _Stream(StreamingResponse):
+    """A file, or server-sent events. However it ends, the tenant's open stream is given back."""
+
+    def __init__(self, answers: Generator[Any, None, None], is_file: bool) -> None:
+        # Taking the first answer here lets a refusal have its own status.
+        first = list(islice(answers, 1))
+        self._answers, everything = answers, chain(first, answers)
+        if is_file:
+            headers = {**_PRIVATE, "Content-Disposition": "attachment"}
+            super().__init__((part.data for part in everything), 200, headers, first[0].content_type)
+        else:
+            super().__init__(
+                _events(everything), 200, {**_PRIVATE, "X-Accel-Buffering": "no"}, "text/event-stream"
+            )
+
+    async def __call__(self, *arguments: Any) -> None:  # type: ignore[override]
+        with closing(self._answers):
+            await super().__call__(*arguments)
+
+
 def _events(answers: Iterator[Any]) -> Iterator[str]:
-    for answer in answers:
-        yield ": waiting\n\n" if answer is None else f"data: {to_json(answer)}\n\n"
+    try:
+        for answer in answers:
+            yield ": waiting\n\n" if answer is None else f"data: {to_json(answer)}\n\n"
+    except Exception as error:
+        yield f"event: error\ndata: {bytes(_refusal(error).body).decode()}\n\n"

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from google.api import annotations_pb2
@@ -25,11 +26,19 @@ class Route:
     body: str
     """The request field that the body fills: `*` for all of them, empty for none."""
 
-    @property
+    @cached_property
     def path_fields(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
 
     @property
+    def sends_file(self) -> bool:
+        return self.method.output_type.full_name == "google.api.HttpBody"
+
+    @property
+    def takes_readings(self) -> bool:
+        return "encoded" in self.method.input_type.fields_by_name
+
+    @cached_property
     def query_fields(self) -> dict[str, FieldDescriptor]:
         taken = {*self.path_fields, self.body, "encoded"}
         return (
@@ -42,7 +51,7 @@ class Route:
         request, fields = GetMessageClass(self.method.input_type)(), self.query_fields
         given: dict[str, Any] = {}
         try:
-            if "encoded" in self.method.input_type.fields_by_name:
+            if self.takes_readings:
                 # Readings are parsed one by one further in, so that a bad one is not the end of its batch.
                 request.encoded = body  # type: ignore[attr-defined]
             elif self.body:
@@ -51,6 +60,8 @@ class Route:
                     raise InvalidError("the body must be a JSON object")
                 given = document if self.body == "*" else {self.body: document}
             for name, text in query:
+                if name in fields and name in given and not fields[name].is_repeated:
+                    raise InvalidError(f"parameter {name!r} may be given only once")
                 if name not in fields:
                     raise InvalidError(
                         f"there is no parameter {name!r}: choose from {', '.join(fields) or 'none'}"
@@ -83,10 +94,3 @@ def routes() -> list[Route]:
         verb = rule.WhichOneof("pattern")
         found.append(Route(name, method, verb, getattr(rule, verb), rule.body))
     return found
-
-
-def to_json(message: Message) -> str:
-    """Field names as in the protos, with zeros and empty lists written out."""
-    return json_format.MessageToJson(
-        message, preserving_proto_field_name=True, indent=None, always_print_fields_with_no_presence=True
-    )

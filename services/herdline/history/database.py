@@ -1,19 +1,23 @@
 """Opening history, and the few questions that span tenants. Only processes ask those, never callers."""
 
+import importlib
+import pkgutil
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import Connection, exc, select, union
+from sqlalchemy import Connection, Table, bindparam, exc, select, union
 
+from herdline import history as package
 from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import Farm, check_name, check_timezone
 from herdline.history import dialect, migrate
 from herdline.history.farm_history import FarmHistory, FarmState, connect
-from herdline.history.schema import farms, marks, tenants
+from herdline.history.schema import farms, marks, metadata, tenants
 from herdline.runtime.clock import Clock, wall_clock
 
 _FARMS = select(farms.c.id, farms.c.tenant, farms.c.name, farms.c.timezone, farms.c.simulated)
+_FARM_ID = select(farms.c.id).where(farms.c.tenant == bindparam("tenant"), farms.c.name == bindparam("name"))
 
 
 class History:
@@ -35,6 +39,12 @@ class History:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def tables_with(self, column: str) -> list[Table]:
+        """Every table with this column, whichever module of this package declares it."""
+        for module in pkgutil.iter_modules(package.__path__):
+            importlib.import_module(f"{package.__name__}.{module.name}")
+        return [table for table in metadata.tables.values() if column in table.c]
 
     def tenant(self, name: str) -> "TenantHistory":
         return TenantHistory(self, name)
@@ -58,6 +68,15 @@ class History:
         with self.connect() as connection:
             ids = connection.scalars(union(signal, steps)).all()
         return [self.farm(farm_id) for farm_id in ids if among is None or farm_id in among]
+
+    def forget_deleted(self) -> set[int]:
+        """Drop the handles of farms that no longer exist; return the ids of those that do."""
+        held = set(self._handles)
+        with self.connect() as connection:
+            existing = set(connection.scalars(select(farms.c.id)))
+        for farm_id in held - existing:
+            self._handles.pop(farm_id, None)
+        return existing
 
     def _handle(self, row: Any) -> FarmHistory:
         if row.id not in self._handles:
@@ -92,10 +111,12 @@ class TenantHistory:
         return self.farm(name)
 
     def farm(self, name: str) -> FarmHistory:
-        found = name.isprintable() and self._history.farms(farms.c.tenant == self.name, farms.c.name == name)
-        if not found:
+        """Asked of the database each time: another process may have given the name to a new farm."""
+        with self._history.connect() as connection:
+            farm_id = name.isprintable() and connection.scalar(_FARM_ID, {"tenant": self.name, "name": name})
+        if not farm_id:
             raise NotFoundError(f"there is no farm {name!r}")
-        return found[0]
+        return self._history.farm(farm_id)
 
     def farms(self) -> list[FarmHistory]:
         return self._history.farms(farms.c.tenant == self.name)

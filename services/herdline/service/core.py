@@ -2,8 +2,10 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
@@ -11,8 +13,8 @@ from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import MethodDescriptor
 
 from herdline import service
-from herdline.domain.access import Caller, Scope
-from herdline.domain.errors import ForbiddenError, NotFoundError
+from herdline.domain.access import Caller, Limits, Scope
+from herdline.domain.errors import ForbiddenError, NotFoundError, UnavailableError
 from herdline.domain.farm import Farm
 from herdline.domain.readings import Readings
 from herdline.history import keys
@@ -20,7 +22,12 @@ from herdline.history.database import TenantHistory
 from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
+from herdline.service.throttle import Throttle
 from herdline.v1 import access_pb2, readings_pb2
+from herdline.wire.text import check_text
+
+RECHECK_S = 1.0
+"""How long a stream goes on before its key is checked again."""
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 _handlers: dict[str, Callable[..., Any]] = {}
@@ -31,6 +38,9 @@ class Inlet(Protocol):
 
     def open(self, farm: Farm) -> None:
         """Get ready for a new farm's readings."""
+
+    def close(self, farm: Farm) -> None:
+        """Discard a farm's readings that are still on their way, and take no more."""
 
     def send(
         self, farm: FarmHistory, message: bytes, readings: Readings, rejects: Sequence[readings_pb2.Reject]
@@ -43,21 +53,64 @@ class Service:
     settings: Settings
     pipeline: Pipeline
     inlet: Inlet
+    throttle: Throttle = field(default_factory=Throttle)
+    closing: threading.Event = field(default_factory=threading.Event)
+    """Set when the gateway is stopping, which ends streams of answers."""
 
     def authenticate(self, key: str) -> Caller:
         return keys.authenticate(self.pipeline.history, key)
 
+    def reauthenticate(self, key_id: str) -> Caller:
+        """The present rights of a key whose secret was shown earlier."""
+        return keys.rights_of(self.pipeline.history, key_id)
+
     def call(self, caller: Caller, method: str, request: Any) -> Any:
         """Run `Service.Method`. A stream is an iterator; an outgoing one yields None while it waits."""
-        if (needed := scope_of(methods()[method])) not in caller.scopes:
+        described = methods()[method]
+        if (needed := scope_of(described)) not in caller.scopes:
             raise ForbiddenError(f"this needs a key with the {needed} scope")
-        return _handlers[method](Call(self, caller), request)
+        call, handler = Call(self, caller), _handlers[method]
+        if not described.client_streaming:
+            check_text(request)
+        if not caller.key_id:
+            return handler(call, request)
+        if described.server_streaming:
+            answers = self._answers(call, handler, request)
+            next(answers)
+            return answers
+        with self.throttle.call(caller.tenant, call.limits):
+            return handler(
+                call, self._while_valid(caller, request) if described.client_streaming else request
+            )
+
+    def _answers(self, call: "Call", handler: Callable[..., Any], request: Any) -> Iterator[Any]:
+        """Its first step admits the call, so that a refusal comes before any answer has begun."""
+        with self.throttle.stream(call.caller.tenant, call.limits):
+            answers = handler(call, request)
+            yield None
+            for answer in self._while_valid(call.caller, answers):
+                if self.closing.is_set():
+                    raise UnavailableError("the gateway is stopping; call again")
+                yield answer
+
+    def _while_valid(self, caller: Caller, messages: Iterable[Any]) -> Iterator[Any]:
+        checked = time.monotonic()
+        for message in messages:
+            if time.monotonic() - checked > RECHECK_S:
+                if not self.reauthenticate(caller.key_id).covers(caller):
+                    raise ForbiddenError("this key's farms have changed; call again")
+                checked = time.monotonic()
+            yield message
 
 
 @dataclass(frozen=True)
 class Call:
     service: Service
     caller: Caller
+
+    @property
+    def limits(self) -> Limits:
+        return self.service.settings.limits(self.caller.own_limits)
 
     @property
     def tenant(self) -> TenantHistory:

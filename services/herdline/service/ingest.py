@@ -32,10 +32,13 @@ def ingest_stream(call: Call, requests: Iterable[pb.IngestRequest]) -> pb.Ingest
         message = request.encoded or request.batch.SerializeToString()
         if len(message) > MESSAGE_BYTES_MAX:
             raise LimitError(f"a batch may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones")
-        readings = decode([message], farm.clock())
-        rejects = [to_reject(reject, [number]) for reject in readings.rejects]
-        if not request.validate_only and (readings.accepted or rejects):
-            call.service.inlet.send(farm, message, readings, rejects)
+        if call.caller.key_id:
+            call.service.throttle.ingest(call.caller.tenant, call.limits, len(message))
+        with call.service.throttle.turn(farm.farm.id):
+            readings = decode([message], farm.clock())
+            rejects = [to_reject(reject, [number]) for reject in readings.rejects]
+            if not request.validate_only and (readings.accepted or rejects):
+                call.service.inlet.send(farm, message, readings, rejects)
         response.accepted += readings.accepted
         response.rejected += len(rejects)
         response.rejects.extend(rejects[: _REJECTS_LISTED_MAX - len(response.rejects)])
@@ -50,6 +53,9 @@ class DirectInlet:
 
     def open(self, farm: Farm) -> None:
         """A farm needs nothing but its row."""
+
+    def close(self, farm: Farm) -> None:
+        """Nothing is ever on its way."""
 
     def send(
         self, farm: FarmHistory, message: bytes, readings: Readings, rejects: Sequence[readings_pb2.Reject]

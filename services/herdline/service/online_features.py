@@ -4,7 +4,7 @@ import math
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.time import SECOND_US
-from herdline.features.views import view_named
+from herdline.features.views import View, view_named
 from herdline.history import reader
 from herdline.service import paging
 from herdline.service.core import Call, handles
@@ -15,14 +15,11 @@ from herdline.wire.times import stamp
 @handles("Features.GetFeatures")
 def get_features(call: Call, request: pb.GetFeaturesRequest) -> pb.GetFeaturesResponse:
     farm, view = call.farm(request.farm), view_named(request.view)
-    for name in request.features:
-        if name not in view.by_name:
-            raise InvalidError(f"{view.name} has no feature {name!r}")
     with farm.read() as tx:
         data = reader.farm_data(tx)
     series, subjects = data.view(view), data.herd.names[view.subject]
-    ids, next_page_token = paging.subject_page(request, subjects)
-    names = list(dict.fromkeys(request.features)) or series.feature_names
+    names = named_features(request, view) or series.feature_names
+    ids, next_page_token = paging.subject_page(request, subjects, paging.VALUES_MAX // max(len(names), 1))
     rows = call.service.pipeline.around.online.read(farm.farm, view, list(subjects.texts[ids]), names)
     response = pb.GetFeaturesResponse(next_page_token=next_page_token)
     for subject, time_us, values in zip(
@@ -36,3 +33,10 @@ def get_features(call: Call, request: pb.GetFeaturesRequest) -> pb.GetFeaturesRe
                 {name: value for name, value in zip(names, values, strict=True) if not math.isnan(value)}
             )
     return response
+
+
+def named_features(request: pb.GetFeaturesRequest | pb.ListFeaturesRequest, view: View) -> list[str]:
+    for name in request.features:
+        if name not in view.by_name:
+            raise InvalidError(f"{view.name} has no feature {name!r}")
+    return list(dict.fromkeys(request.features))

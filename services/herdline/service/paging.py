@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from herdline.domain.errors import InvalidError, LimitError
-from herdline.domain.herd import Names
+from herdline.domain.farm import Subject
+from herdline.domain.herd import Herd, Names
 from herdline.domain.ids import clean_id
 from herdline.domain.time import FOREVER_US, SECOND_US, Ints
 from herdline.history.farm_history import Tx
@@ -14,6 +15,8 @@ from herdline.history.tracks import SEGMENT_US, Track
 from herdline.wire.times import field_us
 
 SUBJECTS_MAX = 1000
+VALUES_MAX = 60_000
+"""Named values on a page. They stay within the 4 MB that a gRPC client accepts unless told otherwise."""
 
 
 def page_size(request: Any, default: int, most: int) -> int:
@@ -27,30 +30,53 @@ def token(request: Any) -> int:
     return min(int(text), FOREVER_US)
 
 
-def named_subjects(request: Any, names: Names) -> Ints | None:
-    """The subjects that a request names; None for all."""
+def subject_names(request: Any, what: str) -> list[str]:
     if len(request.subjects) > SUBJECTS_MAX:
         raise LimitError(f"a request may name {SUBJECTS_MAX:,} subjects at most")
-    return (
-        names.find([clean_id(names.subject, name) for name in request.subjects]) if request.subjects else None
-    )
+    return [clean_id(what, name) for name in request.subjects]
 
 
-def subject_page(request: Any, names: Names) -> tuple[Ints, str]:
+def named_subjects(request: Any, names: Names) -> Ints | None:
+    """The subjects that a request names; None for all."""
+    return names.find(subject_names(request, names.subject)) if request.subjects else None
+
+
+def chosen_subjects(request: Any, names: Names) -> Ints:
+    named = named_subjects(request, names)
+    return names.all() if named is None else named
+
+
+def subject_id(herd: Herd, subject: Subject, name: str) -> int:
+    return int(herd.names[subject].find([clean_id(subject, name)])[0])
+
+
+def subject_page(request: Any, names: Names, most: int = SUBJECTS_MAX) -> tuple[Ints, str]:
     """The named subjects or a page of all of them, and the next page's token."""
     if (ids := named_subjects(request, names)) is not None:
         return ids, ""
+    everyone = names.all()
+    rows, next_page_token = row_page(request, len(everyone), most, min(most, SUBJECTS_MAX))
+    return everyone[rows], next_page_token
+
+
+def row_page(request: Any, count: int, default: int = 1000, most: int = 10_000) -> tuple[slice, str]:
+    """A page of a list of so many rows, and the next page's token."""
     first = token(request)
-    stop = first + page_size(request, SUBJECTS_MAX, SUBJECTS_MAX)
-    return names.all()[first:stop], str(stop) if stop < len(names.all()) else ""
+    stop = first + page_size(request, default, most)
+    return slice(min(first, count), min(stop, count)), str(stop) if stop < count else ""
+
+
+def asked_range(request: Any) -> tuple[int, int]:
+    start_us, end_us = field_us(request, "start", 0), field_us(request, "end", FOREVER_US)
+    if end_us < start_us:
+        raise InvalidError("end must not be before start")
+    return start_us, end_us
 
 
 def time_range(request: Any) -> tuple[int, int]:
     """What is left of the request's range after its token."""
-    start_us, end_us = field_us(request, "start", 0), field_us(request, "end", FOREVER_US)
-    if end_us < start_us:
-        raise InvalidError("end must not be before start")
-    return max(start_us, token(request)), end_us
+    start_us, end_us = asked_range(request)
+    return min(max(start_us, token(request)), end_us), end_us
 
 
 def time_token(page_end_us: int, end_us: int) -> str:

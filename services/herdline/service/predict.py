@@ -7,7 +7,7 @@ import numpy as np
 from herdline.domain.errors import HerdlineError
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Behaviors, Predictions
-from herdline.domain.time import SECOND_US, Ints, Steps
+from herdline.domain.time import FOREVER_US, SECOND_US, Ints, Steps
 from herdline.history import herds, predictions, versions
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import BEHAVIOR
@@ -19,13 +19,16 @@ from herdline.v1 import predictions_pb2 as pb
 from herdline.wire import encode
 from herdline.wire.times import stamp_us
 
+_ANSWERS_PER_PAGE = 500
+"""Each may hold about a hundred estimates."""
+
 
 @handles("Predictions.Predict")
 def predict(call: Call, request: pb.PredictRequest) -> pb.PredictResponse:
     farm, family = call.farm(request.farm), family_named(request.family)
     with farm.read() as tx:
         names = herds.load(tx).names[family.subject]
-        ids, next_page_token = paging.subject_page(request, names)
+        ids, next_page_token = paging.subject_page(request, names, _ANSWERS_PER_PAGE)
         if isinstance(family, StepFamily):
             answers = _from_windows(call, tx, family, np.unique(ids))
             nothing = f"no step with readings that {family.name} can use has closed yet"
@@ -81,18 +84,26 @@ def list_predictions(call: Call, request: pb.ListPredictionsRequest) -> pb.ListP
             behaviors, next_page_token = _behavior_page(tx, request, size)
             seconds = encode.behavior_predictions(behaviors, names.texts)
             return pb.ListPredictionsResponse(predictions=seconds, next_page_token=next_page_token)
-        named, (start_us, end_us) = paging.named_subjects(request, names), paging.time_range(request)
-        ids = names.all() if named is None else named
+        # A token is an origin plus a subject's id, so that a page can end among a large herd's answers.
+        steps, resume = Steps(family.view.grid, farm.farm.timezone), paging.token(request)
+        ids, (start_us, end_us) = paging.chosen_subjects(request, names), paging.asked_range(request)
+        start_us = max(start_us, int(steps.start_us(steps.at(resume))))
         stop_us = paging.page_end(
             predictions.origins(tx, family.name, ids, start_us, end_us, size + 1), size, end_us
         )
         stored = predictions.read(tx, family.name, ids, start_us, stop_us, request.first_issued)
-    steps = Steps(family.view.grid, farm.farm.timezone)
-    answers = [
-        answer for part in stored for answer in encode.predictions(part, names.texts, steps, family.explain)
-    ]
-    answers.sort(key=lambda answer: (answer.origin.seconds, answer.subject))
-    return pb.ListPredictionsResponse(predictions=answers, next_page_token=paging.time_token(stop_us, end_us))
+    size = min(size, paging.VALUES_MAX // max((part.values.shape[1] for part in stored), default=1))
+    keys = [part.origin_us + part.subject_id for part in stored]
+    left = np.sort(np.concatenate([np.empty(0, np.int64), *(key[key >= resume] for key in keys)]))
+    if len(left) > size:
+        stop_key, next_page_token = int(left[size]), str(left[size])
+    else:
+        stop_key = FOREVER_US
+        next_page_token = paging.time_token(int(steps.start_us(steps.at(stop_us - 1) + 1)), end_us)
+    parts = (part[(key >= resume) & (key < stop_key)] for part, key in zip(stored, keys, strict=True))
+    answers = [a for part in parts for a in encode.predictions(part, names.texts, steps, family.explain)]
+    answers.sort(key=lambda answer: (answer.origin.seconds, names.ids[answer.subject]))
+    return pb.ListPredictionsResponse(predictions=answers, next_page_token=next_page_token)
 
 
 @handles("Predictions.ListBehavior")

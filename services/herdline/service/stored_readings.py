@@ -27,7 +27,7 @@ Chosen = dict[Subject, Ints | None]
 @handles("Readings.ListReadings")
 def list_readings(call: Call, request: pb.ListReadingsRequest) -> pb.ListReadingsResponse:
     farm, kind = call.farm(request.farm), kinds.kind_named(request.kind)
-    response, size = pb.ListReadingsResponse(), paging.page_size(request, 1000, 10_000)
+    response, size = pb.ListReadingsResponse(), paging.page_size(request, 1000, 5000)
     with farm.read() as tx:
         herd = herds.load(tx)
         if kind is kinds.ANIMALS:
@@ -36,23 +36,36 @@ def list_readings(call: Call, request: pb.ListReadingsRequest) -> pb.ListReading
             return response
         chosen, (start_us, end_us) = _chosen(request, kind, herd), paging.time_range(request)
         sources = _sources(herd, chosen)
-        if kind is kinds.ACCELERATION:
-            start_us, stop_us = next(paging.track_pages(tx, ACCELERATION, sources, start_us, end_us, size))
-        else:
-            stop_us = paging.page_end(
-                readings.first_times(tx, kind, sources, start_us, end_us, size + 1), size, end_us
-            )
-        table = named(tx, kind, chosen, sources, start_us, stop_us)
+        # A stretch may hold no sample after all, or only what a device read while another wore it.
+        for first_us, stop_us in _pages(tx, kind, sources, start_us, end_us, size):
+            if len(table := named(tx, kind, chosen, sources, first_us, stop_us)):
+                break
     encode.add_readings(response.batch, kind, table.sort("time_us", maintain_order=True))
     response.next_page_token = paging.time_token(stop_us, end_us)
     return response
 
 
+def _pages(
+    tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int, size: int
+) -> Iterator[tuple[int, int]]:
+    if kind is kinds.ACCELERATION:
+        yield from paging.track_pages(tx, ACCELERATION, sources, start_us, end_us, size)
+        return
+    while True:
+        stop_us = paging.page_end(
+            readings.first_times(tx, kind, sources, start_us, end_us, size + 1), size, end_us
+        )
+        yield start_us, stop_us
+        if (start_us := stop_us) >= end_us:
+            return
+
+
 def _chosen(request: pb.ListReadingsRequest, kind: Kind, herd: Herd) -> Chosen:
     if len(kind.subjects) == 1 or not request.subjects:
         return {subject: paging.named_subjects(request, herd.names[subject]) for subject in kind.subjects}
-    barns = [name for name in request.subjects if name in herd.names[Subject.BARN].ids]
-    rest = [name for name in request.subjects if name not in barns or name in herd.names[Subject.ANIMAL].ids]
+    given = paging.subject_names(request, "subject")
+    barns = [name for name in given if name in herd.names[Subject.BARN].ids]
+    rest = [name for name in given if name not in barns or name in herd.names[Subject.ANIMAL].ids]
     return {
         Subject.BARN: herd.names[Subject.BARN].find(barns),
         Subject.ANIMAL: herd.names[Subject.ANIMAL].find(rest),

@@ -11,9 +11,11 @@ class Scope(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     SCOPE_INGEST: _ClassVar[Scope]
     SCOPE_READ: _ClassVar[Scope]
     SCOPE_MANAGE: _ClassVar[Scope]
+    SCOPE_OPERATE: _ClassVar[Scope]
 SCOPE_UNSPECIFIED: Scope
 SCOPE_INGEST: Scope
 SCOPE_READ: Scope
 SCOPE_MANAGE: Scope
+SCOPE_OPERATE: Scope
 SCOPE_FIELD_NUMBER: _ClassVar[int]
 scope: _descriptor.FieldDescriptor

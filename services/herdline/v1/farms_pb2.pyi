@@ -1,6 +1,8 @@
 import datetime
 
 from google.api import annotations_pb2 as _annotations_pb2
+from google.api import httpbody_pb2 as _httpbody_pb2
+from google.protobuf import empty_pb2 as _empty_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from herdline.v1 import access_pb2 as _access_pb2
 from google.protobuf.internal import containers as _containers
@@ -70,6 +72,26 @@ class ListFarmsResponse(_message.Message):
     farms: _containers.RepeatedCompositeFieldContainer[Farm]
     def __init__(self, farms: _Optional[_Iterable[_Union[Farm, _Mapping]]] = ...) -> None: ...
 
+class GetFarmRequest(_message.Message):
+    __slots__ = ("farm",)
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    def __init__(self, farm: _Optional[str] = ...) -> None: ...
+
+class ExportFarmRequest(_message.Message):
+    __slots__ = ("farm",)
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    def __init__(self, farm: _Optional[str] = ...) -> None: ...
+
+class DeleteFarmRequest(_message.Message):
+    __slots__ = ("farm", "confirm")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    CONFIRM_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    confirm: str
+    def __init__(self, farm: _Optional[str] = ..., confirm: _Optional[str] = ...) -> None: ...
+
 class UpdateFarmRequest(_message.Message):
     __slots__ = ("farm", "settings")
     FARM_FIELD_NUMBER: _ClassVar[int]
@@ -85,3 +107,37 @@ class AssignDeviceRequest(_message.Message):
     farm: str
     assignment: Assignment
     def __init__(self, farm: _Optional[str] = ..., assignment: _Optional[_Union[Assignment, _Mapping]] = ...) -> None: ...
+
+class ListAssignmentsRequest(_message.Message):
+    __slots__ = ("farm", "device", "animal", "barn", "page_size", "page_token")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    ANIMAL_FIELD_NUMBER: _ClassVar[int]
+    BARN_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    device: str
+    animal: str
+    barn: str
+    page_size: int
+    page_token: str
+    def __init__(self, farm: _Optional[str] = ..., device: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListAssignmentsResponse(_message.Message):
+    __slots__ = ("assignments", "next_page_token")
+    ASSIGNMENTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    assignments: _containers.RepeatedCompositeFieldContainer[Assignment]
+    next_page_token: str
+    def __init__(self, assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DeleteAssignmentRequest(_message.Message):
+    __slots__ = ("farm", "device", "start")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    device: str
+    start: _timestamp_pb2.Timestamp
+    def __init__(self, farm: _Optional[str] = ..., device: _Optional[str] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...

@@ -3,6 +3,8 @@
 import grpc
 import warnings
 
+from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from herdline.v1 import farms_pb2 as herdline_dot_v1_dot_farms__pb2
 
 GRPC_GENERATED_VERSION = '1.81.2'
@@ -45,6 +47,21 @@ class FarmsStub:
                 request_serializer=herdline_dot_v1_dot_farms__pb2.ListFarmsRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_farms__pb2.ListFarmsResponse.FromString,
                 _registered_method=True)
+        self.GetFarm = channel.unary_unary(
+                '/herdline.v1.Farms/GetFarm',
+                request_serializer=herdline_dot_v1_dot_farms__pb2.GetFarmRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_farms__pb2.Farm.FromString,
+                _registered_method=True)
+        self.ExportFarm = channel.unary_stream(
+                '/herdline.v1.Farms/ExportFarm',
+                request_serializer=herdline_dot_v1_dot_farms__pb2.ExportFarmRequest.SerializeToString,
+                response_deserializer=google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
+                _registered_method=True)
+        self.DeleteFarm = channel.unary_unary(
+                '/herdline.v1.Farms/DeleteFarm',
+                request_serializer=herdline_dot_v1_dot_farms__pb2.DeleteFarmRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
         self.UpdateFarm = channel.unary_unary(
                 '/herdline.v1.Farms/UpdateFarm',
                 request_serializer=herdline_dot_v1_dot_farms__pb2.UpdateFarmRequest.SerializeToString,
@@ -54,6 +71,16 @@ class FarmsStub:
                 '/herdline.v1.Farms/AssignDevice',
                 request_serializer=herdline_dot_v1_dot_farms__pb2.AssignDeviceRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_farms__pb2.Assignment.FromString,
+                _registered_method=True)
+        self.ListAssignments = channel.unary_unary(
+                '/herdline.v1.Farms/ListAssignments',
+                request_serializer=herdline_dot_v1_dot_farms__pb2.ListAssignmentsRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_farms__pb2.ListAssignmentsResponse.FromString,
+                _registered_method=True)
+        self.DeleteAssignment = channel.unary_unary(
+                '/herdline.v1.Farms/DeleteAssignment',
+                request_serializer=herdline_dot_v1_dot_farms__pb2.DeleteAssignmentRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                 _registered_method=True)
 
 
@@ -75,6 +102,27 @@ class FarmsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetFarm(self, request, context):
+        """One farm, with its settings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportFarm(self, request, context):
+        """All that is stored about a farm, as a zip file. Over gRPC, join the messages' data.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteFarm(self, request, context):
+        """Delete a farm for good: its history, features, models, input topic, and keys that reach only it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def UpdateFarm(self, request, context):
         """Change some of a farm's settings, and recompute what rests on them.
         """
@@ -84,6 +132,20 @@ class FarmsServicer:
 
     def AssignDevice(self, request, context):
         """Say who wore a device, or which barn held it, from a time on. Its readings move with it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAssignments(self, request, context):
+        """Assignments, by device and then by start.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteAssignment(self, request, context):
+        """Take back an assignment that was a mistake. Its readings wait for another.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -102,6 +164,21 @@ def add_FarmsServicer_to_server(servicer, server):
                     request_deserializer=herdline_dot_v1_dot_farms__pb2.ListFarmsRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_farms__pb2.ListFarmsResponse.SerializeToString,
             ),
+            'GetFarm': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetFarm,
+                    request_deserializer=herdline_dot_v1_dot_farms__pb2.GetFarmRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_farms__pb2.Farm.SerializeToString,
+            ),
+            'ExportFarm': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportFarm,
+                    request_deserializer=herdline_dot_v1_dot_farms__pb2.ExportFarmRequest.FromString,
+                    response_serializer=google_dot_api_dot_httpbody__pb2.HttpBody.SerializeToString,
+            ),
+            'DeleteFarm': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteFarm,
+                    request_deserializer=herdline_dot_v1_dot_farms__pb2.DeleteFarmRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
             'UpdateFarm': grpc.unary_unary_rpc_method_handler(
                     servicer.UpdateFarm,
                     request_deserializer=herdline_dot_v1_dot_farms__pb2.UpdateFarmRequest.FromString,
@@ -111,6 +188,16 @@ def add_FarmsServicer_to_server(servicer, server):
                     servicer.AssignDevice,
                     request_deserializer=herdline_dot_v1_dot_farms__pb2.AssignDeviceRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_farms__pb2.Assignment.SerializeToString,
+            ),
+            'ListAssignments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAssignments,
+                    request_deserializer=herdline_dot_v1_dot_farms__pb2.ListAssignmentsRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_farms__pb2.ListAssignmentsResponse.SerializeToString,
+            ),
+            'DeleteAssignment': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteAssignment,
+                    request_deserializer=herdline_dot_v1_dot_farms__pb2.DeleteAssignmentRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -179,6 +266,87 @@ class Farms:
             _registered_method=True)
 
     @staticmethod
+    def GetFarm(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Farms/GetFarm',
+            herdline_dot_v1_dot_farms__pb2.GetFarmRequest.SerializeToString,
+            herdline_dot_v1_dot_farms__pb2.Farm.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportFarm(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/herdline.v1.Farms/ExportFarm',
+            herdline_dot_v1_dot_farms__pb2.ExportFarmRequest.SerializeToString,
+            google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteFarm(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Farms/DeleteFarm',
+            herdline_dot_v1_dot_farms__pb2.DeleteFarmRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def UpdateFarm(request,
             target,
             options=(),
@@ -222,6 +390,60 @@ class Farms:
             '/herdline.v1.Farms/AssignDevice',
             herdline_dot_v1_dot_farms__pb2.AssignDeviceRequest.SerializeToString,
             herdline_dot_v1_dot_farms__pb2.Assignment.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAssignments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Farms/ListAssignments',
+            herdline_dot_v1_dot_farms__pb2.ListAssignmentsRequest.SerializeToString,
+            herdline_dot_v1_dot_farms__pb2.ListAssignmentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteAssignment(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Farms/DeleteAssignment',
+            herdline_dot_v1_dot_farms__pb2.DeleteAssignmentRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class FeaturesStub:
-    """Features from the online store.
+    """Features: the newest from the online store, and their past from history.
     """
 
     def __init__(self, channel):
@@ -40,14 +40,26 @@ class FeaturesStub:
                 request_serializer=herdline_dot_v1_dot_features__pb2.GetFeaturesRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_features__pb2.GetFeaturesResponse.FromString,
                 _registered_method=True)
+        self.ListFeatures = channel.unary_unary(
+                '/herdline.v1.Features/ListFeatures',
+                request_serializer=herdline_dot_v1_dot_features__pb2.ListFeaturesRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_features__pb2.ListFeaturesResponse.FromString,
+                _registered_method=True)
 
 
 class FeaturesServicer:
-    """Features from the online store.
+    """Features: the newest from the online store, and their past from history.
     """
 
     def GetFeatures(self, request, context):
         """Each subject's newest closed step.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListFeatures(self, request, context):
+        """Closed steps over a range of time, one by one or in buckets. A series continues on the next page.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -61,6 +73,11 @@ def add_FeaturesServicer_to_server(servicer, server):
                     request_deserializer=herdline_dot_v1_dot_features__pb2.GetFeaturesRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_features__pb2.GetFeaturesResponse.SerializeToString,
             ),
+            'ListFeatures': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFeatures,
+                    request_deserializer=herdline_dot_v1_dot_features__pb2.ListFeaturesRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_features__pb2.ListFeaturesResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'herdline.v1.Features', rpc_method_handlers)
@@ -70,7 +87,7 @@ def add_FeaturesServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Features:
-    """Features from the online store.
+    """Features: the newest from the online store, and their past from history.
     """
 
     @staticmethod
@@ -90,6 +107,33 @@ class Features:
             '/herdline.v1.Features/GetFeatures',
             herdline_dot_v1_dot_features__pb2.GetFeaturesRequest.SerializeToString,
             herdline_dot_v1_dot_features__pb2.GetFeaturesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFeatures(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Features/ListFeatures',
+            herdline_dot_v1_dot_features__pb2.ListFeaturesRequest.SerializeToString,
+            herdline_dot_v1_dot_features__pb2.ListFeaturesResponse.FromString,
             options,
             channel_credentials,
             insecure,

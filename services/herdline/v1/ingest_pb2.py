@@ -28,7 +28,7 @@ from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 from herdline.v1 import readings_pb2 as herdline_dot_v1_dot_readings__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18herdline/v1/ingest.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1aherdline/v1/readings.proto\"\x7f\n\rIngestRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12*\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x19.herdline.v1.ReadingBatchH\x00\x12\x11\n\x07\x65ncoded\x18\x03 \x01(\x0cH\x00\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x42\n\n\x08readings\"Z\n\x0eIngestResponse\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\r\x12\x10\n\x08rejected\x18\x02 \x01(\r\x12$\n\x07rejects\x18\x03 \x03(\x0b\x32\x13.herdline.v1.Reject\"\xbe\x01\n\x13ListReadingsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x06 \x01(\r\x12\x12\n\npage_token\x18\x07 \x01(\t\"Y\n\x14ListReadingsResponse\x12(\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32\x19.herdline.v1.ReadingBatch\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xff\x02\n\x08Readings\x12o\n\x06Ingest\x12\x1a.herdline.v1.IngestRequest\x1a\x1b.herdline.v1.IngestResponse\",\xc8\xf3\x18\x01\x82\xd3\xe4\x93\x02\"\"\x19/v1/farms/{farm}/readings:\x05\x62\x61tch\x12~\n\x0cIngestStream\x12\x1a.herdline.v1.IngestRequest\x1a\x1b.herdline.v1.IngestResponse\"3\xc8\xf3\x18\x01\x82\xd3\xe4\x93\x02)\" /v1/farms/{farm}/readings:stream:\x05\x62\x61tch(\x01\x12\x81\x01\n\x0cListReadings\x12 .herdline.v1.ListReadingsRequest\x1a!.herdline.v1.ListReadingsResponse\",\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\"\x12 /v1/farms/{farm}/readings/{kind}b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18herdline/v1/ingest.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1aherdline/v1/readings.proto\"\x7f\n\rIngestRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12*\n\x05\x62\x61tch\x18\x02 \x01(\x0b\x32\x19.herdline.v1.ReadingBatchH\x00\x12\x11\n\x07\x65ncoded\x18\x03 \x01(\x0cH\x00\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x42\n\n\x08readings\"Z\n\x0eIngestResponse\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\r\x12\x10\n\x08rejected\x18\x02 \x01(\r\x12$\n\x07rejects\x18\x03 \x03(\x0b\x32\x13.herdline.v1.Reject\"\xbe\x01\n\x13ListReadingsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x06 \x01(\r\x12\x12\n\npage_token\x18\x07 \x01(\t\"Y\n\x14ListReadingsResponse\x12(\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32\x19.herdline.v1.ReadingBatch\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"I\n\x12ListRejectsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Z\n\x13ListRejectsResponse\x12*\n\x07rejects\x18\x01 \x03(\x0b\x32\x19.herdline.v1.StoredReject\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"r\n\x0cStoredReject\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05place\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0b\n\x03row\x18\x04 \x01(\x03\x12\x0e\n\x06reason\x18\x05 \x01(\t2\xf7\x03\n\x08Readings\x12o\n\x06Ingest\x12\x1a.herdline.v1.IngestRequest\x1a\x1b.herdline.v1.IngestResponse\",\xc8\xf3\x18\x01\x82\xd3\xe4\x93\x02\"\"\x19/v1/farms/{farm}/readings:\x05\x62\x61tch\x12~\n\x0cIngestStream\x12\x1a.herdline.v1.IngestRequest\x1a\x1b.herdline.v1.IngestResponse\"3\xc8\xf3\x18\x01\x82\xd3\xe4\x93\x02)\" /v1/farms/{farm}/readings:stream:\x05\x62\x61tch(\x01\x12\x81\x01\n\x0cListReadings\x12 .herdline.v1.ListReadingsRequest\x1a!.herdline.v1.ListReadingsResponse\",\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\"\x12 /v1/farms/{farm}/readings/{kind}\x12v\n\x0bListRejects\x12\x1f.herdline.v1.ListRejectsRequest\x1a .herdline.v1.ListRejectsResponse\"$\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/farms/{farm}/rejectsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,6 +41,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_READINGS'].methods_by_name['IngestStream']._serialized_options = b'\310\363\030\001\202\323\344\223\002)\" /v1/farms/{farm}/readings:stream:\005batch'
   _globals['_READINGS'].methods_by_name['ListReadings']._loaded_options = None
   _globals['_READINGS'].methods_by_name['ListReadings']._serialized_options = b'\310\363\030\002\202\323\344\223\002\"\022 /v1/farms/{farm}/readings/{kind}'
+  _globals['_READINGS'].methods_by_name['ListRejects']._loaded_options = None
+  _globals['_READINGS'].methods_by_name['ListRejects']._serialized_options = b'\310\363\030\002\202\323\344\223\002\032\022\030/v1/farms/{farm}/rejects'
   _globals['_INGESTREQUEST']._serialized_start=158
   _globals['_INGESTREQUEST']._serialized_end=285
   _globals['_INGESTRESPONSE']._serialized_start=287
@@ -49,6 +51,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTREADINGSREQUEST']._serialized_end=570
   _globals['_LISTREADINGSRESPONSE']._serialized_start=572
   _globals['_LISTREADINGSRESPONSE']._serialized_end=661
-  _globals['_READINGS']._serialized_start=664
-  _globals['_READINGS']._serialized_end=1047
+  _globals['_LISTREJECTSREQUEST']._serialized_start=663
+  _globals['_LISTREJECTSREQUEST']._serialized_end=736
+  _globals['_LISTREJECTSRESPONSE']._serialized_start=738
+  _globals['_LISTREJECTSRESPONSE']._serialized_end=828
+  _globals['_STOREDREJECT']._serialized_start=830
+  _globals['_STOREDREJECT']._serialized_end=944
+  _globals['_READINGS']._serialized_start=947
+  _globals['_READINGS']._serialized_end=1450
 # @@protoc_insertion_point(module_scope)

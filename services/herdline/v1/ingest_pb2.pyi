@@ -59,3 +59,35 @@ class ListReadingsResponse(_message.Message):
     batch: _readings_pb2.ReadingBatch
     next_page_token: str
     def __init__(self, batch: _Optional[_Union[_readings_pb2.ReadingBatch, _Mapping]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListRejectsRequest(_message.Message):
+    __slots__ = ("farm", "page_size", "page_token")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    page_size: int
+    page_token: str
+    def __init__(self, farm: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListRejectsResponse(_message.Message):
+    __slots__ = ("rejects", "next_page_token")
+    REJECTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    rejects: _containers.RepeatedCompositeFieldContainer[StoredReject]
+    next_page_token: str
+    def __init__(self, rejects: _Optional[_Iterable[_Union[StoredReject, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class StoredReject(_message.Message):
+    __slots__ = ("time", "place", "kind", "row", "reason")
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    time: _timestamp_pb2.Timestamp
+    place: str
+    kind: str
+    row: int
+    reason: str
+    def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., place: _Optional[str] = ..., kind: _Optional[str] = ..., row: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...

@@ -50,6 +50,11 @@ class ReadingsStub:
                 request_serializer=herdline_dot_v1_dot_ingest__pb2.ListReadingsRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_ingest__pb2.ListReadingsResponse.FromString,
                 _registered_method=True)
+        self.ListRejects = channel.unary_unary(
+                '/herdline.v1.Readings/ListRejects',
+                request_serializer=herdline_dot_v1_dot_ingest__pb2.ListRejectsRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_ingest__pb2.ListRejectsResponse.FromString,
+                _registered_method=True)
 
 
 class ReadingsServicer:
@@ -77,6 +82,13 @@ class ReadingsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRejects(self, request, context):
+        """The farm's last 10,000 refused readings, from the API, Kafka and files, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ReadingsServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +106,11 @@ def add_ReadingsServicer_to_server(servicer, server):
                     servicer.ListReadings,
                     request_deserializer=herdline_dot_v1_dot_ingest__pb2.ListReadingsRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_ingest__pb2.ListReadingsResponse.SerializeToString,
+            ),
+            'ListRejects': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRejects,
+                    request_deserializer=herdline_dot_v1_dot_ingest__pb2.ListRejectsRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_ingest__pb2.ListRejectsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +195,33 @@ class Readings:
             '/herdline.v1.Readings/ListReadings',
             herdline_dot_v1_dot_ingest__pb2.ListReadingsRequest.SerializeToString,
             herdline_dot_v1_dot_ingest__pb2.ListReadingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRejects(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Readings/ListRejects',
+            herdline_dot_v1_dot_ingest__pb2.ListRejectsRequest.SerializeToString,
+            herdline_dot_v1_dot_ingest__pb2.ListRejectsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from herdline.cli.terminal import FarmOption, parse_time, progress_bars, show_table
-from herdline.domain.access import Caller, Scope
+from herdline.domain.access import TENANT_SCOPES, Caller, Scope
 
 app = typer.Typer()
 farm_app = typer.Typer(no_args_is_help=True, help="Make, list and change farms.")
@@ -71,7 +71,7 @@ def assign(
 ) -> None:
     """Say which animal wore a device, or which barn held it. Its readings move with it."""
     from herdline.cli.compose import operator
-    from herdline.service import farms
+    from herdline.service import assignments
     from herdline.v1.farms_pb2 import AssignDeviceRequest, Assignment
     from herdline.wire.times import stamp
 
@@ -83,7 +83,7 @@ def assign(
         stamp(parse_time(text, history.farm.timezone)) if text else None for text in (start, end)
     )
     assignment = Assignment(device=device, animal=animal, barn=barn, start=start_at, end=end_at)
-    farms.assign_device(call, AssignDeviceRequest(farm=farm, assignment=assignment))
+    assignments.assign_device(call, AssignDeviceRequest(farm=farm, assignment=assignment))
     with progress_bars() as progress:
         call.service.pipeline.drain(history, progress)
 
@@ -102,6 +102,8 @@ def create_key(
     farms = frozenset(call.farm(one).farm.name for one in farm or ())
     typer.echo(
         keys.create(
-            call.service.pipeline.history, Caller(call.caller.tenant, frozenset(scope or Scope), farms), name
+            call.service.pipeline.history,
+            Caller(call.caller.tenant, frozenset(scope or TENANT_SCOPES), farms),
+            name,
         )
     )

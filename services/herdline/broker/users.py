@@ -1,0 +1,65 @@
+"""A tenant's Kafka user: it may write its input topics, read its output topics, and nothing else."""
+
+import secrets
+
+from kafka import admin as kafka
+
+from herdline.broker import topics
+from herdline.broker.connection import administering
+from herdline.domain.errors import UnavailableError
+from herdline.runtime.settings import Settings
+
+MECHANISM = "SCRAM-SHA-512"
+
+
+def name_of(tenant: str) -> str:
+    return f"herdline-tenant-{tenant}"
+
+
+def group_prefix(tenant: str) -> str:
+    return f"herdline.{tenant}."
+
+
+def create(settings: Settings, tenant: str) -> str:
+    """Make the user or replace its password, and return the password."""
+    password = secrets.token_urlsafe(32)
+    credential = kafka.UserScramCredentialUpsertion(name_of(tenant), MECHANISM, password)
+    with administering(settings) as admin:
+        # These calls return their failures instead of raising them.
+        _check([error.__name__ for error in admin.create_acls(_rights(tenant))["failed"]])
+        _check([error for error in admin.alter_user_scram_credentials([credential]).values() if error])
+    return password
+
+
+def delete(settings: Settings, tenant: str) -> None:
+    """Its rights go first, which also stops the connections that it has open."""
+    user = name_of(tenant)
+    with administering(settings) as admin:
+        _check([error.__name__ for _, _, error in admin.delete_acls(_rights(tenant)) if error.errno])
+        if admin.describe_user_scram_credentials([user])[user]["credential_infos"]:
+            deletion = kafka.UserScramCredentialDeletion(user, MECHANISM)
+            _check([error for error in admin.alter_user_scram_credentials([deletion]).values() if error])
+
+
+def _rights(tenant: str) -> list[kafka.ACL]:
+    """Each prefix ends in a dot, or `acme` would match `acme2`. Reading or writing implies describing."""
+    topic, group = kafka.ResourceType.TOPIC, kafka.ResourceType.GROUP
+    return [
+        kafka.ACL(
+            f"User:{name_of(tenant)}",
+            "*",
+            operation,
+            kafka.ACLPermissionType.ALLOW,
+            kafka.ResourcePattern(resource, prefix, kafka.ACLResourcePatternType.PREFIXED),
+        )
+        for operation, resource, prefix in (
+            (kafka.ACLOperation.WRITE, topic, topics.input_prefix(tenant)),
+            (kafka.ACLOperation.READ, topic, topics.output_topic(tenant, "")),
+            (kafka.ACLOperation.READ, group, group_prefix(tenant)),
+        )
+    ]
+
+
+def _check(failures: list[str]) -> None:
+    if failures:
+        raise UnavailableError(f"Kafka refused to change its users: {failures[0]}")

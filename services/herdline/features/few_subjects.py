@@ -1,0 +1,67 @@
+"""Features of a few subjects, at a cost that does not grow with the herd.
+
+A `Series` loads every subject of its herd, so this hands it a herd that holds only those who matter.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from herdline.domain.farm import Subject
+from herdline.domain.herd import NOBODY, Herd, Names
+from herdline.domain.time import Ints
+from herdline.features.derived import FORMULAS
+from herdline.features.farm_data import FarmData
+from herdline.features.measures import MEASURES, VISIT_KINDS, VISITS, Floats
+from herdline.features.views import View
+
+_OF_VISITS = {measure.name for measure in MEASURES if measure.kind in VISIT_KINDS} | set(
+    FORMULAS[Subject.ANIMAL]
+)
+
+
+def table(data: FarmData, view: View, names: Sequence[str], ids: Ints, start: int, end: int) -> Floats:
+    """As `Series.table`, for sorted, distinct ids."""
+    if view.subject is not Subject.ANIMAL:
+        return data.view(view).table(names, ids, start, end)
+    # Whether a step with no visit is a zero or a gap depends on the rest of the barn.
+    has_visits = any(f"{kind.name}.{VISITS}" in data.columns for kind in VISIT_KINDS)
+    shared = np.array([has_visits and view.by_name[name].variable in _OF_VISITS for name in names])
+    values = np.empty((len(ids), end - start, len(names)))
+    for chosen, with_mates in ((~shared, False), (shared, True)):
+        if chosen.any():
+            kept = _barn_mates(data.herd, ids) if with_mates else ids
+            few = FarmData(data.farm, _only(data.herd, kept), data.columns, data.settings, data.reader)
+            some = np.array(names)[chosen].tolist()
+            values[..., chosen] = few.view(view).table(some, np.searchsorted(kept, ids) + 1, start, end)
+    return values
+
+
+def _barn_mates(herd: Herd, ids: Ints) -> Ints:
+    """These animals and all that ever shared a barn with one. Those with no stay share barn 0."""
+    animal, barn = herd.stays.select("animal_id", "barn_id").to_numpy().astype(np.int64).T
+    unplaced = np.setdiff1d(herd.names[Subject.ANIMAL].all(), animal)
+    animal, barn = np.append(animal, unplaced), np.append(barn, np.zeros_like(unplaced))
+    return np.union1d(ids, animal[np.isin(barn, barn[np.isin(animal, ids)])])
+
+
+def _only(herd: Herd, kept: Ints) -> Herd:
+    """The herd with these animals numbered from 1. Sources keep their numbers; others' speak for nobody."""
+    number = np.full(max(map(len, herd.names.values())), NOBODY)
+    number[0], number[kept] = 0, np.arange(len(kept)) + 1
+
+    def renumbered(rows: pl.DataFrame) -> pl.DataFrame:
+        old, of_animal = rows["subject_id"].to_numpy(), (rows["subject"] == Subject.ANIMAL.value).to_numpy()
+        return rows.with_columns(subject_id=np.where(of_animal, number[old], old))
+
+    stays = herd.stay_rows.with_columns(animal_id=number[herd.stay_rows["animal_id"].to_numpy()])
+    return replace(
+        herd,
+        names={**herd.names, Subject.ANIMAL: Names(Subject.ANIMAL, herd.names[Subject.ANIMAL].texts[kept])},
+        animals=herd.animals[np.append(0, kept)],
+        sources=renumbered(herd.sources),
+        assignments=renumbered(herd.assignments),
+        stay_rows=stays.filter(pl.col("animal_id") > 0),
+    )

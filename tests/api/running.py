@@ -1,0 +1,63 @@
+"""A running gateway on the embedded profile, where each test has a tenant of its own."""
+
+import base64
+import itertools
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+
+from herdline.domain.access import TENANT_SCOPES, Caller
+from herdline.domain.time import HOUR_US, SECOND_US
+from herdline.gateway.main import serving
+from herdline.history import keys
+from tests.api.clients import connect
+from tests.rig import NOW_US, Rig, iso
+
+_numbers = itertools.count()
+
+
+class Site:
+    def __init__(self, rig, addresses, clients):
+        self.rig, self.addresses, self.clients = rig, addresses, clients
+        self.history = rig.pipeline.history
+
+    def tenant(self, transport="grpc", scopes=TENANT_SCOPES, name=None):
+        """A client with the key of a new tenant, which has an empty farm called north."""
+        name = name or f"tenant-{next(_numbers)}"
+        self.history.tenant(name).create_farm("north", "UTC")
+        client = self.clients[transport].with_key(keys.create(self.history, Caller(name, scopes), "test"))
+        client.tenant = name
+        return client
+
+    def drain(self, client, farm="north"):
+        self.rig.pipeline.drain(self.history.tenant(client.tenant).farm(farm))
+
+    def feed(self, client, farm="north", **batch):
+        """Send good readings, and do the work that they make due."""
+        assert not client.call("Readings.Ingest", farm=farm, batch=batch).rejects
+        self.drain(client, farm)
+
+
+@contextmanager
+def running(data_dir, ca_file=None, **settings):
+    with Rig(data_dir, **settings) as rig, serving(rig.service) as addresses, ExitStack() as stack:
+        yield Site(rig, addresses, connect(stack, addresses, ca_file))
+
+
+def hours_ago(count):
+    return iso(NOW_US - round(count * HOUR_US))
+
+
+def steps(values, **source):
+    """An hourly count of steps for each value, the last one's hour ending now."""
+    return [
+        {**source, "time": hours_ago(len(values) - hour), "period_s": 3600, "steps": value}
+        for hour, value in enumerate(values)
+    ]
+
+
+def shaking(seconds, ago_s, **source):
+    """A block of acceleration at 25 Hz."""
+    samples = np.random.default_rng(seconds).integers(-900, 900, (seconds * 25, 3)).astype("<i2")
+    packed = base64.b64encode(samples.tobytes()).decode()
+    return {**source, "time": iso(NOW_US - ago_s * SECOND_US), "rate_hz": 25, "samples_mg": packed}
