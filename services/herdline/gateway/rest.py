@@ -16,10 +16,9 @@ from herdline.domain.errors import InvalidError, LimitError, NotFoundError
 from herdline.gateway import api_docs, pages
 from herdline.gateway.admission import THREADS_MAX, bearer
 from herdline.gateway.errors import status_of
-from herdline.gateway.routes import Route, routes
+from herdline.gateway.routes import Route, routes, to_json
 from herdline.service.core import Service
 from herdline.wire.decode import MESSAGE_BYTES_MAX
-from herdline.wire.text import to_json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
