@@ -1,0 +1,54 @@
+"""The figures in an answer, and its sentence."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herdline.domain.predictions import Inputs
+from herdline.features.measures import Floats
+from herdline.models.families.stress.assessment import CHANGES, EXPLAINING, figure
+
+LEVELS = ("normal", "mild", "high")
+OUTPUTS = [
+    ("score", 0),
+    *(("level", ahead) for ahead in (0, 1)),
+    *((f"p_{name}", ahead) for ahead in (0, 1) for name in LEVELS),
+    *((name, 0) for name in EXPLAINING),
+]
+LEVEL = slice(1, 3)
+CHANCES = slice(3, 9)
+
+
+def answer(inputs: Inputs, levels: Floats, chances: Floats) -> Floats:
+    """`[row, output, 3]` from `levels[row, ahead]` and `chances[row, ahead, level]`."""
+    values = np.full((len(levels), len(OUTPUTS), 3), np.nan)
+    explaining = (figure(inputs, name) for name in EXPLAINING)
+    values[..., 0] = np.column_stack([figure(inputs, "score"), levels, chances.reshape(-1, 6), *explaining])
+    return values
+
+
+def sentence(values: NDArray[np.float32]) -> str:
+    said = dict(zip(OUTPUTS, values[:, 0].tolist(), strict=True))
+    now = {name: value for (name, ahead), value in said.items() if not ahead and not math.isnan(value)}
+    following = LEVELS[int(said["level", 1])]
+    chance = said[f"p_{following}", 1]
+    whose = "its own" if now["own_thresholds"] else "the herd's"
+    parts = [
+        f"{LEVELS[int(now['level'])].capitalize()} now, {following} in an hour"
+        + ("" if math.isnan(chance) else f" ({chance:.0%})"),
+        f"The daily rhythm is {now['distance']:.1f} from yesterday's; {whose} thresholds are"
+        f" {now['threshold_mild']:.1f} for mild and {now['threshold_high']:.1f} for high",
+        f"Score {now['score']:.1f}, amplitude {now['amplitude']:.1f} min",
+    ]
+    if "phase_shift_h" in now:
+        shift_h = now["phase_shift_h"]
+        parts[-1] += (
+            f" (usually {now['usual_amplitude']:.1f}),"
+            f" peak {abs(shift_h):.1f} h {'late' if shift_h > 0 else 'early'}"
+        )
+    if changes := [f"{name.split('_')[0]} {now[name]:+.0f} min" for name in CHANGES if name in now]:
+        parts.append(f"Last 12 h against the usual: {', '.join(changes)}")
+    if "thi" in now:
+        parts.append(f"THI {now['thi']:.0f}")
+    return ". ".join(parts) + "."

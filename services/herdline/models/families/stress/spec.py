@@ -1,0 +1,144 @@
+"""The stress question: what it needs of a farm, its truth, and how answers are judged."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from herdline.domain import kinds
+from herdline.domain.errors import NotEnoughDataError
+from herdline.domain.predictions import Inputs, Params
+from herdline.domain.time import DAY_US, Ints
+from herdline.features.farm_data import FarmData
+from herdline.features.views import ANIMAL_HOURLY
+from herdline.models.examples import Examples, Split, split_in_time
+from herdline.models.families.stress import answers
+from herdline.models.families.stress.answers import CHANCES, LEVEL, LEVELS, OUTPUTS
+from herdline.models.families.stress.architectures import ARCHITECTURES, f1_by_level
+from herdline.models.families.stress.assessment import FIGURES, assess, figure, level
+from herdline.models.step_family import StepFamily
+
+
+class Stress(StepFamily):
+    name = "stress"
+    view = ANIMAL_HOURLY
+    subject = ANIMAL_HOURLY.subject
+    shared = (kinds.ACTIVITY, kinds.BUDGETS, kinds.CLIMATE, kinds.WEATHER)
+    architectures = ARCHITECTURES
+    default, baseline = "circadian_trees", "circadian"
+
+    def configure(self, data: FarmData, options: Params) -> Params:
+        series = data.view(self.view)
+        # Steps are no minutes, and would drown them.
+        budgets = [name for name in kinds.MINUTES if series.has(name)] or ["steps"]
+        if not series.has(budgets[0]):
+            raise NotEnoughDataError("stress needs hourly time budgets or steps, from tags or from collars")
+        return {"budgets": budgets}
+
+    def outputs(self, params: Params) -> list[tuple[str, int]]:
+        return OUTPUTS
+
+    def feature_digest(self, params: Params) -> str:
+        return self.view.digest([*params["budgets"], *FIGURES])
+
+    def anchors(self, params: Params) -> list[str]:
+        return params["budgets"]
+
+    def inputs(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
+        return assess(data, params["budgets"], ids, origins)
+
+    def lacking(self, inputs: Inputs, params: Params) -> NDArray[Any]:
+        reasons = {
+            "its tag has repeated the same values for hours: check the tag, and the animal": figure(
+                inputs, "stuck"
+            )
+            > 0,
+            "needs 9 of the last 12 hours, and the same hours yesterday": np.isnan(
+                figure(inputs, "distance")
+            ),
+            "the herd has too little history for thresholds: about three days": np.isnan(level(inputs)),
+        }
+        return np.select(list(reasons.values()), list(reasons), "").astype(object)
+
+    def explain(self, values: NDArray[np.float32], params: Params) -> str:
+        return answers.sentence(values)
+
+    def truth(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> NDArray[np.float32]:
+        """The level that the thresholds give to each hour once it has passed."""
+        asked = np.concatenate([origins << 21 | ids, origins + 1 << 21 | ids])
+        hours, which = np.unique(asked, return_inverse=True)
+        parts = np.array_split(hours, len(hours) // 50_000 + 1)
+        levels = np.concatenate(
+            [level(self.inputs(data, params, part % 2**21, part >> 21)) for part in parts]
+        )
+        truth = np.full((len(ids), len(OUTPUTS)), np.nan, np.float32)
+        truth[:, LEVEL] = levels[which].reshape(2, -1).T
+        return truth
+
+    def examples(self, data: FarmData, params: Params) -> Examples:
+        """In order of time, because a day's animals are assessed together."""
+        series, (start, end) = data.view(self.view), data.extent(self.view)
+        everyone = data.herd.names[self.subject].all()
+        step, animal = np.nonzero(
+            ~np.isnan(series.table(params["budgets"], everyone, start, end)).all(axis=2).T
+        )
+        ids, origins = everyone[animal], start + step
+        if not len(ids):
+            raise NotEnoughDataError("no hour has enough of a time budget")
+
+        def build(rows: Ints) -> Inputs:
+            return self.inputs(data, params, ids[rows], origins[rows])
+
+        truth = self.truth(data, params, ids, origins)
+        every = Examples(ids, series.steps.start_us(origins), truth, np.arange(len(ids)), build)
+        return every[~np.isnan(truth[:, LEVEL.start])]
+
+    def folds(
+        self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None
+    ) -> Iterator[Split]:
+        if test_from_us is None:
+            return iter([split_in_time(examples, 1 / 3, self.reach_us(params))])
+        return super().folds(data, examples, params, test_from_us)
+
+    def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
+        """1 - macro-F1 of the level an hour ahead."""
+        return 1 - float(
+            np.nanmean(f1_by_level(examples.truth[:, LEVEL][:, 1], predicted[:, LEVEL, 0][:, 1]))
+        )
+
+    def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
+        rows, levels = [], predicted[:, LEVEL, 0]
+        chances = predicted[:, CHANCES, 0].reshape(-1, 2, len(LEVELS))
+        for ahead, truth in enumerate(examples.truth[:, LEVEL].T):
+            if (known := ~np.isnan(truth)).any():
+                f1 = f1_by_level(truth, levels[:, ahead])
+                brier = np.square(chances[known, ahead] - np.eye(3)[truth[known].astype(int)]).sum(axis=1)
+                rows.append(
+                    {
+                        "hours_ahead": ahead,
+                        "n": int(known.sum()),
+                        "accuracy": np.mean(levels[known, ahead] == truth[known]),
+                        "macro_f1": np.nanmean(f1),
+                        **{f"f1_{name}": value for name, value in zip(LEVELS, f1, strict=True)},
+                        "brier": brier.mean(),
+                    }
+                )
+        hours = pl.DataFrame(
+            {"animal": examples.subject_id, "day": examples.origin_us // DAY_US, "level": levels[:, 0]}
+        )
+        days = hours.group_by("animal", "day").agg(pl.col("level").max())
+        shares = [
+            table.select(
+                pl.lit(unit).alias("of"),
+                *((pl.col("level") == n).mean().alias(name) for n, name in enumerate(LEVELS)),
+            )
+            for unit, table in (("hours", hours), ("animal-days, by their highest", days))
+        ]
+        return {"Level": pl.DataFrame(rows).fill_nan(None), "Share at each level": pl.concat(shares)}
+
+    def answers(
+        self, data: FarmData, examples: Examples, predicted: NDArray[Any], params: Params
+    ) -> pl.DataFrame:
+        return super().answers(data, examples, predicted, params).drop_nulls("value").drop("lower", "upper")
