@@ -54,7 +54,7 @@ class Alert:
     """0 where the farm has named none."""
     severity: Severity
     signs: tuple[Sign, ...]
-    """The strongest first."""
+    """The weightiest first."""
     opened_us: int
     updated_us: int
     cleared_us: int | None = None

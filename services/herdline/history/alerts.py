@@ -55,6 +55,10 @@ def lasting(tx: Tx) -> list[Alert]:
     return find(tx, table.c.cleared_us.is_(None))
 
 
+def any_lasting(tx: Tx) -> bool:
+    return bool(tx.tuples(tx.select(table, "id").where(table.c.cleared_us.is_(None)).limit(1)))
+
+
 def in_states(tx: Tx, states: Collection[State]) -> ColumnElement[bool]:
     """`Alert.state` as a condition."""
     c = table.c

@@ -13,6 +13,7 @@ from herdline.domain.ids import clean_id
 from herdline.domain.time import FOREVER_US, HOUR_US
 from herdline.history import alerts, herds, outbox
 from herdline.history.farm_history import FarmHistory, Tx
+from herdline.pipeline.alerts import due
 from herdline.pipeline.alerts.rules import RULES, Rule, Rules, rule_named
 from herdline.service import paging
 from herdline.service.core import Call, handles
@@ -83,8 +84,6 @@ def update_alert(call: Call, request: pb.UpdateAlertRequest) -> pb.Alert:
         raise InvalidError(f"snooze_h must be above 0 and {_SNOOZE_H_MAX} at most")
     if len(request.note) > _NOTE_CHARS_MAX:
         raise LimitError(f"a note may have {_NOTE_CHARS_MAX:,} characters at most")
-    if "\0" in request.note:
-        raise InvalidError("a note cannot hold a NUL character")
     with farm.write() as tx:
         before = _alert(tx, request.id)
         alert = replace(
@@ -132,6 +131,8 @@ def set_alert_rule(call: Call, request: pb.SetAlertRuleRequest) -> pb.AlertRule:
     rule.check(choice)
     with farm.write() as tx:
         alerts.choose(tx, rule.name, choice)
+        for job in due.JOBS:
+            due.wake(tx, job)
         return _describe(rule, Rules(herds.load(tx), alerts.choices(tx)))
 
 

@@ -20,6 +20,7 @@ _SPECIES = {
     "rabbit": ("rabbit",),
 }
 _SPECIES_OF = {word + s: species for species, words in _SPECIES.items() for word in words for s in ("", "s")}
+_THI = {"sheep": 78, "goat": 80, "pig": 75, "rabbit": 78}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Rule:
     description: str
     threshold: Knob | None = None
     hours: Knob | None = None
+    urgent_at: float = 0
+    """The strength at which it is urgent; 0 for never."""
+    mild: bool = False
+    """In one animal it is a notice rather than a warning."""
 
     def check(self, choice: Choice) -> None:
         for name in ("threshold", "hours"):
@@ -54,86 +59,92 @@ def _deviations(default: float) -> Knob:
     return Knob(default, 2, 20, "standard deviations")
 
 
-_BELOW = "over `hours` is `threshold` below the animal's forecast"
-_HEALTH, _SENSOR = AlertKind.HEALTH, AlertKind.SENSOR
-RULES = {
-    rule.name: rule
-    for rule in (
-        Rule("rumination", _HEALTH, f"Rumination {_BELOW}.", _deviations(4.5), Knob(12, 3, 24)),
-        Rule("feeding", _HEALTH, f"Feeding time {_BELOW}.", _deviations(4.5), Knob(12, 3, 24)),
-        Rule(
-            "body_temp",
-            _HEALTH,
-            "Body temperature is `threshold` away from the animal's forecast for `hours`.",
-            Knob(0.6, 0.2, 5, "°C", {"sheep": 0.7, "goat": 0.7, "pig": 0.8, "rabbit": 0.8}),
-            Knob(3, 1, 24),
-        ),
-        Rule(
-            "stress",
-            _HEALTH,
-            "Stress is high or forecast to be, and the daily rhythm over `hours` is `threshold` from usual.",
-            _deviations(5),
-            Knob(12, 3, 24),
-        ),
-        Rule(
-            "water", _HEALTH, "Water intake over 24 hours is `threshold` below usual.", Knob(35, 5, 95, "%")
-        ),
-        Rule(
-            "weight",
-            _HEALTH,
-            "Two weighings in a row are `threshold` below the animal's recent weight.",
-            Knob(4, 1, 50, "%", {"sheep": 6, "goat": 6, "pig": 5, "rabbit": 8}),
-        ),
-        Rule(
-            "herd",
-            _HEALTH,
-            "`threshold` of a barn's animals move the same way, which makes one alert for the barn.",
-            Knob(50, 10, 100, "%"),
-        ),
-        Rule(
-            "heat",
-            AlertKind.HEAT,
-            "THI is at `threshold` or more for `hours`, or is forecast to be.",
-            Knob(72, 60, 100, "THI", {"sheep": 78, "goat": 80, "pig": 75, "rabbit": 78}),
-            Knob(0.5, 0, 6),
-        ),
-        Rule(
-            "co2",
-            AlertKind.AIR,
-            "CO2 is at `threshold` or more for `hours`, or is forecast to be.",
-            Knob(2500, 600, 20_000, "ppm", {"pig": 3000, "rabbit": 1500}),
-            Knob(0.3, 0, 6),
-        ),
-        Rule(
-            "nh3",
-            AlertKind.AIR,
-            "Ammonia is at `threshold` or more for `hours`, or is forecast to be.",
-            Knob(20, 2, 200, "ppm"),
-            Knob(0.3, 0, 6),
-        ),
-        Rule(
-            "mating",
-            AlertKind.MATING,
-            "A collar shows `threshold` of mating within a minute. The alert lasts `hours` after the last bout.",
-            Knob(5, 1, 60, "s", {"sheep": 3, "goat": 3}),
-            Knob(12, 1, 24),
-        ),
-        Rule("silent", _SENSOR, "An animal's tag or collar sends nothing for `hours`.", hours=Knob(6, 2, 24)),
-        Rule("stuck", _SENSOR, "An animal's tag sends the same values for `hours`.", hours=Knob(6, 3, 24)),
-        Rule(
-            "barn_silent",
-            _SENSOR,
-            "A barn's climate sensors send nothing for `hours`.",
-            hours=Knob(2, 0.5, 24),
-        ),
-        Rule(
-            "barn_stuck",
-            _SENSOR,
-            "A barn's climate readings stay the same for `hours`.",
-            hours=Knob(6, 1, 24),
-        ),
-    )
-}
+def _limit(name: str, kind: AlertKind, label: str, threshold: Knob, hours: float) -> Rule:
+    description = f"{label} is at `threshold` or more for `hours`, or is forecast to be."
+    return Rule(name, kind, description, threshold, Knob(hours, 0, 6), urgent_at=2)
+
+
+def _too_little(name: str, label: str) -> Rule:
+    description = f"{label} over `hours`, or twice that, is `threshold` below the animal's forecast."
+    return Rule(name, _HEALTH, description, _deviations(4.5), Knob(12, 4, 24), urgent_at=2)
+
+
+def _fault(name: str, description: str, hours: Knob) -> Rule:
+    return Rule(name, AlertKind.SENSOR, description, hours=hours, mild=True)
+
+
+_HEALTH = AlertKind.HEALTH
+_ALL = (
+    _too_little("rumination", "Rumination"),
+    _too_little("feeding", "Feeding time"),
+    Rule(
+        "body_temp",
+        _HEALTH,
+        "Body temperature over `hours` is `threshold` above the animal's forecast, or twice that below.",
+        Knob(0.6, 0.2, 5, "°C", {"sheep": 0.7, "goat": 0.7, "pig": 0.8, "rabbit": 0.8}),
+        Knob(3, 1, 24),
+        urgent_at=2,
+    ),
+    Rule(
+        "fever",
+        _HEALTH,
+        "An animal that has no forecast yet is at `threshold` or more over `hours`.",
+        Knob(39.8, 37, 44, "°C", {"sheep": 40.3, "goat": 40.5, "pig": 40.3, "rabbit": 40.5}),
+        Knob(3, 1, 24),
+        urgent_at=2,
+    ),
+    Rule(
+        "stress",
+        _HEALTH,
+        "Stress has been high or is forecast to be, and behavior over `hours` is `threshold` off its daily rhythm.",
+        _deviations(5),
+        Knob(12, 3, 24),
+        mild=True,
+    ),
+    Rule("water", _HEALTH, "A day's water intake is `threshold` below usual.", Knob(35, 5, 95, "%")),
+    Rule(
+        "weight",
+        _HEALTH,
+        "Two weighings in a row are `threshold` below the animal's earlier weight.",
+        Knob(4, 1, 24, "%", {"sheep": 6, "goat": 6, "pig": 5, "rabbit": 8}),
+        mild=True,
+    ),
+    Rule(
+        "herd",
+        _HEALTH,
+        "`threshold` of a barn's animals feed, ruminate or drink less than forecast, or are warmer.",
+        Knob(50, 10, 100, "%"),
+    ),
+    Rule(
+        "outbreak",
+        _HEALTH,
+        "`threshold` of a barn's animals show signs of their own. One alert for the barn stands for theirs.",
+        Knob(25, 5, 100, "%"),
+        urgent_at=1,
+    ),
+    _limit("heat", AlertKind.HEAT, "THI", Knob(72, 60, 100, "THI", _THI), 0.5),
+    _limit("co2", AlertKind.AIR, "CO2", Knob(2500, 600, 20_000, "ppm", {"pig": 3000}), 0.3),
+    _limit("nh3", AlertKind.AIR, "Ammonia", Knob(20, 2, 200, "ppm"), 0.3),
+    Rule(
+        "mating",
+        AlertKind.MATING,
+        "A collar shows a bout of mating or mounting of `threshold`. The alert lasts `hours` after the last.",
+        Knob(3, 2, 60, "s", {"sheep": 2, "goat": 2, "rabbit": 2, "pig": 10}),
+        Knob(12, 1, 24),
+        mild=True,
+    ),
+    _fault("silent", "An animal's tag or collar sends nothing for `hours`.", Knob(6, 2, 72)),
+    _fault("stuck", "An animal's tag sends the same values for `hours`.", Knob(6, 3, 24)),
+    Rule(
+        "outage",
+        AlertKind.SENSOR,
+        "`threshold` of a barn's tags are silent or stuck. One alert for the barn stands for theirs.",
+        Knob(25, 5, 100, "%"),
+    ),
+    _fault("barn_silent", "A barn's climate sensors send nothing for `hours`.", Knob(2, 0.5, 24)),
+    _fault("barn_stuck", "A barn's climate readings stay the same for `hours`.", Knob(6, 1, 24)),
+)
+RULES = {rule.name: rule for rule in _ALL}
 
 
 def rule_named(name: str) -> Rule:

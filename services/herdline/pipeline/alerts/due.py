@@ -1,0 +1,59 @@
+"""What makes a look at a farm due. Each job has one mark for the whole farm, since its animals are compared."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from herdline.domain.farm import Subject
+from herdline.domain.predictions import Second
+from herdline.domain.records import Records
+from herdline.domain.time import DAY_US, FOREVER_US
+from herdline.features.views import ANIMAL_HOURLY, View
+from herdline.history import herds, marks, sightings
+from herdline.history.farm_history import Tx
+from herdline.history.marks import Marks
+from herdline.pipeline.alerts import mating
+from herdline.pipeline.alerts.usual import DAYS
+from herdline.pipeline.alerts.watch import ANIMALS, BARNS, MATING
+
+JOBS = (ANIMALS, BARNS, MATING)
+FARM = np.zeros(1, np.int64)
+IN_SIGHT_US = (DAYS + 2) * DAY_US
+
+_PAUSE_US_PER_ANIMAL = 100
+"""Between looks, so that a large herd whose tags report one by one takes a bounded share of the time."""
+_MATING_LABELS = ("mating", "mounting")
+_MATING_CONFIDENCE_PER_10K = 6000
+
+
+def steps_closed(tx: Tx, view: View, taken: Marks) -> None:
+    """These subjects' features and predictions have just been stored."""
+    newest_us = int(taken.last_us.max(initial=0))
+    if newest_us > tx.now_us - IN_SIGHT_US:
+        changed_us = int(taken.due_us.min()) if view is ANIMAL_HOURLY else FOREVER_US
+        wake(tx, ANIMALS if view.subject is Subject.ANIMAL else BARNS, newest_us, changed_us)
+
+
+def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
+    """These seconds have just been stored, from a model with these labels."""
+    if wanted := [index for index, label in enumerate(labels) if label.lower() in _MATING_LABELS]:
+        sure = seconds.values[:, Second.CONFIDENCE_PER_10K] >= _MATING_CONFIDENCE_PER_10K
+        mates = sure & np.isin(seconds.values[:, Second.LABEL], wanted)
+        sightings.save_mating(tx, seconds, mates)
+        if (seconds.time_us[mates] > tx.now_us - mating.LIVE_US).any():
+            wake(tx, MATING)
+
+
+def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US) -> None:
+    """In these marks `published_us` is the time of the last look, and `due_us` is never after it."""
+    mark = marks.of(tx, job, FARM)
+    pause_us = 0 if job == BARNS else _PAUSE_US_PER_ANIMAL * len(herds.load(tx).animals)
+    woken = replace(
+        mark,
+        last_us=np.maximum(mark.last_us, reading_us),
+        due_us=np.minimum(np.minimum(mark.due_us, mark.published_us), changed_us),
+        ready_us=np.minimum(mark.ready_us, np.maximum(mark.published_us + pause_us, tx.now_us)),
+        stamp=mark.stamp + 1,
+    )
+    marks.save(tx, job, woken)

@@ -1,0 +1,63 @@
+"""A look at a live farm, whose changes are stored with its mark."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from herdline.domain.time import FOREVER_US, Grid, Steps
+from herdline.features.farm_data import FarmData
+from herdline.history import alerts, marks, predictions
+from herdline.history.farm_history import Tx
+from herdline.models.runner import Job, Outcome
+from herdline.pipeline.alerts import due, episodes
+from herdline.pipeline.alerts.look import Look
+from herdline.pipeline.alerts.rules import Rules
+from herdline.pipeline.alerts.watch import ANIMALS, BARNS, Watch
+from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.task import Surroundings
+
+_watches: WeakKeyDictionary[FarmData, Watch] = WeakKeyDictionary()
+
+
+class Alerting:
+    """It reads the answers that history holds and asks no model, so it goes on while the models are down."""
+
+    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, job: str) -> None:
+        self._memory, self._job, self._grace_us = memory, job, around.schedule.grace_us
+        self.jobs: list[Job] = []
+        self._taken = marks.of(tx, job, due.FARM)
+        # The state is read after the mark, so that the data holds whatever set it.
+        with memory.history.read() as later:
+            data = memory.data(later)
+            watch = _watches.setdefault(data, Watch())
+            if job == ANIMALS:
+                watch.changed(int(self._taken.due_us[0]))
+            rules = Rules(data.herd, alerts.choices(later))
+            self._look = Look(data, rules, later.now_us, partial(predictions.read, later))
+            self._found = watch.evidence(later, self._look, job)
+
+    def answer(self, outcomes: Sequence[Outcome]) -> None:
+        """It asks no model."""
+
+    def commit(self) -> None:
+        look, taken = self._look, self._taken
+        with self._memory.history.write() as tx:
+            if not marks.unchanged(tx, self._job, taken).all():
+                return
+            changes = list(episodes.changes(look, self._found, alerts.lasting(tx), alerts.next_id(tx)))
+            alerts.record(tx, changes)
+            # Silence and calm come with no reading, so the clock calls the next look.
+            steps = Steps(Grid.TEN_MINUTES if self._job == BARNS else Grid.HOUR, tx.farm.timezone)
+            next_us = steps.start_us(steps.at([look.now_us - self._grace_us]) + 1) + self._grace_us
+            watching = taken.last_us[0] > look.now_us - due.IN_SIGHT_US or alerts.any_lasting(tx)
+            after = replace(
+                taken,
+                published_us=np.array([look.now_us]),
+                due_us=np.array([FOREVER_US]),
+                ready_us=next_us if watching else np.array([FOREVER_US]),
+                stamp=taken.stamp + 1,
+            )
+            marks.save(tx, self._job, after)

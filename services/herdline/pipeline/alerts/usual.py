@@ -1,0 +1,121 @@
+"""What each animal usually does at each hour of the clock, and how far it usually strays from that.
+
+This is the forecast that alerts judge by. It rests on days that ended before yesterday, so it does not follow an
+animal into an illness as a forecast from its last hours would.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from herdline.domain.kinds import MINUTES
+from herdline.domain.time import Grid, Ints, Steps
+from herdline.features.measures import Floats
+from herdline.pipeline.alerts.look import Bools, Look, last_known, median, ratio, repeats
+
+DAYS = 10
+DAYS_MIN = 4
+AMOUNTS = (*MINUTES, "steps")
+_TAG = (*AMOUNTS, "body_temp_c")
+_NEVER_ALL_ZERO = ("resting_min", "active_min", "rumination_min", "steps")
+_TYPICAL_SHARE = 0.7
+_KNOWN_SHARE = 0.65
+MAD_TO_SD = 1.4826
+_RECENT_HOURS = 50
+
+
+@dataclass(frozen=True)
+class Hours:
+    """Tags' readings, and what was expected of them. Arrays are `[animal, hour]`."""
+
+    heard: Floats
+    """1 where the tag gave any value, else NaN."""
+    repeated: Bools
+    seen: dict[str, Floats]
+    """Without the hours of a tag that may be stuck, which would look like a sick animal."""
+    expected: dict[str, Floats]
+
+
+Statistic = Callable[[Hours], Floats]
+"""`[animal, hour]`: a figure for the window that ends at each hour."""
+
+
+class Usual:
+    """It holds for one local day."""
+
+    def __init__(self, look: Look) -> None:
+        self._names = [name for name in _TAG if look.hourly.has(name)]
+        steps, days = look.hourly.steps, Steps(Grid.DAY, look.data.farm.timezone)
+        today = int(days.at(look.now_us))
+        start_us, self.end_us, self.until_us = days.start_us(
+            [today - DAYS - 1, today - 1, today + 1]
+        ).tolist()
+        start, end = steps.at([start_us, self.end_us]).tolist()
+        step = np.arange(start, end)
+        day, clock = days.at(steps.start_us(step)) - (today - DAYS - 1), steps.clock_hour(step).astype(int)
+        self._past = self._read(look, start, end)
+        last = last_known(self._past.heard)
+        self.last_heard: Ints = np.where(last >= 0, start + last, 0)
+        self._profiles = {}
+        for name, seen in self._past.seen.items():
+            by_day = np.full((len(seen), DAYS, 24), np.nan, np.float32)
+            by_day[:, day, clock] = seen
+            self._profiles[name], without_own_day = _profile(by_day)
+            self._past.expected[name] = without_own_day[:, day, clock]
+        self._scales: dict[object, tuple[Floats, Floats]] = {}
+
+    def recent(self, look: Look) -> Hours:
+        """The hours up to the last that has ended."""
+        hours = self._read(look, look.hour - _RECENT_HOURS, look.hour)
+        clock = look.hourly.steps.clock_hour(np.arange(look.hour - _RECENT_HOURS, look.hour)).astype(int)
+        hours.expected.update({name: profile[:, clock] for name, profile in self._profiles.items()})
+        return hours
+
+    def scale(self, key: object, statistic: Statistic, spread_min: float) -> tuple[Floats, Floats]:
+        """`[animal]`: the statistic's usual value and its spread. An erratic animal gets more room, up to a point."""
+        if key not in self._scales:
+            values = statistic(self._past)
+            center = median(values)
+            own = MAD_TO_SD * median(np.abs(values - center[:, None]))
+            herd = np.fmax(median(own), spread_min)
+            self._scales[key] = center, own.clip(herd, 1.5 * herd)
+        return self._scales[key]
+
+    def _read(self, look: Look, start: int, end: int) -> Hours:
+        table = look.hourly.table(self._names, look.animals, start, end).astype(np.float32)
+        known = (~np.isnan(table)).sum(axis=2)
+        # Feed bins truly report nothing but zeros all night, and one thermometer often repeats itself.
+        telling = (table > 0).any(axis=2) | any(name in self._names for name in _NEVER_ALL_ZERO)
+        repeated = repeats(table) & telling
+        doubted = (repeated | np.roll(repeated, -1, axis=1)) & (known > 1)
+        seen = {name: np.where(doubted, np.nan, table[..., i]) for i, name in enumerate(self._names)}
+        return Hours(np.where(known > 0, np.float32(1), np.nan), repeated, seen, {})
+
+
+def _profile(by_day: Floats) -> tuple[Floats, Floats]:
+    """From `[animal, day, hour]`: the mean of the most typical days, and that mean as each day would have had it."""
+    root = np.sqrt(by_day)
+    miss = np.square(root - median(root, axis=1)[:, None])
+    oddness = ratio(np.nansum(miss, axis=2), (~np.isnan(miss)).sum(axis=2))
+    days = (~np.isnan(oddness)).sum(axis=1, keepdims=True)
+    typical = oddness.argsort(axis=1).argsort(axis=1) < np.maximum(np.ceil(_TYPICAL_SHARE * days), DAYS_MIN)
+    used = typical[..., None] & ~np.isnan(by_day)
+    own = np.where(used, by_day, 0)
+    total, count = own.sum(axis=1, keepdims=True), used.sum(axis=1, keepdims=True).astype(np.float32)
+    count[count < DAYS_MIN] = np.nan
+    return (total / count)[:, 0], (total - own).clip(0) / (count - used)
+
+
+def window_means(layers: Sequence[Floats], hours: int) -> list[Floats]:
+    """Each `[animal, hour]`'s trailing mean over the hours that all have; NaN where too many are missing."""
+    known = ~np.isnan(sum(layers))
+
+    def trailing(values: Floats | Bools) -> Floats:
+        total = values.cumsum(axis=1, dtype=np.float64)
+        total[:, hours:] -= total[:, :-hours].copy()
+        return total
+
+    count = trailing(known)
+    count[count < _KNOWN_SHARE * hours] = np.nan
+    return [trailing(np.where(known, layer, 0)) / count for layer in layers]
