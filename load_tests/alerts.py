@@ -16,8 +16,7 @@ from herdline.pipeline.alerts.replay import replay
 from herdline.pipeline.alerts.usual import DAYS
 from herdline.runtime.settings import Settings
 from herdline.simulator import farm as simulated
-from herdline.simulator.episodes import Trouble
-from herdline.simulator.plan import Plan
+from herdline.simulator.plan import Plan, Trouble
 from herdline.simulator.scoring import Score, score
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, Grid, Ints, Steps
 from herdline.features.measures import Floats
-from herdline.simulator.episodes import Trouble, strength
-from herdline.simulator.plan import Plan
+from herdline.simulator.episodes import strength
+from herdline.simulator.plan import Plan, Trouble
 
 
 def clock_hour(plan: Plan, time_us: Ints) -> Floats:

@@ -6,8 +6,8 @@ from herdline.domain.time import DAY_US, HOUR_US, Ints
 from herdline.features.derived import thi
 from herdline.features.measures import Floats
 from herdline.simulator import air
-from herdline.simulator.episodes import Trouble, strength
-from herdline.simulator.plan import Plan
+from herdline.simulator.episodes import strength
+from herdline.simulator.plan import Plan, Trouble
 
 FEEDING_HOURS = (7, 17)
 

@@ -1,36 +1,14 @@
 """What goes wrong on a simulated farm. It is the truth against which detection is measured."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain.time import DAY_US, HOUR_US, Ints
-from herdline.simulator.plan import Plan
+from herdline.simulator.plan import Episode, Plan, Trouble
 
 _DAYS_MAX = 4
-
-
-class Trouble(StrEnum):
-    ILLNESS = "illness"
-    """Less feeding, rumination and water; more rest; a fever; lost weight."""
-    STRESS = "stress"
-    """Restless at the wrong hours: the daily rhythm flattens and shifts."""
-    SILENT_TAG = "silent_tag"
-    STUCK_TAG = "stuck_tag"
-    VENTILATION = "ventilation"
-    """A barn's fans stop."""
-
-
-@dataclass(frozen=True)
-class Episode:
-    trouble: Trouble
-    subject: int
-    """The index of an animal, or of a barn for ventilation."""
-    start_us: int
-    end_us: int
-    severity: float
 
 
 def episodes(plan: Plan, start_us: int, end_us: int) -> list[Episode]:
@@ -42,7 +20,7 @@ def episodes(plan: Plan, start_us: int, end_us: int) -> list[Episode]:
         Trouble.STUCK_TAG: (plan.animals, 0.4 * plan.faults_per_100_animal_days, 10, 48),
         Trouble.VENTILATION: (plan.barns, plan.barn_episodes_per_100_days, 3, 8),
     }
-    found = []
+    found = list(plan.scripted)
     for day in range(start_us // DAY_US - _DAYS_MAX, end_us // DAY_US + 1):
         for trouble, (subjects, per_100_days, hours_min, hours_max) in chances.items():
             random = plan.random(trouble, day)
@@ -51,6 +29,22 @@ def episodes(plan: Plan, start_us: int, end_us: int) -> list[Episode]:
                 ends_us = begins_us + int(random.integers(hours_min, hours_max + 1)) * HOUR_US
                 found.append(Episode(trouble, subject, begins_us, ends_us, random.uniform(0.6, 1)))
     return [episode for episode in found if episode.start_us < end_us and episode.end_us > start_us]
+
+
+def with_troubles(plan: Plan, now_us: int) -> Plan:
+    """The plan with an illness, a stress and a stuck tag under way, and a barn whose fans stopped an hour ago."""
+    hour_us = now_us // HOUR_US * HOUR_US
+    script = (
+        (Trouble.ILLNESS, plan.animals - 3, -30, 40),
+        (Trouble.STRESS, plan.animals - 2, -16, 20),
+        (Trouble.STUCK_TAG, plan.animals - 1, -9, 24),
+        (Trouble.VENTILATION, plan.barns - 1, -1, 3),
+    )
+    scripted = (
+        Episode(trouble, subject, hour_us + first_h * HOUR_US, hour_us + last_h * HOUR_US, 0.9)
+        for trouble, subject, first_h, last_h in script
+    )
+    return replace(plan, scripted=tuple(scripted))
 
 
 def strength(plan: Plan, trouble: Trouble, time_us: Ints) -> NDArray[np.float64]:

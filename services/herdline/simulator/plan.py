@@ -2,11 +2,33 @@
 
 import zlib
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain.time import Ints
+
+
+class Trouble(StrEnum):
+    ILLNESS = "illness"
+    """Less feeding, rumination and water; more rest; a fever; lost weight."""
+    STRESS = "stress"
+    """Restless at the wrong hours: the daily rhythm flattens and shifts."""
+    SILENT_TAG = "silent_tag"
+    STUCK_TAG = "stuck_tag"
+    VENTILATION = "ventilation"
+    """A barn's fans stop."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    trouble: Trouble
+    subject: int
+    """The index of an animal, or of a barn for ventilation."""
+    start_us: int
+    end_us: int
+    severity: float
 
 
 @dataclass(frozen=True)
@@ -20,6 +42,8 @@ class Plan:
     episodes_per_100_animal_days: float = 1.0
     faults_per_100_animal_days: float = 0.3
     barn_episodes_per_100_days: float = 4.0
+    scripted: tuple[Episode, ...] = ()
+    """Episodes beside those that chance brings."""
 
     def random(self, purpose: str, *numbers: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), *numbers])

@@ -7,8 +7,8 @@ from herdline.domain.alerts import Alert, AlertKind
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.time import HOUR_US
-from herdline.simulator.episodes import Episode, Trouble, episodes
-from herdline.simulator.plan import Plan
+from herdline.simulator.episodes import episodes
+from herdline.simulator.plan import Episode, Plan, Trouble
 
 _KINDS = {
     Trouble.ILLNESS: (AlertKind.HEALTH,),
