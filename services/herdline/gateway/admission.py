@@ -1,5 +1,7 @@
 """What both servers share in letting a call in."""
 
+from herdline.domain.errors import LimitError
+
 THREADS_MAX = 1024
 """For each server, made as needed. Several tenants can be at their limits of open calls before any call waits."""
 
@@ -8,3 +10,10 @@ def bearer(authorization: str) -> str:
     """The key in an Authorization header; empty if it holds none."""
     scheme, _, key = authorization.partition(" ")
     return key.strip() if scheme.lower() == "bearer" else ""
+
+
+def check_size(size: int, bytes_max: int) -> None:
+    if size > bytes_max:
+        raise LimitError(
+            f"a request, or a message of a stream, may have {bytes_max:,} bytes at most; send less"
+        )

@@ -15,18 +15,26 @@ from grpc_reflection.v1alpha import reflection
 
 from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError
-from herdline.gateway.admission import THREADS_MAX, bearer
+from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
-from herdline.service.core import Service, methods
+from herdline.gateway.routes import Route, routes
+from herdline.service.core import Service
+
+_ENVELOPE_BYTES = 10_000
+"""Room for the rest of a request around a batch or a file of the largest size."""
 
 
 def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
     """A running server and its port; port 0 picks a free one."""
-    # By default a second server would silently share the port.
-    server = grpc.server(ThreadPoolExecutor(THREADS_MAX), options=[("grpc.so_reuseport", 0)])
+    options = [
+        ("grpc.so_reuseport", 0),  # By default a second server would silently share the port.
+        ("grpc.max_receive_message_length", max(route.bytes_max for route in routes()) + _ENVELOPE_BYTES),
+        ("grpc.keepalive_time_ms", 60_000),  # Or a client that vanished would hold its stream for two hours.
+    ]
+    server = grpc.server(ThreadPoolExecutor(THREADS_MAX), options=options)
     handlers: dict[str, dict[str, Any]] = defaultdict(dict)
-    for name, method in methods().items():
-        handlers[method.containing_service.full_name][method.name] = _handler(service, name)
+    for route in routes():
+        handlers[route.method.containing_service.full_name][route.method.name] = _handler(service, route)
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler(*item) for item in handlers.items()]
     )
@@ -60,12 +68,13 @@ def _as_caller(service: Service, context: grpc.ServicerContext) -> Iterator[Call
         context.abort(status.grpc, status.message)
 
 
-def _handler(service: Service, name: str) -> grpc.RpcMethodHandler:
-    method = methods()[name]
+def _handler(service: Service, route: Route) -> grpc.RpcMethodHandler:
+    name, method = route.name, route.method
 
     read = GetMessageClass(method.input_type).FromString
 
     def parse(data: bytes) -> Any:
+        check_size(len(data) - _ENVELOPE_BYTES, route.bytes_max)
         # Left to gRPC, this would come before the key is checked, and fail as an internal error.
         try:
             return read(data)

@@ -89,7 +89,10 @@ def _operation(route: Route, schemas: Json) -> Json:
             },
         },
     }
-    if route.body:
+    if route.takes_file:
+        file = {"schema": {"type": "string", "format": "binary"}}
+        operation["requestBody"] = {"required": True, "content": {"application/octet-stream": file}}
+    elif route.body:
         whole = route.body == "*"
         body = _message(method.input_type, schemas) if whole else _field(fields[route.body], schemas)
         operation["requestBody"] = {"required": True, "content": {"application/json": {"schema": body}}}

@@ -12,18 +12,16 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.requests import ClientDisconnect
 
 from herdline.domain.access import Caller
-from herdline.domain.errors import InvalidError, LimitError, NotFoundError
+from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.gateway import api_docs, pages
-from herdline.gateway.admission import THREADS_MAX, bearer
+from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
 from herdline.gateway.routes import Route, routes, to_json
 from herdline.service.core import Service
-from herdline.wire.decode import MESSAGE_BYTES_MAX
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-_TOO_LONG = f"a body, or a line of a stream, may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones"
 
 
 def create_app(service: Service) -> FastAPI:
@@ -85,7 +83,7 @@ def _endpoint(service: Service, route: Route) -> Endpoint:
         def parse(part: bytes) -> Any:
             return route.request(request.path_params, request.query_params.multi_items(), part)
 
-        given = map(parse, _lines(request)) if route.method.client_streaming else parse(body)
+        given = map(parse, _lines(request, route.bytes_max)) if route.method.client_streaming else parse(body)
         answer = service.call(caller, route.name, given)
         if route.method.server_streaming:
             return _Stream(answer, route.sends_file)
@@ -96,23 +94,21 @@ def _endpoint(service: Service, route: Route) -> Endpoint:
             return await to_thread.run_sync(lambda: respond(request, _caller(service, request)))
         # The key comes first, so that a stranger's body is never read.
         caller = await to_thread.run_sync(_caller, service, request)
-        return await to_thread.run_sync(respond, request, caller, await _body(request))
+        return await to_thread.run_sync(respond, request, caller, await _body(request, route.bytes_max))
 
     return endpoint
 
 
-async def _body(request: Request) -> bytes:
-    if int(request.headers.get("content-length", 0)) > MESSAGE_BYTES_MAX:
-        raise LimitError(_TOO_LONG)
+async def _body(request: Request, bytes_max: int) -> bytes:
+    check_size(int(request.headers.get("content-length", 0)), bytes_max)
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MESSAGE_BYTES_MAX:
-            raise LimitError(_TOO_LONG)
+        check_size(len(body), bytes_max)
     return bytes(body)
 
 
-def _lines(request: Request) -> Iterator[bytes]:
+def _lines(request: Request, bytes_max: int) -> Iterator[bytes]:
     """Each line of the body as it arrives, for a worker thread. An empty body is one empty line."""
     chunks, rest, any_line = request.stream(), bytearray(), False
     while (chunk := from_thread.run(_next_chunk, chunks)) is not None:
@@ -121,8 +117,7 @@ def _lines(request: Request) -> Iterator[bytes]:
             yield bytes(rest + end).strip()
             rest, any_line = bytearray(), True
         rest += tail
-        if len(rest) > MESSAGE_BYTES_MAX:
-            raise LimitError(_TOO_LONG)
+        check_size(len(rest), bytes_max)
     if rest or not any_line:
         yield bytes(rest).strip()
 

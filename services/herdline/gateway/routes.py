@@ -15,6 +15,8 @@ from google.protobuf.message_factory import GetMessageClass
 
 from herdline.domain.errors import InvalidError
 from herdline.service.core import methods
+from herdline.service.imports import FILE_BYTES_MAX
+from herdline.wire.decode import MESSAGE_BYTES_MAX
 from herdline.wire.text import is_map
 
 _LONG = (FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT64)
@@ -38,8 +40,12 @@ class Route:
         return self.method.output_type.full_name == "google.api.HttpBody"
 
     @property
-    def takes_readings(self) -> bool:
-        return "encoded" in self.method.input_type.fields_by_name
+    def takes_file(self) -> bool:
+        return self.body == "encoded"
+
+    @property
+    def bytes_max(self) -> int:
+        return FILE_BYTES_MAX if self.takes_file else MESSAGE_BYTES_MAX
 
     @cached_property
     def query_fields(self) -> dict[str, FieldDescriptor]:
@@ -54,7 +60,7 @@ class Route:
         request, fields = GetMessageClass(self.method.input_type)(), self.query_fields
         given: dict[str, Any] = {}
         try:
-            if self.takes_readings:
+            if "encoded" in self.method.input_type.fields_by_name:
                 # Readings are parsed one by one further in, so that a bad one is not the end of its batch.
                 request.encoded = body  # type: ignore[attr-defined]
             elif self.body:

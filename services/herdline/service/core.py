@@ -5,12 +5,14 @@ import pkgutil
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message_factory import GetMessageClass
 
 from herdline import service
 from herdline.domain.access import Caller, Limits, Scope
@@ -121,6 +123,26 @@ class Call:
         if not self.caller.reaches(name):
             raise NotFoundError(f"there is no farm {name!r}")
         return self.tenant.farm(name)
+
+    def ask(self, method: str, /, **fields: Any) -> Any:
+        """`Service.call`, with the request made from its fields."""
+        return self.service.call(self.caller, method, GetMessageClass(methods()[method].input_type)(**fields))
+
+    def ask_all(self, method: str, /, **fields: Any) -> list[Any]:
+        """The items of every page. They are an answer's first field."""
+        items: list[Any] = []
+        token = ""
+        while True:
+            page = self.ask(method, page_token=token, **fields)
+            items += getattr(page, page.DESCRIPTOR.fields[0].name)
+            if not (token := page.next_page_token):
+                return items
+
+    def sending(self, farm: FarmHistory, size: int) -> AbstractContextManager[None]:
+        """Count so many bytes of readings against the tenant's rate, and wait for the farm's turn."""
+        if self.caller.key_id:
+            self.service.throttle.ingest(self.caller.tenant, self.limits, size)
+        return self.service.throttle.turn(farm.farm.id)
 
 
 def handles(method: str) -> Callable[[Handler], Handler]:

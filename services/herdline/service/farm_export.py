@@ -13,6 +13,7 @@ from google.protobuf import json_format
 
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import KINDS
+from herdline.domain.progress import Progress, silent
 from herdline.domain.time import FOREVER_US
 from herdline.history import herds, versions
 from herdline.history.farm_history import FarmHistory
@@ -28,20 +29,25 @@ Member = tuple[str, bytes | Iterator[pl.DataFrame]]
 
 
 @handles("Farms.ExportFarm")
-def export_farm(call: Call, request: pb.ExportFarmRequest) -> Iterator[HttpBody]:
+def export_farm(call: Call, request: pb.ExportFarmRequest, progress: Progress = silent) -> Iterator[HttpBody]:
     farm = call.farm(request.farm)
-    chunks = _zipped(_members(call, farm), farm.farm.timezone)
+    chunks = _zipped(_members(farm, progress), farm.farm.timezone)
     return (HttpBody(content_type="application/zip", data=chunk) for chunk in chunks if chunk)
 
 
-def _members(call: Call, farm: FarmHistory) -> Iterator[Member]:
+def _members(farm: FarmHistory, progress: Progress) -> Iterator[Member]:
+    def tables(name: str, parts: exports.Parts) -> Iterator[pl.DataFrame]:
+        for table, done in parts:
+            yield table
+            progress(name, done, 1)
+
     described = json_format.MessageToJson(farms.describe(farm), preserving_proto_field_name=True)
     yield "farm.json", described.encode()
     for kind in KINDS.values():
-        yield f"readings/{kind.name}.parquet", (table for table, _ in exports.readings(farm, kind))
+        yield f"readings/{kind.name}.parquet", tables(kind.name, exports.readings(farm, kind))
     yield from _registers(farm)
     for family in all_families().values():
-        yield f"predictions/{family.name}.parquet", (table for table, _ in exports.answers(farm, family))
+        yield f"predictions/{family.name}.parquet", tables(family.name, exports.answers(farm, family))
         with farm.read() as tx:
             stored = versions.every(tx, family.name)
         for model in stored:

@@ -32,9 +32,7 @@ def ingest_stream(call: Call, requests: Iterable[pb.IngestRequest]) -> pb.Ingest
         message = request.encoded or request.batch.SerializeToString()
         if len(message) > MESSAGE_BYTES_MAX:
             raise LimitError(f"a batch may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones")
-        if call.caller.key_id:
-            call.service.throttle.ingest(call.caller.tenant, call.limits, len(message))
-        with call.service.throttle.turn(farm.farm.id):
+        with call.sending(farm, len(message)):
             readings = decode([message], farm.clock())
             rejects = [to_reject(reject, [number]) for reject in readings.rejects]
             if not request.validate_only and (readings.accepted or rejects):

@@ -50,10 +50,11 @@ class Throttle:
     def _spend(self, account: Hashable, amount: float, per_s: int, limit: str) -> None:
         with self._lock:
             now = self._clock()
-            paid_until = max(self._paid_until.get(account, now), now) + amount / per_s
-            if (over_s := paid_until - now - BURST_S) > 1e-9:
+            owed_s, cost_s = max(self._paid_until.get(account, now) - now, 0), amount / per_s
+            # What is larger than a whole burst passes when nothing is owed, or it never could.
+            if (over_s := owed_s + min(cost_s, BURST_S) - BURST_S) > 1e-9:
                 raise BusyError(limit.format(per_s), over_s)
-            self._paid_until[account] = paid_until
+            self._paid_until[account] = now + owed_s + cost_s
 
     @contextmanager
     def _hold(self, account: Hashable, most: int, limit: str) -> Iterator[None]:

@@ -1,17 +1,16 @@
-"""`herdline farm`, `herdline key` and `herdline assign`."""
+"""`herdline farm`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from herdline.cli.terminal import FarmOption, parse_time, progress_bars, show_table
-from herdline.domain.access import TENANT_SCOPES, Caller, Scope
+from herdline.cli.terminal import progress_bars, show_table
+from herdline.domain.errors import InvalidError
 
 app = typer.Typer()
-farm_app = typer.Typer(no_args_is_help=True, help="Make, list and change farms.")
-key_app = typer.Typer(no_args_is_help=True, help="Make API keys.")
+farm_app = typer.Typer(no_args_is_help=True, help="Make, list, change, export and delete farms.")
 app.add_typer(farm_app, name="farm")
-app.add_typer(key_app, name="key")
 
 
 @farm_app.command("create")
@@ -60,50 +59,38 @@ def set_farm(
         call.service.pipeline.drain(call.farm(name), progress)
 
 
-@app.command()
-def assign(
-    device: str,
-    farm: FarmOption,
-    start: Annotated[str, typer.Option(help="From when. The same start again corrects that assignment.")],
-    animal: str | None = None,
-    barn: str | None = None,
-    end: str | None = None,
-) -> None:
-    """Say which animal wore a device, or which barn held it. Its readings move with it."""
+@farm_app.command("export")
+def export_farm(name: str, out: Annotated[Path, typer.Option(help="A .zip file.", dir_okay=False)]) -> None:
+    """Write all that is stored about a farm to one file."""
     from herdline.cli.compose import operator
-    from herdline.service import assignments
-    from herdline.v1.farms_pb2 import AssignDeviceRequest, Assignment
-    from herdline.wire.times import stamp
+    from herdline.service import farm_export
+    from herdline.v1.farms_pb2 import ExportFarmRequest
 
-    if (animal is None) == (barn is None):
-        raise typer.BadParameter("give either --animal or --barn")
-    call = operator()
-    history = call.farm(farm)
-    start_at, end_at = (
-        stamp(parse_time(text, history.farm.timezone)) if text else None for text in (start, end)
-    )
-    assignment = Assignment(device=device, animal=animal, barn=barn, start=start_at, end=end_at)
-    assignments.assign_device(call, AssignDeviceRequest(farm=farm, assignment=assignment))
+    if out.suffix.lower() != ".zip":
+        raise InvalidError(f"{out}: the name must end in .zip")
+    unfinished = out.with_name(f".{out.name}.part")
     with progress_bars() as progress:
-        call.service.pipeline.drain(history, progress)
+        parts = farm_export.export_farm(operator(), ExportFarmRequest(farm=name), progress)
+        try:
+            with unfinished.open("wb") as file:
+                file.writelines(part.data for part in parts)
+            unfinished.replace(out)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    typer.echo(f"Wrote {out.stat().st_size:,} bytes to {out}")
 
 
-@key_app.command("create")
-def create_key(
-    name: Annotated[str, typer.Option(help="What it is for.")] = "",
-    scope: Annotated[list[Scope] | None, typer.Option(help="Left out: all three.")] = None,
-    farm: Annotated[list[str] | None, typer.Option(help="Left out: all of the tenant's.")] = None,
+@farm_app.command("delete")
+def delete_farm(
+    name: str, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
 ) -> None:
-    """Make a key and print it. It cannot be shown again."""
+    """Delete a farm for good: its history, features, models and topic."""
     from herdline.cli.compose import operator
-    from herdline.history import keys
+    from herdline.service import farms
+    from herdline.v1.farms_pb2 import DeleteFarmRequest
 
     call = operator()
-    farms = frozenset(call.farm(one).farm.name for one in farm or ())
-    typer.echo(
-        keys.create(
-            call.service.pipeline.history,
-            Caller(call.caller.tenant, frozenset(scope or TENANT_SCOPES), farms),
-            name,
-        )
-    )
+    call.farm(name)
+    confirm = name if yes else typer.prompt(f"This deletes farm {name} for good. Type its name to go on")
+    farms.delete_farm(call, DeleteFarmRequest(farm=name, confirm=confirm))
+    typer.echo(f"Deleted farm {name}.")
