@@ -103,11 +103,12 @@ class Rest(Client):
         given = [json_format.MessageToDict(request, preserving_proto_field_name=True) for request in requests]
         path = route.path.format(**{name: getattr(requests[0], name) for name in route.path_fields})
         bodies = (json.dumps(fields if route.body == "*" else fields.get(route.body, {})) for fields in given)
+        content = requests[0].encoded if getattr(requests[0], "encoded", b"") else "\n".join(bodies)
         request = self.connection.build_request(
             route.verb,
             path,
             params={name: value for name, value in given[0].items() if name in route.query_fields},
-            content="\n".join(bodies) if route.body else None,
+            content=content if route.body else None,
             headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
         )
         response = self.connection.send(request, stream=True)

@@ -5,7 +5,7 @@ from tests.api.running import running
 
 @pytest.fixture(scope="package")
 def site(tmp_path_factory):
-    with running(tmp_path_factory.mktemp("api")) as made:
+    with running(tmp_path_factory.mktemp("api"), webhook_allowed_networks="127.0.0.1") as made:
         yield made
 
 

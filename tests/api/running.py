@@ -61,3 +61,35 @@ def shaking(seconds, ago_s, **source):
     samples = np.random.default_rng(seconds).integers(-900, 900, (seconds * 25, 3)).astype("<i2")
     packed = base64.b64encode(samples.tobytes()).decode()
     return {**source, "time": iso(NOW_US - ago_s * SECOND_US), "rate_hz": 25, "samples_mg": packed}
+
+
+def stock(site, client, level):
+    """Give farm north one of everything, under names that every tenant uses, with values set by `level`."""
+    site.feed(
+        client,
+        animals=[{"animal": "bella", "barn": "east", "species": "cattle", "breed": f"breed-{level}"}],
+        activity=steps([level] * 3, animal="bella"),
+        acceleration=[shaking(3 + level % 5, 20, animal="bella")],
+        climate=[{"barn": "east", "time": hours_ago(m / 6), "temp_c": level % 40} for m in range(1, 80)],
+        weather=[{"time": hours_ago(36), "period_s": 86400, "temp_c": level % 40}],
+        weights=[{"animal": "bella", "time": hours_ago(30), "weight_kg": level}],
+        events=[{"barn": "east", "time": hours_ago(1), "event": f"event-{level}"}],
+    )
+    client.call(
+        "Readings.Ingest", farm="north", batch={"weights": [{"animal": "bella", "weight_kg": -level}]}
+    )
+    assignment = {"device": "collar-1", "animal": "bella", "start": hours_ago(level)}
+    client.call("Farms.AssignDevice", farm="north", assignment=assignment)
+    # No worker runs here, so nothing is ever sent to it.
+    client.call("Alerts.CreateWebhook", farm="north", url=f"{site.addresses.http}/hook-{level}")
+    client.call("Keys.CreateKey", name=f"key-{level}", farms=["north"])
+    site.drain(client)
+
+
+def stored(history, tenant):
+    """Every row in history that belongs to a tenant or its farms."""
+    ids = [farm.farm.id for farm in history.tenant(tenant).farms()]
+    queries = [t.select().where(t.c.farm_id.in_(ids)) for t in history.tables_with("farm_id")]
+    queries += [t.select().where(t.c.tenant == tenant) for t in history.tables_with("tenant")]
+    with history.connect() as connection:
+        return {q.get_final_froms()[0].name: sorted(map(repr, connection.execute(q))) for q in queries}

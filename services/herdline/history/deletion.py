@@ -7,6 +7,8 @@ from herdline.history.database import History
 from herdline.history.farm_history import Tx
 from herdline.history.schema import farms, key, marks, metadata
 
+ROWS_PER_DELETE = 50_000
+
 deleted_farms = Table("deleted_farms", metadata, key("id", Integer))
 """Those with rows still to sweep. A farm's number is never used again, so no later farm can see them."""
 
@@ -31,11 +33,11 @@ def sweep(history: History) -> None:
             connection.execute(deleted_farms.delete().where(deleted_farms.c.id == farm_id))
 
 
-def _delete_some(history: History, table: Table, farm_id: int, rows: int = 50_000) -> bool:
-    """Delete about so many of the farm's rows; say whether some may be left."""
+def _delete_some(history: History, table: Table, farm_id: int) -> bool:
+    """Delete some of the farm's rows; say whether some may be left."""
     own = table.c.farm_id == farm_id
     by = next((column for column in table.primary_key if column.name != "farm_id"), table.c.farm_id)
     with history.connect(write=True) as connection:
-        last = connection.scalar(select(by).where(own).order_by(by).offset(rows).limit(1))
+        last = connection.scalar(select(by).where(own).order_by(by).offset(ROWS_PER_DELETE).limit(1))
         connection.execute(table.delete().where(own if last is None else own & (by <= last)))
     return last is not None

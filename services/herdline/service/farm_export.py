@@ -3,19 +3,22 @@
 import io
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 from google.api.httpbody_pb2 import HttpBody
 from google.protobuf import json_format
+from google.protobuf.message import Message
 
-from herdline.domain.farm import Subject
+from herdline.domain.access import Scope
+from herdline.domain.errors import ForbiddenError
 from herdline.domain.kinds import KINDS
 from herdline.domain.progress import Progress, silent
-from herdline.domain.time import FOREVER_US
-from herdline.history import herds, versions
+from herdline.history import versions
 from herdline.history.farm_history import FarmHistory
 from herdline.importers import table_files
 from herdline.models.family import all_families
@@ -24,6 +27,13 @@ from herdline.service.core import Call, handles
 from herdline.v1 import farms_pb2 as pb
 
 _CHUNK_BYTES = 1 << 20
+_LISTS = {
+    "animals": "Herds.ListAnimals",
+    "barns": "Herds.ListBarns",
+    "assignments": "Farms.ListAssignments",
+    "alerts": "Alerts.ListAlerts",
+    "rejects": "Readings.ListRejects",
+}
 
 Member = tuple[str, bytes | Iterator[pl.DataFrame]]
 
@@ -31,7 +41,11 @@ Member = tuple[str, bytes | Iterator[pl.DataFrame]]
 @handles("Farms.ExportFarm")
 def export_farm(call: Call, request: pb.ExportFarmRequest, progress: Progress = silent) -> Iterator[HttpBody]:
     farm = call.farm(request.farm)
-    chunks = _zipped(_members(farm, progress), farm.farm.timezone)
+    if Scope.READ not in call.caller.scopes:
+        raise ForbiddenError("this needs a key with the read scope as well")
+    # One export is one call, however many pages it reads.
+    unmetered = Call(call.service, replace(call.caller, key_id=""))
+    chunks = _zipped(chain(_lists(unmetered, farm), _members(farm, progress)), farm.farm.timezone)
     return (HttpBody(content_type="application/zip", data=chunk) for chunk in chunks if chunk)
 
 
@@ -41,11 +55,8 @@ def _members(farm: FarmHistory, progress: Progress) -> Iterator[Member]:
             yield table
             progress(name, done, 1)
 
-    described = json_format.MessageToJson(farms.describe(farm), preserving_proto_field_name=True)
-    yield "farm.json", described.encode()
     for kind in KINDS.values():
         yield f"readings/{kind.name}.parquet", tables(kind.name, exports.readings(farm, kind))
-    yield from _registers(farm)
     for family in all_families().values():
         yield f"predictions/{family.name}.parquet", tables(family.name, exports.answers(farm, family))
         with farm.read() as tx:
@@ -56,21 +67,17 @@ def _members(farm: FarmHistory, progress: Progress) -> Iterator[Member]:
             yield f"models/{family.name}-{model.key.version}.zip", bundle
 
 
-def _registers(farm: FarmHistory) -> Iterator[Member]:
-    with farm.read() as tx:
-        herd = herds.load(tx)
-    names = herds.animal_names(herd)
-    holders = herd.assignments.select("subject", "subject_id").iter_rows()
-    dated = herd.assignments.select(
-        "device",
-        "subject",
-        pl.Series("name", [herd.names[Subject(subject)].texts[i] for subject, i in holders], pl.String),
-        "start_us",
-        pl.col("end_us").replace(FOREVER_US, None),
-    )
-    yield "assignments.parquet", iter([dated])
-    other_ids = {"animal": [names.texts[i] for i in names.other_ids.values()], "id": list(names.other_ids)}
-    yield "animal_ids.parquet", iter([pl.DataFrame(other_ids, dict.fromkeys(other_ids, pl.String))])
+def _lists(call: Call, farm: FarmHistory) -> Iterator[Member]:
+    """What is not a table of numbers, as the API gives it."""
+
+    def lines(items: Iterable[Message]) -> bytes:
+        as_json = partial(json_format.MessageToJson, preserving_proto_field_name=True, indent=None)
+        return "".join(f"{as_json(item)}\n" for item in items).encode()
+
+    yield "farm.json", lines([farms.describe(farm)])
+    yield "alert_rules.jsonl", lines(call.ask("Alerts.ListAlertRules", farm=farm.farm.name).rules)
+    for name, method in _LISTS.items():
+        yield f"{name}.jsonl", lines(call.ask_all(method, farm=farm.farm.name, page_size=10_000))
 
 
 class _Pipe(io.BytesIO):

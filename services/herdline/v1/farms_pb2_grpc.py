@@ -110,7 +110,7 @@ class FarmsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportFarm(self, request, context):
-        """All that is stored about a farm, as a zip file. Over gRPC, join the messages' data.
+        """All that is stored about a farm, as a zip file. Over gRPC, join the messages' data. The key needs the read scope too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
