@@ -8,6 +8,7 @@ from contextlib import closing
 
 import polars as pl
 import pytest
+import redis
 from sqlalchemy import func, select
 
 from herdline.domain.errors import NotFoundError, UnavailableError
@@ -31,6 +32,9 @@ def rows_of(site, farm_id):
 
 
 def feast_rows(site, tenant):
+    """Where the online store has rows of a tenant: Redis keys, or SQLite tables."""
+    if url := site.rig.settings.redis_url:
+        return set(redis.Redis.from_url(url.get_secret_value()).keys(f"*{tenant}*"))
     with closing(sqlite3.connect(site.rig.settings.data_dir / "feast/online.db")) as feast:
         tables = [name for (name,) in feast.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         count = "SELECT count(*) FROM {} WHERE instr(entity_key, ?)"
@@ -75,7 +79,7 @@ def test_a_deleted_farm_leaves_nothing_and_a_new_one_of_its_name_starts_empty(si
         "rejects",
         "marks",
     }
-    assert len(feast_rows(site, api.tenant)) == 5
+    assert len(feast_rows(site, api.tenant)) >= 5
     assert list(data_dir.rglob(f"{api.tenant}.north.*"))
 
     with refused("INVALID_ARGUMENT", "confirm"):
@@ -97,7 +101,9 @@ def test_a_deleted_farm_leaves_nothing_and_a_new_one_of_its_name_starts_empty(si
 
 def test_another_process_that_holds_the_farm_cannot_bring_any_of_it_back(site):
     api = site.tenant(name="held")
-    with Rig(site.rig.settings.data_dir) as other:
+    with Rig(
+        **site.rig.settings.model_dump(include={"data_dir", "database_url", "redis_url", "profile"})
+    ) as other:
         held = TestFarm(other, "north", "held")
         held.send(activity=steps([1, 2], animal="bella"))
         held.send(activity=steps([1, 3], animal="bella"), drain=False)

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-import numpy as np
-
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Names
 from herdline.domain.time import Ints
@@ -23,14 +21,12 @@ class AnimalNames(Names):
         self.other_ids = other_ids
         self.ids = {**self.tags, **self.ids, **other_ids}
 
-    def all(self) -> Ints:
-        return self._distinct
-
     @cached_property
-    def _distinct(self) -> Ints:
-        """Without those whose name turned out to be another animal's id."""
-        numbers = np.arange(1, len(self))
-        if self.other_ids:
-            numbers = numbers[[self.ids[name] for name in self.texts[1:]] == numbers]
-        numbers.flags.writeable = False
-        return numbers
+    def distinct(self) -> Ints:
+        numbers = self.all()
+        return numbers[[self.ids[name] for name in self.texts[1:]] == numbers] if self.other_ids else numbers
+
+
+def listed(names: Names) -> Ints:
+    """`Names.all`, without those whose name turned out to be another animal's id. They have no readings."""
+    return names.distinct if isinstance(names, AnimalNames) else names.all()

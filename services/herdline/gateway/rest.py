@@ -16,8 +16,9 @@ from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.gateway import api_docs, pages
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
-from herdline.gateway.routes import Route, routes, to_json
+from herdline.gateway.routes import Route, routes
 from herdline.service.core import Service
+from herdline.wire.json_form import to_json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 

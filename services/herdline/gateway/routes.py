@@ -1,15 +1,15 @@
-"""REST routes, as the protos' `google.api.http` options give them, and their messages as JSON."""
+"""REST routes, as the protos' `google.api.http` options give them, and their requests as messages."""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from google.api import annotations_pb2
 from google.protobuf import json_format
-from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
+from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -17,9 +17,7 @@ from herdline.domain.errors import InvalidError
 from herdline.service.core import methods
 from herdline.service.imports import FILE_BYTES_MAX
 from herdline.wire.decode import MESSAGE_BYTES_MAX
-from herdline.wire.text import is_map
-
-_LONG = (FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT64)
+from herdline.wire.json_form import to_json  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -103,42 +101,3 @@ def routes() -> list[Route]:
         verb = rule.WhichOneof("pattern")
         found.append(Route(name, method, verb, getattr(rule, verb), rule.body))
     return found
-
-
-def to_json(message: Message) -> str:
-    """Field names as in the protos, zeros and empty lists written out, and every integer as a number."""
-    document = json_format.MessageToDict(
-        message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
-    )
-    return json.dumps(_unquoted(message.DESCRIPTOR, document))
-
-
-def _unquoted(message: Any, document: Any) -> Any:
-    for field in _with_longs(message):
-        if (value := document.get(field.name)) is None:
-            continue
-        if is_map(field):
-            inner = field.message_type.fields_by_name["value"]
-            document[field.name] = {key: _number(inner, item) for key, item in value.items()}
-        else:
-            document[field.name] = (
-                [_number(field, v) for v in value] if field.is_repeated else _number(field, value)
-            )
-    return document
-
-
-def _number(field: FieldDescriptor, value: Any) -> Any:
-    return _unquoted(field.message_type, value) if field.message_type else int(value)
-
-
-@cache
-def _with_longs(message: Descriptor, within: frozenset[Descriptor] = frozenset()) -> list[Any]:
-    """The fields that are, or hold, 64-bit integers: protobuf writes those as strings."""
-    if message.file.package == "google.protobuf" or message in within:
-        return []
-    return [
-        field
-        for field in message.fields
-        if field.cpp_type in _LONG
-        or (field.message_type and _with_longs(field.message_type, within | {message}))
-    ]

@@ -27,7 +27,7 @@ def create(history: History, name: str) -> None:
 def every(history: History) -> dict[str, dict[str, int]]:
     """Each tenant's own limits, by name."""
     with history.connect() as connection:
-        return {name: limits or {} for name, limits in sorted(connection.execute(_WITH_LIMITS).tuples())}
+        return {name: limits or {} for name, limits in connection.execute(_WITH_LIMITS.order_by("name"))}
 
 
 def set_limits(history: History, name: str, given: Mapping[str, int]) -> dict[str, int]:

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import polars as pl
 from google.api.httpbody_pb2 import HttpBody
-from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from herdline.domain.access import Scope
@@ -25,6 +24,7 @@ from herdline.models.family import all_families
 from herdline.service import exports, farms
 from herdline.service.core import Call, handles
 from herdline.v1 import farms_pb2 as pb
+from herdline.wire.json_form import to_json
 
 _CHUNK_BYTES = 1 << 20
 _LISTS = {
@@ -71,8 +71,7 @@ def _lists(call: Call, farm: FarmHistory) -> Iterator[Member]:
     """What is not a table of numbers, as the API gives it."""
 
     def lines(items: Iterable[Message]) -> bytes:
-        as_json = partial(json_format.MessageToJson, preserving_proto_field_name=True, indent=None)
-        return "".join(f"{as_json(item)}\n" for item in items).encode()
+        return "".join(f"{to_json(item)}\n" for item in items).encode()
 
     yield "farm.json", lines([farms.describe(farm)])
     yield "alert_rules.jsonl", lines(call.ask("Alerts.ListAlertRules", farm=farm.farm.name).rules)

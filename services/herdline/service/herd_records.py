@@ -120,7 +120,7 @@ def list_barns(call: Call, request: pb.ListBarnsRequest) -> pb.ListBarnsResponse
         herd = herds.load(tx)
     names, devices = herd.names[Subject.BARN], _devices(herd, Subject.BARN, tx.now_us)
     ids, next_page_token = paging.subject_page(request, names)
-    counts = np.bincount(herd.barn_of(herd.names[Subject.ANIMAL].all(), tx.now_us).clip(0), None, len(names))
+    counts = np.bincount(herd.barn_of(herds.animal_names(herd).distinct, tx.now_us).clip(0), None, len(names))
     barns = (pb.BarnRecord(name=names.texts[i], animals=counts[i], devices=devices[i]) for i in ids.tolist())
     return pb.ListBarnsResponse(barns=barns, next_page_token=next_page_token)
 

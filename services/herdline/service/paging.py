@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from herdline.domain.animal_names import listed
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd, Names
@@ -43,7 +44,7 @@ def named_subjects(request: Any, names: Names) -> Ints | None:
 
 def chosen_subjects(request: Any, names: Names) -> Ints:
     named = named_subjects(request, names)
-    return names.all() if named is None else named
+    return listed(names) if named is None else named
 
 
 def subject_id(herd: Herd, subject: Subject, name: str) -> int:
@@ -54,7 +55,7 @@ def subject_page(request: Any, names: Names, most: int = SUBJECTS_MAX) -> tuple[
     """The named subjects or a page of all of them, and the next page's token."""
     if (ids := named_subjects(request, names)) is not None:
         return ids, ""
-    everyone = names.all()
+    everyone = listed(names)
     rows, next_page_token = row_page(request, len(everyone), most, min(most, SUBJECTS_MAX))
     return everyone[rows], next_page_token
 

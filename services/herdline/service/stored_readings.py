@@ -80,7 +80,7 @@ def every(tx: Tx, kind: Kind, rows: int = 250_000) -> Iterator[tuple[pl.DataFram
     """A kind's readings in one or more parts of about so many rows, each with the share done."""
     herd = herds.load(tx)
     if kind is kinds.ANIMALS:
-        yield animals(herd, herd.names[Subject.ANIMAL].all()), 1
+        yield animals(herd, herds.animal_names(herd).distinct), 1
         return
     chosen: Chosen = dict.fromkeys(kind.subjects)
     sources = _sources(herd, chosen)

@@ -95,7 +95,8 @@ def _split_json(document: Any, first_row: int, rejects: list[Reject]) -> dict[Ki
             try:
                 if not isinstance(item, dict):
                     raise json_format.ParseError("a reading is a JSON object")
-                found[KINDS[name]].append((row, json_format.ParseDict(item, getattr(batch, name).add())))
+                reading = json_format.ParseDict(item, getattr(batch, name).add())
+                found[KINDS[name]].append((row, reading))
             except (json_format.ParseError, ValueError, TypeError, OverflowError, SystemError) as error:
                 rejects.append(
                     Reject(name, row, ascii(" ".join(str(error).split()))[1:-1][:_REASON_CHARS_MAX])
@@ -132,6 +133,7 @@ def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> Numbered
         try:
             wearer = clean_id("animal", block.animal), clean_id("device", block.device)
             samples, rate_hz, start_us = _packed(block), block.rate_hz, stamp_us(block.time)
+            behavior = block.behavior and clean_id("behavior", block.behavior)
             if wearer == ("", ""):
                 raise InvalidError("names no animal or device")
             if not 9.5 <= rate_hz <= 105:
@@ -148,7 +150,7 @@ def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> Numbered
         starts_us.append(start_us)
         rates_hz.append(rate_hz)
         packed.append(samples)
-        if block.behavior:
+        if behavior:
             names = {"animal": block.animal, "device": block.device, "behavior": block.behavior}
             labelled.append((row, pb.Label(time=block.time, end=stamp(end_us), **names)))
     if wearers:

@@ -98,7 +98,7 @@ def revoke_key(key_id: Annotated[str, typer.Argument(help="As `herdline key list
 @key_app.command("kafka")
 def create_kafka_user() -> None:
     """Make the tenant's Kafka user, or give it a new password, and print it as JSON."""
-    from herdline.gateway.routes import to_json
+    from herdline.wire.json_form import to_json
 
     typer.echo(to_json(_operator().ask("Keys.CreateKafkaUser")))
 
