@@ -87,7 +87,7 @@ class KafkaTenant:
         with closing(KafkaProducer(**self.options, max_block_ms=5000, **options)) as producer:
             return producer.send(topic, message).get(10)
 
-    def read(self, topic, group=None):
+    def read(self, topic, group):
         return first_message(self.options, topic, group)
 
 
@@ -115,7 +115,7 @@ def test_a_tenant_writes_its_inputs_reads_its_outputs_and_nothing_else(service):
             acme.write(f"herdline.{topic}")
     for topic in ("in.acme2.north", "out.acme2.predictions"):
         with pytest.raises(errors.TopicAuthorizationFailedError):
-            acme.read(f"herdline.{topic}")
+            acme.read(f"herdline.{topic}", f"{acme.user.group_prefix}spy")
     with pytest.raises(errors.GroupAuthorizationFailedError):
         acme.read("herdline.out.acme.predictions", f"{other.user.group_prefix}app")
     with closing(KafkaConsumer(**acme.options)) as consumer:

@@ -64,7 +64,8 @@ class Backend:
         entities = [_key(columns, key) for key in keys]
         with self._guard():
             found = self._store.online_read(self._config, self._views[view], entities, list(names))
-        return [row if stamp else None for stamp, row in found]
+        # Redis answers for a missing row with empty values, stamped 1970.
+        return [row if stamp and stamp.timestamp() else None for stamp, row in found]
 
     def delete(self, view: str, columns: list[str], keys: Sequence[Sequence[str]]) -> None:
         """Feast has no delete by entity, so this knows how each store lays out its rows."""

@@ -46,7 +46,8 @@ def export_farm(call: Call, request: pb.ExportFarmRequest, progress: Progress = 
     # One export is one call, however many pages it reads.
     unmetered = Call(call.service, replace(call.caller, key_id=""))
     chunks = _zipped(chain(_lists(unmetered, farm), _members(farm, progress)), farm.farm.timezone)
-    return (HttpBody(content_type="application/zip", data=chunk) for chunk in chunks if chunk)
+    with call.service.throttle.export(call.caller.tenant):
+        yield from (HttpBody(content_type="application/zip", data=chunk) for chunk in chunks if chunk)
 
 
 def _members(farm: FarmHistory, progress: Progress) -> Iterator[Member]:

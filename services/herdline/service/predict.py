@@ -9,7 +9,7 @@ from herdline.domain.farm import Subject
 from herdline.domain.predictions import Behaviors, Predictions
 from herdline.domain.time import FOREVER_US, SECOND_US, Ints, Steps
 from herdline.history import herds, predictions, versions
-from herdline.history.farm_history import Tx
+from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import BEHAVIOR
 from herdline.models.family import family_named
 from herdline.models.step_family import StepFamily
@@ -29,15 +29,16 @@ def predict(call: Call, request: pb.PredictRequest) -> pb.PredictResponse:
     with farm.read() as tx:
         names = herds.load(tx).names[family.subject]
         ids, next_page_token = paging.subject_page(request, names, _ANSWERS_PER_PAGE)
-        if isinstance(family, StepFamily):
-            answers = _from_windows(call, tx, family, np.unique(ids))
-            nothing = f"no step with readings that {family.name} can use has closed yet"
-        else:
+        if not isinstance(family, StepFamily):
             # The stream answers for every second as it ends, so the newest stored is the newest there is.
             answers = list(encode.behavior_predictions(predictions.latest_behavior(tx, ids), names.texts))
             for answer in answers:
                 answer.input_age_s = (tx.now_us - stamp_us(answer.origin)) / SECOND_US - 1
             nothing = "no whole second of acceleration at 10 Hz or more has arrived"
+    if isinstance(family, StepFamily):
+        # No connection is held meanwhile: a slow model would use up the pool.
+        answers = _from_windows(call, farm, family, names.texts, np.unique(ids))
+        nothing = f"no step with readings that {family.name} can use has closed yet"
     found = {answer.subject: answer for answer in answers}
     chosen = (
         found.get(name) or pb.Prediction(subject=name, not_enough_data=nothing) for name in names.texts[ids]
@@ -45,18 +46,21 @@ def predict(call: Call, request: pb.PredictRequest) -> pb.PredictResponse:
     return pb.PredictResponse(predictions=chosen, next_page_token=next_page_token)
 
 
-def _from_windows(call: Call, tx: Tx, family: StepFamily, ids: Ints) -> list[pb.Prediction]:
-    pipeline, names = call.service.pipeline, herds.load(tx).names[family.subject].texts
-    steps, answers, by_version = Steps(family.view.grid, tx.farm.timezone), [], defaultdict(list)
+def _from_windows(
+    call: Call, farm: FarmHistory, family: StepFamily, names: np.ndarray, ids: Ints
+) -> list[pb.Prediction]:
+    pipeline = call.service.pipeline
+    steps, answers, by_version = Steps(family.view.grid, farm.farm.timezone), [], defaultdict(list)
     for subject_id, window in zip(
-        ids, pipeline.around.online.read_windows(tx.farm, family.name, list(names[ids])), strict=True
+        ids, pipeline.around.online.read_windows(farm.farm, family.name, list(names[ids])), strict=True
     ):
         if window and window.lacking:
             answers.append(pb.Prediction(subject=names[subject_id], not_enough_data=window.lacking))
         elif window:
             by_version[window.version].append((subject_id, window))
     for version, rows in by_version.items():
-        model, windows = versions.get(tx, family.name, version), [window for _, window in rows]
+        with farm.read() as tx:
+            model, windows = versions.get(tx, family.name, version), [window for _, window in rows]
         inputs = {
             name: np.concatenate([window.inputs[name] for window in windows]) for name in windows[0].inputs
         }

@@ -12,6 +12,7 @@ from herdline.domain.errors import BusyError
 BURST_S = 5
 """A rate that goes unused is saved up for this long."""
 FARM_QUEUE_MAX = 32
+EXPORTS_MAX = 2
 _RETRY_S = 1.0
 
 
@@ -21,7 +22,7 @@ class Throttle:
         self._lock = threading.Lock()
         self._paid_until: dict[Hashable, float] = {}
         self._open: Counter[Hashable] = Counter()
-        self._turns: dict[int, threading.Lock] = defaultdict(threading.Lock)
+        self._turns: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
 
     def call(self, tenant: str, limits: Limits) -> AbstractContextManager[None]:
         self._count_call(tenant, limits)
@@ -31,16 +32,19 @@ class Throttle:
         self._count_call(tenant, limits)
         return self._hold(("streams", tenant), limits.open_streams_max, "a tenant may have {:,} streams open")
 
+    def export(self, tenant: str) -> AbstractContextManager[None]:
+        return self._hold(("exports", tenant), EXPORTS_MAX, "a tenant may have {:,} exports under way")
+
     def ingest(self, tenant: str, limits: Limits, size: int) -> None:
         limit = "a tenant may send {:,} MB of readings a second"
         self._spend(("bytes", tenant), size / 1e6, limits.ingest_mb_per_s, limit)
 
     @contextmanager
-    def turn(self, farm_id: int) -> Iterator[None]:
+    def turn(self, queue: Hashable) -> Iterator[None]:
         """One batch of a farm at a time, so that its flood queues behind itself and ahead of no other farm."""
-        with self._hold(("turns", farm_id), FARM_QUEUE_MAX, "a farm may have {:,} batches waiting"):
+        with self._hold(("turns", queue), FARM_QUEUE_MAX, "a farm may have {:,} batches waiting"):
             with self._lock:
-                turn = self._turns[farm_id]
+                turn = self._turns[queue]
             with turn:
                 yield
 
