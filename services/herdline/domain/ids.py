@@ -8,7 +8,8 @@ from herdline.domain.errors import InvalidError
 TEXT_CHARS_MAX = 128
 CONTROL = r"[\x00-\x1f\x7f]"
 _TAG_DIGITS = 15
-_TAG = r"[0-9]+([\s._/-]+[0-9]+)+"
+_TAG = r"[0-9]+([\s.,_/-]+[0-9]+)+"
+_FORMATTED = r"(0|[1-9][0-9]*)\.0|[1-9][0-9]{0,2}(,[0-9]{3})+"
 _ROUNDED = r"\d([.,]\d+[eE]\+?|[eE]\+)\d\d|[1-9]\d{5}0{9}"
 """What is left of a long number that a spreadsheet showed as 9.82E+14, and of that shown in full again."""
 
@@ -17,7 +18,7 @@ _ROUNDED = r"\d([.,]\d+[eE]\+?|[eE]\+)\d\d|[1-9]\d{5}0{9}"
 def clean_id(column: str, text: str) -> str:
     """The stored form of a name; empty where there is none.
 
-    An ISO 11784 tag loses its separators, and a whole number that passed through a float loses its `.0`.
+    An ISO 11784 tag loses its separators, and a whole number shown as 1001.0 or 1,001 is 1001.
     """
     name = text.strip()
     if len(name) > TEXT_CHARS_MAX:
@@ -26,8 +27,10 @@ def clean_id(column: str, text: str) -> str:
         raise InvalidError(f"{column} {name!r} holds a control character")
     if re.fullmatch(_TAG, name) and len(digits := re.sub(r"\D", "", name.removesuffix(".0"))) == _TAG_DIGITS:
         name = digits
-    elif re.fullmatch(r"(0|[1-9][0-9]*)\.0", name):
-        name = name.removesuffix(".0")
+    elif re.fullmatch(_FORMATTED, name):
+        name = name.removesuffix(".0").replace(",", "")
+    elif re.fullmatch(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|#+)", name):
+        raise InvalidError(f'{column} "{name}" is a spreadsheet\'s error, not a name')
     if re.fullmatch(_ROUNDED, name):
         raise InvalidError(f'{column} "{name}" lost its digits in a spreadsheet; save that column as text')
     return name

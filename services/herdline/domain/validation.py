@@ -27,6 +27,8 @@ _WEATHER_EARLIEST_US = 347_068_800 * SECOND_US
 CLOCK_SKEW_US = 10 * MINUTE_US
 TOO_EARLY = "time is before 1990: was it sent in the wrong unit, or is the sensor's clock unset?"
 TOO_LATE = "time is in the future: check the sensor's clock and the time zone"
+_NO_TEXT = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
+"""How R, pandas and databases write a missing label or trait."""
 
 Rule = tuple[pl.Expr, pl.Expr | str]
 """When a row is bad, and why."""
@@ -79,7 +81,10 @@ def _clean_ids(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_defaults(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
-    filled = [pl.col(name).str.strip_chars().replace("", None) for name in kind.texts]
+    filled = [
+        pl.col(name).str.strip_chars().replace([""] if name in ("barn", "event") else _NO_TEXT, None)
+        for name in kind.texts
+    ]
     if kind is ACTIVITY:
         # Minutes and steps are always counted over some time; a temperature may be a single moment.
         counted = pl.any_horizontal(pl.col(*MINUTES, "steps").is_not_null())

@@ -5,11 +5,11 @@ from herdline.history import schema
 from herdline.history.farm_history import Tx
 
 
-def nearest_period_s(tx: Tx, kind: Kind, time_us: int) -> int | None:
-    """The period of the last reading up to a time, else of the first one after it."""
+def nearest_period(tx: Tx, kind: Kind, time_us: int) -> tuple[int, int] | None:
+    """The time and period of the last reading up to a time, else of the first one after it."""
     stored = schema.readings[kind]
-    query, at_us = tx.select(stored, "period_s").limit(1), stored.c.time_us
+    query, at_us = tx.select(stored, "time_us", "period_s").limit(1), stored.c.time_us
     for near in (query.where(at_us <= time_us).order_by(at_us.desc()), query.order_by(at_us)):
-        if (period_s := tx.run(near).scalar()) is not None:
-            return period_s
+        if found := tx.tuples(near):
+            return found[0]
     return None

@@ -17,7 +17,7 @@ from herdline.importers.table_files import FORMULA_START
 from herdline.importers.times import date_texts, read_times, with_date
 
 _NOT_A_TIME = "is not a time; write it as 2026-03-31 14:00"
-_TOTAL = r"(?i)^\s*((grand |sub)?totals?|sum|average|mean)\s*:?\s*$"
+_NOT_DATA = r"(?i)^\s*(((grand |sub)?totals?|sum|average|mean)\s*:?|```)\s*$"
 _CHARS_SHOWN = 60
 
 
@@ -35,8 +35,13 @@ class Cells:
     def first(self) -> pl.DataFrame:
         return self._typed(self._table.first, self._clocks())
 
+    @property
+    def dated(self) -> bool:
+        """Whether the file writes its times with no time of day."""
+        cells = self._time_cells(self._data_rows(self._table.first))["time"]
+        return cells.dtype == pl.Date or (cells.dtype == pl.String and not cells.str.contains(":").any())
+
     def parts(self) -> Parts:
-        """Tables for `domain.validation.admit`."""
         if self._table.is_small:
             yield self.first, 1
             return
@@ -84,16 +89,25 @@ class Cells:
         texts = [column for column in self._layout.columns.values() if part[column.place].dtype == pl.String]
         if len(texts) > 1:
             other |= pl.all_horizontal(pl.col(c.place) == self._table.headings[int(c.place)] for c in texts)
-        if part["0"].dtype == pl.String and "time" in self._times:
-            untimed = ~pl.col(self._times["time"].place).cast(pl.String).str.contains(r"\d").fill_null(False)
-            other |= pl.col("0").str.contains(_TOTAL) & untimed
+        if part["0"].dtype == pl.String and part["0"].str.contains(_NOT_DATA).any():
+            # With a time or any trait it is an animal that is called Sum.
+            telling = [*self._times.values(), *self._layout.among(*self._layout.kind.texts).values()]
+            told = (pl.col(c.place).cast(pl.String).str.contains(r"\S") for c in telling if c.place != "0")
+            other |= pl.col("0").str.contains(_NOT_DATA) & ~pl.any_horizontal(pl.lit(False), *told).fill_null(
+                False
+            )
         return part.filter(~other.fill_null(False))
 
     def _time_cells(self, part: pl.DataFrame) -> dict[str, pl.Series]:
         date, cells = self._layout.columns.get("date"), {}
         for name, column in self._times.items():
             cells[name] = part[column.place]
-            if date and date is not column and name in ("time", "end") and cells[name].dtype == pl.String:
+            if (
+                date
+                and date is not column
+                and name in ("time", "end")
+                and not cells[name].dtype.is_temporal()
+            ):
                 cells[name] = part.select(with_date(pl.col(date.place), pl.col(column.place))).to_series()
         return cells
 

@@ -1,5 +1,7 @@
 """Signs that a file, though every cell can be read, does not mean what it seems to."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from herdline.domain import kinds
@@ -26,6 +28,16 @@ def check_units(layout: Layout, rows: pl.DataFrame) -> None:
                 f"acceleration is usually {usual:.1f}, as if in m/s², where gravity is 1 g: give each axis its"
                 f' unit, as in --map "{layout.columns["x_g"].heading}=x_g:m/s2"'
             )
+
+
+def spellings(kind: Kind, rows: pl.DataFrame) -> Iterator[str]:
+    """Names are kept as they are written, so a slip of the shift key makes another animal or label."""
+    for name in (*kind.id_columns, *({"barn", "behavior"} & set(kind.texts))):
+        seen: dict[str, str] = {}
+        for text in rows[name].str.strip_chars().drop_nulls().unique().sort() if name in rows else ():
+            if (other := seen.setdefault(text.casefold(), text)) != text:
+                yield f'kept {name} "{other}" and "{text}" apart, though they differ only in letter case'
+                break
 
 
 def clashes(kind: Kind, rows: pl.DataFrame) -> pl.Series:

@@ -1,15 +1,12 @@
-"""A file to checked readings, a part at a time."""
+"""A file as rows of one kind of reading, a part at a time."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
 from herdline.domain import kinds
-from herdline.domain.readings import Readings
 from herdline.domain.time import DAY_US, SECOND_US
-from herdline.domain.validation import admit
 from herdline.importers import doubts, formats, vendors
 from herdline.importers.cells import Cells
 from herdline.importers.clocks import zone_named
@@ -17,17 +14,8 @@ from herdline.importers.headings import Vocabulary
 from herdline.importers.layout import lay_out
 from herdline.importers.options import Options
 from herdline.importers.periods import StoredPeriod, find_period_s, spell
-from herdline.importers.table import ROWS_PER_PART
+from herdline.importers.table import ROWS_PER_PART, Parts
 from herdline.importers.vendors import gt3x
-
-
-@dataclass(frozen=True)
-class Part:
-    rows: pl.DataFrame
-    """Good and bad alike, with their `row`."""
-    readings: Readings
-    done: float
-    """The share of the file read so far."""
 
 
 @dataclass
@@ -63,9 +51,12 @@ class File:
         self._period_s = options.period_s
         guessed = self.kind.has_period and self._period_s is None and not self._gives_periods()
         if guessed and len(self._cells.first):
-            self._period_s = find_period_s(self.kind, self._sample(), self._cells.zone, stored)
+            self._period_s = find_period_s(
+                self.kind, self._sample(), self._cells.zone, self._cells.dated, stored
+            )
             each = f"covers {spell(self._period_s)}" if self._period_s else "is a single visit or moment"
             self._notes.append(f"took it that each row {each}; --period says otherwise")
+        self._notes += doubts.spellings(self.kind, self._cells.first)
         doubts.check_units(self.layout, self._cells.first)
         doubts.check_clashes(
             self.layout, self._cells.first, guessed and self._period_s == DAY_US // SECOND_US
@@ -76,7 +67,8 @@ class File:
         """What was assumed or left out, in the parts read so far."""
         return [*self._notes, *(str(tally) for tally in (self._empty, self._replaced) if tally.count)]
 
-    def parts(self, now_us: int) -> Iterator[Part]:
+    def parts(self) -> Parts:
+        """Tables for `domain.validation.admit`, each with the share of the file then read."""
         for rows, done in self._cells.parts():
             if self._period_s is not None:
                 rows = rows.with_columns(period_s=self._period_s)
@@ -87,9 +79,7 @@ class File:
                 rows = rows.filter(~is_empty)
             if self.kind is not kinds.ACCELERATION:
                 self._replaced.add(doubts.clashes(self.kind, rows))
-            readings = Readings()
-            admit(readings, self.kind, rows, now_us)
-            yield Part(rows, readings, done)
+            yield rows, done
 
     def _gives_periods(self) -> bool:
         first = self._cells.first

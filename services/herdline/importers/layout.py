@@ -9,12 +9,11 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
-from herdline.importers.headings import COLUMNS, NUMBERS, Claim, Meaning, Vocabulary
+from herdline.importers.headings import NUMBERS, Claim, Meaning, Vocabulary
+from herdline.importers.kind_choice import columns_of, kind_of, quoted
 from herdline.importers.options import Options
 from herdline.importers.table import Table
 from herdline.importers.units import Unit, key, unit_names, units_of
-
-_MAP = 'name each with --map, as in --map "Live Wt=weight_kg:lb"'
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Layout:
     def notes(self) -> list[str]:
         notes = []
         for heading in self.unknown:
-            like = difflib.get_close_matches(heading.strip().lower(), sorted(_columns_of(self.kind)), 1, 0.8)
+            like = difflib.get_close_matches(heading.strip().lower(), sorted(columns_of(self.kind)), 1, 0.8)
             hint = f'; if it is {like[0]}, add --map "{heading}={like[0]}"' if like else ""
             notes.append(f'left out the column "{heading}", which is not one of {self.kind.name}{hint}')
         for name, column in self.columns.items():
@@ -57,13 +56,13 @@ def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
     found = [Column(h, str(at), m) for at, h in enumerate(headings) if (m := vocabulary.meaning(h))]
     settled = {column.place for column in found if not column.meaning.column}
     filled = {str(at) for at in range(len(headings)) if headings[at] or _has_cells(table.first[str(at)])}
-    kind = kinds.kind_named(options.kind) if options.kind else _kind_of(found, filled, headings, options)
+    all_known = filled <= {column.place for column in found}
+    kind = kind_of([column.meaning for column in found], all_known, headings, options)
     columns = _one_each(kind, found)
-    if ("eid" not in _columns_of(kind) and Subject.ANIMAL in kind.subjects) or kind is kinds.ANIMALS:
+    tag = next((column for column in found if column.meaning.column == "eid"), None)
+    if tag and Subject.ANIMAL in kind.subjects and "animal" not in {*columns, *options.names}:
         # A tag is one of an animal's ids, and may be the only one.
-        tag = next((column for column in found if column.meaning.column == "eid"), None)
-        if tag and not {"animal", "barn" if kind is kinds.EVENTS else "animal"} & {*columns, *options.names}:
-            columns["animal"] = replace(tag, meaning=Meaning("animal", Claim.OTHER_NAME))
+        columns["animal"] = replace(tag, meaning=Meaning("animal", Claim.OTHER_NAME))
     _check_needs(kind, columns, headings, options)
     columns, units_row = _with_units(table.first, columns)
     left = sorted(filled - settled - {column.place for column in columns.values()}, key=int)
@@ -71,67 +70,15 @@ def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
     return Layout(kind, columns, unknown, units_row)
 
 
-def _columns_of(kind: Kind) -> set[str]:
-    period = ("period_s",) * kind.has_period
-    return {"time", "date", *kind.id_columns, *kind.number_names, *kind.texts, *kind.times, *period} & COLUMNS
-
-
 def _has_cells(cells: pl.Series) -> bool:
     return cells.cast(pl.String).str.contains(r"\S").any()
-
-
-def _kind_of(found: list[Column], filled: set[str], headings: list[str], options: Options) -> Kind:
-    names = {column.meaning.column for column in found} | set(options.names)
-    with_unit = {column.meaning.column for column in found if column.meaning.claim > Claim.NO_UNIT}
-    for values in (with_unit, names):
-        fitting = [kind for kind in kinds.KINDS.values() if values & _marks(kind) and _fits(kind, names)]
-        if kinds.CLIMATE in fitting and kinds.WEATHER in fitting:
-            fitting = _indoors_or_out(fitting, names)
-        if len(fitting) > 1:
-            raise InvalidError(
-                f"the columns fit {' and '.join(kind.name for kind in fitting)}: import the file once for each"
-                f" kind that it holds, as in --kind {fitting[0].name}"
-            )
-        if fitting:
-            return fitting[0]
-    # Any list of readings has an animal and a time, so those alone do not make a list of animals.
-    traits = names & {*kinds.ANIMALS.texts, "left"}
-    all_known = filled <= {column.place for column in found} and not names & NUMBERS
-    timed = bool(names & {"time", "date"})
-    if names & {"animal", "eid"} and (
-        (traits - {"eid"} or not timed) if all_known else "left" in traits or (traits - {"eid"} and not timed)
-    ):
-        return kinds.ANIMALS
-    listed = ", ".join(f'"{heading}"' for heading in headings[:30] if heading)
-    raise InvalidError(f"the columns ({listed}) match no kind of reading: {_MAP}, or choose one with --kind")
-
-
-def _marks(kind: Kind) -> set[str]:
-    """The columns that show a file to be of this kind."""
-    special = {kinds.LABELS: {"behavior"}, kinds.EVENTS: {"event"}, kinds.ANIMALS: set()}
-    return special.get(kind, set(kind.number_names) - {"duration_s", "dry_matter_pct"})
-
-
-def _fits(kind: Kind, names: set[str]) -> bool:
-    if kind is kinds.LABELS:
-        return not names & _marks(kinds.ACCELERATION) and ("end" in names or not names & NUMBERS)
-    return Subject.ANIMAL in kind.subjects or not names & {"animal", "eid"}
-
-
-def _indoors_or_out(fitting: list[Kind], names: set[str]) -> list[Kind]:
-    climate, weather = _columns_of(kinds.CLIMATE), _columns_of(kinds.WEATHER)
-    if "barn" in names or (names & climate - weather and not names & weather - climate):
-        return [kind for kind in fitting if kind is not kinds.WEATHER]
-    if not names & climate - weather and (names & weather - climate or "device" not in names):
-        return [kind for kind in fitting if kind is not kinds.CLIMATE]
-    return fitting
 
 
 def _one_each(kind: Kind, found: list[Column]) -> dict[str, Column]:
     columns: dict[str, Column] = {}
     for column in sorted(found, key=lambda column: -column.meaning.claim):
         name = column.meaning.column
-        if name in _columns_of(kind):
+        if name in columns_of(kind):
             best = columns.setdefault(name, column)
             if best is not column and best.meaning.claim == column.meaning.claim:
                 fix = f'leave one out, as in --map "{column.heading}="'
@@ -149,7 +96,7 @@ def _check_needs(kind: Kind, columns: dict[str, Column], headings: list[str], op
             raise InvalidError(
                 f'"{heading}" already names the {name}: drop --{name}, or add --map "{heading}="'
             )
-        if name not in _columns_of(kind):
+        if name not in columns_of(kind):
             raise InvalidError(f"--{name} does not apply to a file of {kind.name}")
     if options.period and ("period_s" in columns or not kind.has_period):
         raise InvalidError("--period is for activity, feed, water or weather with no period_s column")
@@ -160,10 +107,9 @@ def _check_needs(kind: Kind, columns: dict[str, Column], headings: list[str], op
         if not need & has:
             first = min(need)
             fix = f", or give it with --{first} NAME" if first in ("animal", "barn") else ""
-            listed = ", ".join(f'"{heading}"' for heading in headings[:30] if heading)
             raise InvalidError(
-                f"a file of {kind.name} needs a column for {' or '.join(sorted(need))}, and this has {listed}:"
-                f' name it with --map "HEADING={first}"{fix}'
+                f"a file of {kind.name} needs a column for {' or '.join(sorted(need))}, and this has"
+                f' {quoted(headings)}: name it with --map "HEADING={first}"{fix}'
             )
 
 

@@ -9,10 +9,10 @@ import polars as pl
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.kinds import Kind
-from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Ints, from_us
+from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, SECOND_US, Ints, from_us
 
-StoredPeriod = Callable[[Kind, int], int | None]
-"""The period of the farm's stored reading of a kind that is nearest to a time, if it has any."""
+StoredPeriod = Callable[[Kind, int], tuple[int, int] | None]
+"""The time and period of the farm's stored reading of a kind that is nearest to a time, if it has any."""
 
 _MINUTES = np.array([1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60, 120, 180, 240, 360, 480, 720, 1440])
 _PERIODS_US = np.append(np.array([1, 2, 5, 10, 15, 20, 30]) * SECOND_US, _MINUTES * MINUTE_US)
@@ -20,50 +20,62 @@ _JITTER = 0.05
 """Wide enough for a late report, and for a day of 23 or 25 hours."""
 _FILL_MIN = 0.8
 _GAPS_SURE = 12
+_HOUR_S, _DAY_S = 3600, 86_400
 
 
-def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, stored: StoredPeriod) -> int:
-    """0 for single visits or moments.
+def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, dated: bool, stored: StoredPeriod) -> int:
+    """0 for single visits or moments. `dated` says that the file writes no time of day.
 
     One visit read as a period leaves its day uncovered, and one period read as a visit stands for its
     whole day. So a file too short to show its spacing follows the readings that the farm already has.
     """
-    rows = rows.drop_nulls("time_us")
+    rows = rows.filter(pl.col("time_us").is_between(0, FOREVER_US))
     if not len(rows):
         return 0
     gaps_us, wall_us = _gaps_us(kind, rows), _wall_us(rows["time_us"], zone)
+    at_midnight = not (wall_us % DAY_US).any()
+    if dated and at_midnight:
+        return _DAY_S
     counted = kind is kinds.ACTIVITY and any(name in rows for name in (*kinds.MINUTES, "steps"))
-    usual_us = _usual_us(gaps_us, may_skip=counted)
-    if usual_us and len(gaps_us) >= _GAPS_SURE and (counted or _lasts(kind, rows, usual_us)):
-        return usual_us // SECOND_US
-    before_s = stored(kind, int(rows["time_us"].to_numpy().max()))
-    dated = not (wall_us % DAY_US).any() or (
-        kind is kinds.WEATHER and _has_extremes(rows) and not len(gaps_us)
-    )
-    on_the_clock = not (wall_us % min(usual_us or HOUR_US, HOUR_US)).any()
-    timed_visits = "duration_s" in rows and rows["duration_s"].is_not_null().any()
-    if dated or (usual_us == DAY_US and (counted or not timed_visits)):
-        own_us = DAY_US
-    elif counted:
-        own_us = usual_us
-    else:
-        own_us = usual_us if usual_us <= HOUR_US and on_the_clock and not timed_visits else 0
-    if before_s and _keeps_to(before_s * SECOND_US, gaps_us, wall_us):
-        if own_us not in (0, before_s * SECOND_US):
-            raise InvalidError(
-                f"the rows may cover {spell(own_us // SECOND_US)} each, or {spell(before_s)} like the farm's other"
-                f" {kind.name} readings: add --period {spell(own_us // SECOND_US)} or --period {spell(before_s)}"
-            )
+    usual_s = _usual_us(gaps_us, may_skip=counted) // SECOND_US
+    if usual_s and len(gaps_us) >= _GAPS_SURE and (counted or _lasts(kind, rows, usual_s * SECOND_US)):
+        return usual_s
+    own_s = _hinted_s(kind, rows, gaps_us, wall_us, usual_s, counted)
+    before_us, before_s = stored(kind, int(rows["time_us"].to_numpy().max())) or (0, None)
+    if before_s and _keeps_to(before_s, wall_us - _wall_us(pl.Series([before_us]), zone), counted):
+        if own_s not in (0, before_s):
+            raise _either(own_s, before_s, f", like the farm's other {kind.name} readings")
         return before_s
-    if counted and not own_us:
-        if (gaps_us < HOUR_US * (1 - _JITTER)).any() or len(gaps_us) >= _GAPS_SURE:
-            raise InvalidError(
-                "the rows keep no regular spacing: say what time each covers, as in --period 1h"
-            )
-        return HOUR_US // SECOND_US
-    if before_s == 0 and own_us < DAY_US and not counted:
+    if at_midnight and not own_s:
+        if counted and not _passes_an_hour(rows):
+            raise _either(_DAY_S, _HOUR_S)
+        return _DAY_S
+    if not counted:
+        return 0 if before_s == 0 and own_s < _DAY_S else own_s
+    if not own_s and ((gaps_us < HOUR_US * (1 - _JITTER)).any() or len(gaps_us) >= _GAPS_SURE):
+        raise InvalidError("the rows keep no regular spacing: say what time each covers, as in --period 1h")
+    return own_s or _HOUR_S
+
+
+def _hinted_s(
+    kind: Kind, rows: pl.DataFrame, gaps_us: Ints, wall_us: Ints, usual_s: int, counted: bool
+) -> int:
+    """What a few rows suggest, or 0."""
+    if len(gaps_us) and not (wall_us % DAY_US).any():
+        return _DAY_S
+    if kind is kinds.WEATHER and not len(gaps_us) and any(n.endswith(("_min", "_max")) for n in rows.columns):
+        return _DAY_S
+    if "duration_s" in rows and rows["duration_s"].is_not_null().any():
         return 0
-    return own_us // SECOND_US
+    on_the_clock = 0 < usual_s <= _HOUR_S and not (wall_us % (usual_s * SECOND_US)).any()
+    return usual_s if counted or on_the_clock or usual_s == _DAY_S else 0
+
+
+def _either(first_s: int, second_s: int, why: str = "") -> InvalidError:
+    first, second = spell(first_s), spell(second_s)
+    return InvalidError(
+        f"each row may cover {first} or {second}{why}: add --period {first} or --period {second}"
+    )
 
 
 def spell(period_s: int) -> str:
@@ -83,7 +95,7 @@ def _gaps_us(kind: Kind, rows: pl.DataFrame) -> Ints:
 
 def _wall_us(time_us: pl.Series, zone: tzinfo) -> Ints:
     """What the file's clock showed, for a spread of its times."""
-    distinct = time_us.clip(0, 100_000 * DAY_US).unique().sort()
+    distinct = time_us.unique().sort()
     some = distinct.gather_every(1 + len(distinct) // 997)
     offsets = (from_us(moment).astimezone(zone).utcoffset() for moment in some)
     return some.to_numpy() + np.array([o.total_seconds() * SECOND_US if o else 0 for o in offsets], np.int64)
@@ -99,7 +111,10 @@ def _usual_us(gaps_us: Ints, may_skip: bool) -> int:
             continue
         # An outage of more than a day says nothing of how the rows fill their days.
         within_day = steps[gaps_us <= DAY_US * (1 + _JITTER)]
-        if single.mean() >= 0.2 if may_skip else len(within_day) / within_day.sum() >= _FILL_MIN:
+        fills = len(within_day) / within_day.sum() >= _FILL_MIN and (
+            period_us == DAY_US or single.mean() > 0.6
+        )
+        if fills or (may_skip and single.mean() >= 0.2):
             return period_us
     return 0
 
@@ -110,11 +125,11 @@ def _lasts(kind: Kind, rows: pl.DataFrame, period_us: int) -> bool:
     return most > _GAPS_SURE or most * period_us > DAY_US
 
 
-def _keeps_to(period_us: int, gaps_us: Ints, wall_us: Ints) -> bool:
-    steps = gaps_us / period_us
-    apart = (np.abs(steps - np.rint(steps).clip(1)) <= _JITTER).all()
-    return bool(apart and not (wall_us % MINUTE_US).any())
+def _keeps_to(period_s: int, since_us: Ints, roughly: bool) -> bool:
+    steps = since_us / (period_s * SECOND_US)
+    slack = min(_JITTER, 300 / period_s) if roughly else 1e-9
+    return bool((np.abs(steps - np.rint(steps)) <= slack).all())
 
 
-def _has_extremes(rows: pl.DataFrame) -> bool:
-    return any(name.endswith(("_min", "_max")) for name in rows.columns)
+def _passes_an_hour(rows: pl.DataFrame) -> bool:
+    return any((rows[name] > 60).any() for name in kinds.MINUTES if name in rows)

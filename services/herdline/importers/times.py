@@ -50,7 +50,10 @@ def with_date(date: pl.Expr, clock: pl.Expr) -> pl.Expr:
     """Where `clock` holds only a time of day, that time on the date."""
     clock = clock.cast(pl.String).str.strip_chars()
     day = date.cast(pl.String).str.replace(r"[T ]0?0:00(:00(\.0+)?)?\s*$", "")
-    return pl.when(clock.str.contains(f"(?i)^{_CLOCK}$")).then(day + " " + clock).otherwise(clock)
+    # Alone, 43000 for half past four would pass for a spreadsheet's day number.
+    return (
+        pl.when(clock.str.contains(rf"(?i)^({_CLOCK}|\d{{1,6}})$")).then(day + " " + clock).otherwise(clock)
+    )
 
 
 def _iso(text: pl.Series, form: str) -> pl.Series:

@@ -14,7 +14,7 @@ def open_archive(path: Path) -> Iterator[ZipFile]:
     try:
         with ZipFile(path) as archive:
             yield archive
-    except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError) as error:
         raise InvalidError(
             f"this is not a whole {path.suffix.lower()} file ({error}): was it renamed, cut short or locked"
             " with a password?"

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -86,6 +86,8 @@ def _text(cell: Any) -> str:
         return ""
     if isinstance(value, timedelta):
         return f"{value.total_seconds()} s"
+    if isinstance(value, datetime) and value.time() == time() and "h" not in cell.number_format.lower():
+        return str(value.date())
     if type(value) not in (int, float):
         return str(value)
     shown = cell.number_format

@@ -14,7 +14,7 @@ from herdline.importers.units import key
 
 
 def wrote(table: Table) -> bool:
-    return any("File Created By ActiGraph" in line for line in table.above[:3])
+    return any("File Created By ActiGraph" in line for line in table.above)
 
 
 def translate(table: Table, zone: tzinfo) -> Table:
@@ -24,7 +24,7 @@ def translate(table: Table, zone: tzinfo) -> Table:
             "this ActiLife file holds epoch counts, not acceleration: export the raw data, or import the .gt3x file"
         )
     rate, form = re.search(r" at ([1-9]\d{0,3}) Hz", header), re.search(r"date format (\S+)", header)
-    day, clock = re.search(r"Start Date ([^\s,;]+)", header), re.search(r"Start Time ([\d:]+)", header)
+    day, clock = re.search(r"Start Date ([\w./-]+)", header), re.search(r"Start Time ([\d:]+)", header)
     order = "".join(dict.fromkeys(re.findall("[dmy]", form[1].lower()))) if form else ""
     if not (rate and day and clock and len(order) == 3):
         raise InvalidError("the ActiLife header lacks its sample rate, date format, start date or start time")
@@ -51,6 +51,8 @@ def translate(table: Table, zone: tzinfo) -> Table:
             if not count and not has_headings:
                 first = text_part([len(table.above) + 1], [table.headings], width)
                 part = pl.concat([first, part], how="diagonal")
+            # A row with no digit, such as one of units, takes no sample's time.
+            part = part.filter(pl.any_horizontal(axis.str.contains(r"\d") for axis in axes.values()))
             if stamp is None:
                 wall_us = (
                     start_us + (pl.int_range(count, count + len(part), eager=True) * SECOND_US) // rate_hz

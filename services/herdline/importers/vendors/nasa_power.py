@@ -26,7 +26,7 @@ _CALENDAR = ("YEAR", "MO", "DY", "DOY", "HR")
 
 
 def wrote(table: Table) -> bool:
-    return any("NASA/POWER" in line for line in table.above[:3])
+    return any("NASA/POWER" in line for line in table.above)
 
 
 def translate(table: Table, zone: tzinfo) -> Table:

@@ -35,7 +35,8 @@ def translate(table: Table, zone: tzinfo) -> Table:
         key(heading): pl.col(str(at)).cast(pl.String).str.strip_chars()
         for at, heading in enumerate(table.headings)
     }
-    stations = table.first.select(cell["station"].drop_nulls().unique()).to_series()
+    station = cell["station"].filter(cell["date"].str.contains(r"\d")).drop_nulls()
+    stations = table.first.select(station.unique()).to_series()
     imperial = _is_imperial(table.first, cell, stations)
     values = {
         names[imperial]: _value(cell[element]) for element, names in _ELEMENTS.items() if element in cell
@@ -52,7 +53,7 @@ def translate(table: Table, zone: tzinfo) -> Table:
     def read() -> Parts:
         for part, done in table.parts():
             part = part.filter(~cell["reporttype"].is_in(_SUMMARIES).fill_null(False))
-            if part.select((cell["station"] != stations.first()).any()).item():
+            if len({*stations, *part.select(station.unique()).to_series()}) > 1:
                 raise InvalidError("this file holds several stations: order one station a file")
             wall_us = read_times(part.select(cell["date"]).to_series(), order)["wall_us"]
             days = (wall_us // DAY_US).clip(0, 100_000)
