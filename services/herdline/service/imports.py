@@ -35,7 +35,10 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
     texts = {field.name: getattr(request, field.name) for field in dataclasses.fields(Options)}
     options = Options(**texts | {"map": tuple(request.map)})
     name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", request.name)[-1])[-60:].lstrip(".") or "file"
-    with call.sending(farm, len(content)), TemporaryDirectory() as folder:
+    if call.caller.key_id:
+        call.service.throttle.ingest(call.caller.tenant, call.limits, len(content))
+    # A farm's files wait for each other, and its live readings do not wait for them.
+    with call.service.throttle.turn(("files", farm.farm.id)), TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(content)
         return import_file(call.service.pipeline, farm, path, options, request.validate_only)

@@ -11,7 +11,6 @@ from herdline.domain.errors import InvalidError
 from herdline.importers.formats.text import CHARS_PER_PART, Text, open_text
 from herdline.importers.headings import Vocabulary
 from herdline.importers.table import (
-    CELLS_PER_PART,
     COLUMNS_MAX,
     HEAD_ROWS,
     Parts,
@@ -21,6 +20,7 @@ from herdline.importers.table import (
 )
 
 _SEPARATORS = ",;\t|"
+_CELLS_MAX = 2 * CHARS_PER_PART
 _TOO_LONG = "has more cells than there are headings: is a decimal comma or a separator in a cell unquoted?"
 
 
@@ -57,21 +57,25 @@ def _first_row(head: list[str], at: int, separator: str) -> tuple[list[str], int
 def _parts(text: Text, separator: str, width: int, row: int) -> Parts:
     # One more column than there are headings shows the rows whose cells have slipped.
     names = [str(at) for at in range(width + 1)]
+    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
+    well_quoted = rf"^(?:{cell}[\n{separator}])*{cell}$"
     while lines := text.lines(CHARS_PER_PART):
-        if '"' in lines or lines.count("\n") * width > 4 * CELLS_PER_PART:
-            pieces, row = _quoted(lines, text, separator, width + 1, row)
-        else:
-            source = f"{separator.join(names)}\n{lines}".encode()
-            cells = pl.read_csv(
-                source, separator=separator, quote_char=None, infer_schema=False, truncate_ragged_lines=True
+        if (lines.count("\n") + 1) * width > _CELLS_MAX:
+            raise InvalidError(
+                f"row {row}: the rows from here on have far fewer cells than there are headings"
             )
+        if '"' not in lines or pl.Series([lines]).str.contains(well_quoted).item():
+            source = f"{separator.join(names)}\n{lines}".encode()
+            cells = pl.read_csv(source, separator=separator, infer_schema=False, truncate_ragged_lines=True)
             pieces = without_blank_rows(cells.with_columns(row=pl.int_range(row, row + len(cells))))
             row += len(cells)
+        else:
+            pieces, row = _loosely_quoted(lines, text, separator, width + 1, row)
         slipped = pl.when(pl.col(names[-1]).str.contains(r"\S")).then(pl.lit(_TOO_LONG))
         yield pieces.with_columns(reason=slipped).drop(names[-1]), text.done()
 
 
-def _quoted(lines: str, text: Text, separator: str, width: int, row: int) -> tuple[pl.DataFrame, int]:
+def _loosely_quoted(lines: str, text: Text, separator: str, width: int, row: int) -> tuple[pl.DataFrame, int]:
     """Polars takes a quote in mid-cell, as in `5" tall`, for the start of a quoted cell; `csv` does not."""
     own, rows, numbers = io.StringIO(lines).readlines(), [], []
     source = chain(own, iter(text.line, ""))
@@ -88,8 +92,4 @@ def _quoted(lines: str, text: Text, separator: str, width: int, row: int) -> tup
         raise InvalidError(
             f'row {row}: a cell opens with a " that does not close where the cell ends'
         ) from None
-    if len(rows) * width > 10 * CELLS_PER_PART:
-        raise InvalidError(
-            f"row {numbers[0]}: the rows from here on have far fewer cells than there are headings"
-        )
     return text_part(numbers, rows, width), row

@@ -9,7 +9,7 @@ import polars as pl
 
 from herdline.domain.errors import InvalidError
 from herdline.importers.formats.text import open_text
-from herdline.importers.table import COLUMNS_MAX, Parts, Table, rows_per_part, text_part
+from herdline.importers.table import COLUMNS_MAX, Parts, Table, rows_per_part, without_blank_rows
 
 # Numbers stay as they were written, so that a long id keeps its digits.
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
@@ -48,26 +48,39 @@ def _objects(path: Path, encoding: str) -> Iterator[tuple[Objects, float]]:
     with open_text(path, encoding) as text:
         while run := text.lines(_CHARS_PER_PART):
             lines = run.removesuffix("\n").split("\n")
-            yield [(at, _object(line)) for at, line in enumerate(lines, row) if line.strip()], text.done()
+            numbers = [at for at, line in enumerate(lines, row) if line.strip()]
+            filled = [lines[at - row] for at in numbers]
+            yield list(zip(numbers, _together(filled) or map(_object, filled), strict=True)), text.done()
             row += len(lines)
 
 
+def _together(lines: list[str]) -> list[Any]:
+    """Several times quicker than a line at a time; empty unless every line is good."""
+    found = _decoded(f"[{','.join(lines)}]") or []
+    return found if len(found) == len(lines) and set(map(type, found)) == {dict} else []
+
+
 def _object(line: str) -> dict[str, Any] | None:
+    return found if isinstance(found := _decoded(line), dict) else None
+
+
+def _decoded(text: str) -> Any:
     try:
-        found = _decode(line)
-        if "\\u" in line:
+        found = _decode(text)
+        if "\\u" in text:
             json.dumps(found, ensure_ascii=False).encode()  # Refuses half of a surrogate pair.
     except (ValueError, RecursionError):
         return None
-    return found if isinstance(found, dict) else None
+    return found
 
 
 def _part(objects: Objects, keys: list[str]) -> pl.DataFrame:
-    rows = [
-        [cell if (cell := found.get(key)) is None or type(cell) is str else json.dumps(cell) for key in keys]
-        + [None]
-        if found is not None
-        else [None] * len(keys) + [_NOT_AN_OBJECT]
-        for _, found in objects
-    ]
-    return text_part([row for row, _ in objects], rows, len(keys) + 1).rename({str(len(keys)): "reason"})
+    columns = {}
+    for at, key in enumerate(keys):
+        cells = [found.get(key) if found else None for _, found in objects]
+        if not set(map(type, cells)) <= {str, type(None)}:
+            cells = [cell if cell is None or type(cell) is str else json.dumps(cell) for cell in cells]
+        columns[str(at)] = cells
+    columns["reason"] = [_NOT_AN_OBJECT if found is None else None for _, found in objects]
+    part = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+    return without_blank_rows(part.with_columns(row=pl.Series([row for row, _ in objects], dtype=pl.Int64)))
