@@ -1,0 +1,107 @@
+"""The ways to estimate intake. The torch half is in `networks`, which is imported only to train."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herdline.domain.errors import InvalidError
+from herdline.domain.predictions import Inputs, Manifest, Params
+from herdline.features.measures import Floats
+from herdline.models.architecture import Architecture, FitJob, Fitted
+from herdline.models.families.intake.engineered import Vocabulary, week
+from herdline.models.families.intake.estimator import Estimator
+from herdline.models.families.intake.inputs import token
+from herdline.models.families.intake.mixed_trees import MixedTrees
+
+if TYPE_CHECKING:
+    import optuna
+    import torch
+
+    from herdline.models.model import Model
+
+GRAPH = "lstm"
+NEM_ASSUMED = 1.6
+"""Mcal/kg. From 1.2 to 2.0, the equation's answer stays within 7% of what it is here."""
+_CATTLE = ("cattle", "cow", "bovine", "beef", "beef cattle", "dairy cattle", "bos taurus", "bos indicus")
+_SURELY_CATTLE_KG = 200
+
+
+def nasem_kg(inputs: Inputs, params: Params) -> Floats:
+    """NASEM (2016) equation 10-1, for yearling beef cattle. NaN for other species, or with no weight."""
+    nem = params["ration_nem_mcal_kg"] or NEM_ASSUMED
+    weight, species = inputs["days"][:, -1, 0], inputs["traits"][:, 0]
+    energy_mcal = weight**0.75 * (0.2435 * nem - 0.0466 * nem**2 - 0.0869)
+    cattle = np.where(species > 0, np.isin(species, list(map(token, _CATTLE))), weight >= _SURELY_CATTLE_KG)
+    return np.where(cattle, energy_mcal / (nem if nem >= 1 else 0.95), np.nan)
+
+
+def _without_interval(value: Floats) -> Floats:
+    return value[:, None, None] * np.array([1, np.nan, np.nan])
+
+
+class HerdMean(Architecture):
+    name = "herd_mean"
+
+    def fit(self, job: FitJob) -> Fitted:
+        return Fitted({"mean_kg": float(job.train.truth.mean())})
+
+    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+        return _without_interval(np.full(len(inputs["days"]), model.config.get("mean_kg", np.nan)))
+
+
+class Nasem(HerdMean):
+    """The equation. As the rival of a trained model, it gives the herd's mean where it does not apply."""
+
+    name = "nasem"
+
+    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+        value = _without_interval(nasem_kg(inputs, model.params))
+        applies = ~np.isnan(value) & (model.params["target"] == "dmi_kg")
+        return np.where(applies, value, super().predict(model, inputs))
+
+
+class Lstm(Estimator):
+    """The intake paper's network. Its own sizes are `width=256`, `batch_rows=32` and `learning_rate=0.0005`."""
+
+    name = "lstm"
+    hyper: ClassVar[Params] = {
+        "width": 64,
+        "layers": 3,
+        "dropout": 0.2,
+        "epochs": 100,
+        "batch_rows": 128,
+        "learning_rate": 1e-3,
+        "rows_max": 30_000,
+        "adapt": "head",
+        "grazing_weight": 4.0,
+        "calibrate": True,
+    }
+
+    def learn(self, job: FitJob) -> Fitted:
+        from herdline.models.families.intake import networks
+
+        if job.hyper["adapt"] not in ("head", "bias"):
+            raise InvalidError(f"setting adapt is head or bias, not {job.hyper['adapt']!r}")
+        return networks.adapt(GRAPH, job, job.start) if job.start else networks.fit(GRAPH, job)
+
+    def estimate(self, model: "Model", inputs: Inputs) -> Floats:
+        codes = Vocabulary(model.config["traits"]).codes(inputs["traits"])
+        return model.run(GRAPH, week(inputs, model.params), codes)
+
+    def network(self, graph: str, manifest: Manifest) -> "torch.nn.Module":
+        from herdline.models.families.intake import networks
+
+        return networks.IntakeLstm(**manifest.config["shape"])
+
+    def search(self, trial: "optuna.Trial") -> Params:
+        return {
+            "width": trial.suggest_categorical("width", [32, 64, 128, 256]),
+            "layers": trial.suggest_int("layers", 1, 3),
+            "dropout": trial.suggest_float("dropout", 0.05, 0.5),
+            "learning_rate": trial.suggest_float("learning_rate", 2e-4, 3e-3, log=True),
+            "batch_rows": trial.suggest_categorical("batch_rows", [32, 64, 128]),
+        }
+
+
+ARCHITECTURES = (MixedTrees(), Lstm(), Nasem(), HerdMean())

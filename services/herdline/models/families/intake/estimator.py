@@ -1,0 +1,96 @@
+"""What the trained intake models share: calibration to a new herd, and the interval."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herdline.domain.predictions import Inputs
+from herdline.domain.time import Ints
+from herdline.features.measures import Floats
+from herdline.models.architecture import Architecture, FitJob, Fitted
+from herdline.models.bundle import Bundle
+from herdline.models.family import family_named
+
+if TYPE_CHECKING:
+    from herdline.models.model import Model
+
+CALIBRATION_ROWS_MIN = 50
+_POOLED = "pooled"
+
+
+class Estimator(Architecture):
+    can_continue = True
+
+    @abstractmethod
+    def learn(self, job: FitJob) -> Fitted:
+        """From `job.train`, or on from `job.start`."""
+
+    @abstractmethod
+    def estimate(self, model: "Model", inputs: Inputs) -> Floats:
+        """`[row]` in kg, before calibration."""
+
+    def fit(self, job: FitJob) -> Fitted:
+        rows_max = job.hyper["rows_max"]
+        job = replace(
+            job, train=job.train.sample(rows_max, job.seed), valid=job.valid.sample(rows_max // 4, job.seed)
+        )
+        fitted = self.learn(job) | Fitted({"affine": {}})
+        model = self.opened(job, fitted)
+        if job.start and job.hyper["calibrate"]:
+            inputs = job.train.inputs()
+            lines = _lines(self.estimate(model, inputs), job.train.truth[:, 0], inputs["traits"][:, -1])
+            fitted |= Fitted({"affine": lines})
+        inputs, truth = job.valid.inputs(), job.valid.truth[:, 0]
+        value = _calibrated(self.estimate(model, inputs), inputs, fitted.config["affine"])
+        miss = animal_means(truth - value, job.valid.subject_id)
+        judged = {
+            "interval": np.quantile(truth / value, (0.1, 0.9)).tolist(),
+            "animal_error_kg": float(np.sqrt(np.mean(np.square(miss)))),
+        }
+        return self.completed(job, fitted) | Fitted(judged)
+
+    def completed(self, job: FitJob, fitted: Fitted) -> Fitted:
+        """The last word, once the validation animals have given the interval."""
+        return fitted
+
+    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+        value = _calibrated(self.estimate(model, inputs), inputs, model.config["affine"])
+        low, high = model.config["interval"]
+        return value[:, None, None] * np.array([1, min(low, 1), max(high, 1)])
+
+    def opened(self, job: FitJob, fitted: Fitted) -> "Model":
+        from herdline.models.model import Model
+
+        manifest = family_named("intake").manifest(self.name, job.params, config=fitted.config)
+        return Model(Bundle(manifest, fitted.arrays, fitted.graphs))
+
+
+def animal_means(values: Floats, ids: Ints, shrink_days: float = 0) -> Floats:
+    """For each row, the mean of its animal's rows, as if it also had `shrink_days` of zeros."""
+    animal = np.unique(ids, return_inverse=True)[1]
+    return (np.bincount(animal, values) / (np.bincount(animal) + shrink_days))[animal]
+
+
+def _lines(estimate: Floats, truth: Floats, system: Ints) -> dict[str, list[float]]:
+    """A slope and an intercept for the farm, and for each production system with enough days."""
+
+    def line(rows: np.ndarray) -> list[float]:
+        x, y = estimate[rows].astype(float), truth[rows].astype(float)
+        enough = len(x) >= CALIBRATION_ROWS_MIN and x.std() > 1e-6
+        slope = float(np.clip(np.polyfit(x, y, 1)[0], 0, 4)) if enough else 1.0
+        return [slope, float(y.mean() - slope * x.mean())]
+
+    systems, days = np.unique(system, return_counts=True)
+    own = {str(one): line(system == one) for one in systems[days >= CALIBRATION_ROWS_MIN].tolist()}
+    return {_POOLED: line(np.ones(len(truth), bool)), **own}
+
+
+def _calibrated(estimate: Floats, inputs: Inputs, lines: dict[str, list[float]]) -> Floats:
+    systems, system = np.unique(inputs["traits"][:, -1], return_inverse=True)
+    slope, intercept = np.array(
+        [lines.get(str(one), lines.get(_POOLED, (1, 0))) for one in systems.tolist()]
+    )[system].T
+    return (slope * estimate + intercept).clip(0.01)

@@ -1,0 +1,174 @@
+"""The intake question: what it needs of a farm, how animals are split, and how answers are judged."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from herdline.domain import kinds
+from herdline.domain.errors import NotEnoughDataError
+from herdline.domain.predictions import Inputs, Params
+from herdline.domain.time import Ints
+from herdline.features.derived import DAILY_FACTS, WEATHER
+from herdline.features.farm_data import FarmData
+from herdline.features.measures import WEATHER_LEVELS
+from herdline.features.views import ANIMAL_DAILY, FARM_WEATHER
+from herdline.models.examples import Examples, Split, folds_by_subject
+from herdline.models.families.intake import diagnostics
+from herdline.models.families.intake.architectures import ARCHITECTURES, NEM_ASSUMED, nasem_kg
+from herdline.models.families.intake.inputs import PAST_INTAKE, WATER, gather, grazing, variables
+from herdline.models.families.intake.weighings import CARRY_DAYS
+from herdline.models.step_family import StepFamily
+
+FOLDS = 5
+_FROM_TAGS = (*(name for name in kinds.MINUTES if name != "feeding_min"), "steps", "body_temp_c")
+_OUTDOORS = (
+    *(name + part for name in WEATHER_LEVELS for part in ("", "_min", "_max", "_range")),
+    *("thi", "precip_mm", "radiation_wm2", *DAILY_FACTS[FARM_WEATHER.subject]),
+)
+
+
+class Intake(StepFamily):
+    name = "intake"
+    view = ANIMAL_DAILY
+    subject = ANIMAL_DAILY.subject
+    architectures = ARCHITECTURES
+    default, baseline = "mixed_trees", "nasem"
+    compared = ("herd_mean",)
+    options: ClassVar[Params] = {"feeding_time": False, "past_intake": False}
+    """Feeding time is off because it may come from the feeder, which the animals asked about do not have."""
+    error_name = "RMSE, kg a day"
+
+    def configure(self, data: FarmData, options: Params) -> Params:
+        series = data.view(self.view)
+        if (target := measured(data)) is None:
+            raise NotEnoughDataError("training intake needs the measured feed of some animals")
+        wanted = (*WATER, *_FROM_TAGS, *["feeding_min"] * options["feeding_time"])
+        signals = [name for name in wanted if series.has(name)] + [PAST_INTAKE] * options["past_intake"]
+        if not (signals or series.has("weight_kg")):
+            raise NotEnoughDataError(
+                "intake is estimated from weights, water or tags, and the farm sends none"
+            )
+        outdoors = (WEATHER + name for name in _OUTDOORS if series.has(WEATHER + name))
+        return _params(data, target, signals, [*DAILY_FACTS[self.subject], *outdoors])
+
+    def baseline_params(self, data: FarmData) -> Params:
+        """The equation needs no measured intake, and reads nothing but the weight."""
+        if not data.view(self.view).has("weight_kg"):
+            return self.configure(data, self.options) | {"equation": True}
+        return _params(data, "dmi_kg", [], []) | {"equation": True}
+
+    def outputs(self, params: Params) -> list[tuple[str, int]]:
+        return [(params["target"], 0)]
+
+    def feature_digest(self, params: Params) -> str:
+        used = {name.removeprefix(WEATHER) for name in variables(params)}
+        return "".join(
+            view.digest(feature.name for feature in view.features if feature.variable in used)[:8]
+            for view in (ANIMAL_DAILY, FARM_WEATHER)
+        )
+
+    def anchors(self, params: Params) -> list[str]:
+        signals = (params["target"] if name == PAST_INTAKE else name for name in params["signals"])
+        return [f"weight_kg_last_{CARRY_DAYS}d", *signals]
+
+    def inputs(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
+        return gather(data, params, ids, origins)
+
+    def lacking(self, inputs: Inputs, params: Params) -> NDArray[Any]:
+        own = np.delete(inputs["days"][:, -7:, : 2 + len(params["signals"])], 1, axis=2)
+        reasons = {"it has left the farm": ~inputs["present"]}
+        if params.get("equation"):
+            reason = (
+                f"until a model is trained, only cattle weighed in the last {CARRY_DAYS} days get an answer"
+            )
+            reasons[reason] = np.isnan(nasem_kg(inputs, params))
+        reasons["needs a weighing, or water or tag readings in the last week"] = np.isnan(own).all(
+            axis=(1, 2)
+        )
+        return np.select(list(reasons.values()), list(reasons), "").astype(object)
+
+    def explain(self, values: NDArray[np.float32], params: Params) -> str:
+        value, lower, upper = values[0].tolist()
+        said = f"{value:.1f} kg {'of dry matter' if params['target'] == 'dmi_kg' else 'as fed'}"
+        if params.get("equation"):
+            nem = params["ration_nem_mcal_kg"]
+            ration = f"{nem:g} Mcal/kg" if nem else f"{NEM_ASSUMED} Mcal/kg (assumed: set the ration's)"
+            return (
+                f"{said}, by NASEM's equation for beef cattle at an NEm of {ration}. Cows in milk eat more."
+            )
+        return (
+            f"{said}."
+            if np.isnan(lower)
+            else f"{said}; on 8 days in 10 the truth is {lower:.1f} to {upper:.1f}."
+        )
+
+    def truth(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> NDArray[np.float32]:
+        """A day with no feed at all is nearly always a day away from the feeder that measures."""
+        eaten = super().truth(data, params, ids, origins)
+        return np.where(eaten > 0, eaten, np.nan)
+
+    def examples(self, data: FarmData, params: Params) -> Examples:
+        """Every measured day, however little else is known of it, so that no hard day escapes judgment."""
+        series, (start, end) = data.view(self.view), data.extent(self.view)
+        everyone = data.herd.names[self.subject].all()
+        eaten = series.get(params["target"], everyone, start, end).astype(np.float32)
+        animal, day = np.nonzero(eaten > 0)
+        ids, origins = everyone[animal], start + day
+
+        def build(rows: Ints) -> Inputs:
+            return self.inputs(data, params, ids[rows], origins[rows])
+
+        return Examples(
+            ids, series.steps.start_us(origins), eaten[animal, day, None], np.arange(len(ids)), build
+        )
+
+    def folds(
+        self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None
+    ) -> Iterator[Split]:
+        """By animal. With a time, each fold also learns only from before it and is tested only from it on."""
+        for train, test in folds_by_subject(examples, FOLDS, seed=0):
+            if test_from_us is None:
+                yield train, test
+            else:
+                before = train.origin_us + self.reach_us(params) <= test_from_us
+                yield train[before], test[test.origin_us >= test_from_us]
+
+    def holdout(self, examples: Examples, params: Params, seed: int) -> Split:
+        if len(np.unique(examples.subject_id)) < 2:
+            raise NotEnoughDataError(
+                "intake is checked on other animals than it learns from: measure the feed of three or more"
+            )
+        return next(folds_by_subject(examples, FOLDS, seed))
+
+    def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
+        return diagnostics.rmse(examples.truth[:, 0], predicted[:, 0, 0])
+
+    def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
+        grazes = np.concatenate([grazing(chunk.inputs()) for chunk in examples.chunks()])
+        parts = {"all": np.ones(len(examples), bool)}
+        if 0 < grazes.sum() < len(grazes):
+            parts |= {"grazing": grazes, "other": ~grazes}
+        rows = [
+            {
+                "days": name,
+                **diagnostics.accuracy(
+                    examples.subject_id[part], examples.truth[part, 0].astype(float), predicted[part, 0]
+                ),
+            }
+            for name, part in parts.items()
+        ]
+        title = "Dry matter, kg a day" if params["target"] == "dmi_kg" else "Feed as fed, kg a day"
+        return {title: pl.DataFrame(rows).fill_nan(None)}
+
+
+def measured(data: FarmData) -> str | None:
+    """The variable that holds the farm's measured intake: dry matter where that is known."""
+    return next((name for name in ("dmi_kg", "feed_kg") if data.view(ANIMAL_DAILY).has(name)), None)
+
+
+def _params(data: FarmData, target: str, signals: list[str], context: list[str]) -> Params:
+    nem = data.settings.get("ration_nem_mcal_kg")
+    return {"target": target, "signals": signals, "context": context, "ration_nem_mcal_kg": nem}
