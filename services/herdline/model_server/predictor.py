@@ -10,6 +10,7 @@ from herdline.history.bundles import fetch_from
 from herdline.history.database import History
 from herdline.models import inference_protocol as protocol
 from herdline.models.runner import Job, LocalRunner
+from herdline.runtime import telemetry
 from herdline.runtime.settings import Settings
 
 
@@ -23,7 +24,9 @@ class Predictor:
     def infer(self, requests: Sequence[ModelInferRequest]) -> list[ModelInferResponse]:
         """Rows for one model run together, whichever request they came in. A bad request fails alone."""
         parsed = [_parsed(request) for request in requests]
-        outcomes = iter(self._runner.run([job for jobs in parsed if isinstance(jobs, list) for job in jobs]))
+        headers = (h for request in requests for h in request.parameters["traceparents"].string_param.split())
+        with telemetry.receiving("infer", headers, begins=False):
+            outcomes = iter(self._runner.run([j for jobs in parsed if isinstance(jobs, list) for j in jobs]))
         return [
             protocol.to_response(
                 request, [next(outcomes) for _ in jobs] if isinstance(jobs, list) else [jobs]

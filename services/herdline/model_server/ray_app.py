@@ -11,6 +11,7 @@ from ray import serve
 
 from herdline.model_server.predictor import Predictor, gpu_present
 from herdline.runtime.settings import load_settings
+from herdline.runtime.telemetry.start import start
 
 add_servicer = add_GRPCInferenceServiceServicer_to_server
 """For `grpc_servicer_functions`. Naming it from here also teaches the proxy to pickle the messages."""
@@ -30,11 +31,16 @@ class FamilyOptions(BaseModel):
     """How much of a GPU each replica reserves; 0 runs on the CPU."""
     upscale_delay_s: float = Field(10, ge=0)
     downscale_delay_s: float = Field(300, ge=0)
+    look_back_s: float = Field(30, ge=2)
+    """Load is averaged over this long."""
 
 
 class FamilyServer:
     def __init__(self) -> None:
-        self._predictor = Predictor(load_settings(), use_gpu=bool(ray.get_gpu_ids()) and gpu_present())
+        settings = load_settings()
+        # A pod holds several replicas, which cannot share a port: their metrics go over OTLP alone.
+        start(settings.model_copy(update={"metrics_port": None}), "models")
+        self._predictor = Predictor(settings, use_gpu=bool(ray.get_gpu_ids()) and gpu_present())
 
     async def ModelInfer(self, request: ModelInferRequest) -> ModelInferResponse:
         return await self._infer(request)
@@ -54,6 +60,8 @@ def build(args: dict[str, Any]) -> serve.Application:
         autoscaling_config={
             # Callers send few, large calls: 0.6 under way means a replica that is busy 60% of the time.
             "target_ongoing_requests": 0.6,
+            "look_back_period_s": options.look_back_s,
+            "metrics_interval_s": options.look_back_s / 3,
             **options.model_dump(
                 include={"min_replicas", "max_replicas", "upscale_delay_s", "downscale_delay_s"}
             ),
