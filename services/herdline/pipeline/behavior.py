@@ -17,6 +17,7 @@ from herdline.history.tracks import ACCELERATION, BEHAVIOR
 from herdline.models.families.behavior import FAMILY
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline import budgets
+from herdline.pipeline.alerts import due
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.recent_motion import CONTEXT_US, Seconds
 from herdline.pipeline.stretches import take_stretches
@@ -35,7 +36,7 @@ class _Scoring:
         self._scored_sequence = tx.state.scored_sequence
         model = memory.model(tx, FAMILY)
         assert model is not None
-        self._version = model.key.version
+        self._version, self._labels = model.key.version, model.manifest.params["labels"]
         self._summaries = seconds.summaries[seconds.rows]
         self._answers = Records.empty(len(Second))
         self.jobs: list[Job] = []
@@ -62,6 +63,7 @@ class _Scoring:
         if not len(self._answers):
             return
         BEHAVIOR.append(tx, self._answers)
+        due.behavior_told(tx, self._answers, self._labels)
         # A mark a second would be most of the work. Only these seconds can change what is due.
         hours, time_us = Steps(Grid.HOUR, tx.farm.timezone), self._answers.time_us
         hour, end_us = hours.at(time_us), time_us + SECOND_US

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
+from herdline.domain import kinds
 from herdline.domain.errors import HerdlineError
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings
@@ -16,7 +17,9 @@ from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
 from herdline.models.runner import Runner, rows_in
-from herdline.pipeline import ingest
+from herdline.pipeline import identities, ingest
+from herdline.pipeline.alerts.due import JOBS as ALERT_JOBS
+from herdline.pipeline.alerts.task import Alerting
 from herdline.pipeline.behavior import RESCORE, NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
 from herdline.pipeline.memory import FarmMemory
@@ -51,6 +54,8 @@ class Pipeline:
 
     def store(self, tx: Tx, readings: Readings) -> None:
         ingest.store(tx, self._memory(tx.history), self.around.schedule, readings)
+        if kinds.ANIMALS in readings.tables:
+            identities.unite_by_tag(tx, self.around.schedule)
 
     def work(self, farm_ids: Collection[int] | None = None) -> bool:
         """One bounded pass, live behavior first; say whether there was anything to do.
@@ -146,6 +151,8 @@ class Pipeline:
             return None
         self._turn[tx.farm.id] = time.monotonic()
         job = jobs[0][0]
+        if job in ALERT_JOBS:
+            return Alerting(tx, memory, self.around, job)
         if job in VIEWS:
             return ClosedSteps(tx, memory, self.around, VIEWS[job])
         return Rescore(tx, memory, self.around) if job == RESCORE else Budgets(tx, memory, self.around)

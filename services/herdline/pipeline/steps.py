@@ -16,6 +16,7 @@ from herdline.history import marks, predictions
 from herdline.history.farm_history import Tx
 from herdline.models.runner import Job, Outcome
 from herdline.models.step_family import StepFamily
+from herdline.pipeline.alerts import due
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.schedule import families_of
 from herdline.pipeline.task import Surroundings
@@ -129,6 +130,7 @@ class ClosedSteps:
             ids = self._taken.subject_id[current]
             for answers in self._answers:
                 predictions.save(tx, answers[np.isin(answers.subject_id, ids)])
+            due.steps_closed(tx, self._view, self._taken[current])
             try:
                 self._publish(tx, current, set(self._names[ids]))
             except UnavailableError as error:
