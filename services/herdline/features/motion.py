@@ -1,4 +1,4 @@
-"""What a collar's samples say about each second, alone and with the seconds before it."""
+"""What a collar's samples say about each second."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,20 +9,26 @@ from herdline.features.cells import COVERAGE_MIN
 
 Singles = NDArray[np.float32]
 
-DEFINITION = "motion-1"
-"""Stands for everything in this file. Change it with them, and older bundles are refused, not misfed."""
-CONTEXT_S = 30
+DEFINITION = "motion-2"
+"""Stands for this file and `motion_context`. Change it with them, and older bundles are refused, not misfed."""
+CONTEXT_S = 10
 SIGNAL_HZ = 30
-_SUMMARY_HZ = 10
+SUMMARY_HZ = 10
 """The slowest rate that collars may have, so that a model from one rate serves any other."""
 _GAP_US_MAX = 310_000
-_WINDOWS_S = (3, 10, CONTEXT_S)
 
 VM, DELTA_VM, MOVEMENT = 0, 1, 2
 """Columns of a summary: the mean VM and ΔVM in g, and the log of the sd of acceleration."""
-_LOGS = slice(2, 13)
-_GRAVITY = slice(13, 16)
-SUMMARY_WIDTH = 16
+SIZES = slice(2, 13)
+"""Logs of how much it moved, in eleven ways."""
+SHAPES = slice(13, 20)
+"""How lopsided, spiky and circling the movement was."""
+BY_AXIS = slice(20, 29)
+"""For x, y and z: the share of gravity, then of movement, then of jerk. No sign, as collars go on either way."""
+GRAVITY = slice(29, 32)
+POINTS = slice(32, 32 + 3 * SUMMARY_HZ)
+"""The second itself, `[axis, point]`."""
+SUMMARY_WIDTH = POINTS.stop
 
 
 def whole_seconds(samples: Records) -> tuple[Ints, Ints]:
@@ -34,7 +40,7 @@ def whole_seconds(samples: Records) -> tuple[Ints, Ints]:
     covered_us = (samples.time_us[stop - 1] - samples.time_us[first]) * count / np.maximum(count - 1, 1)
     gaps_us = np.diff(samples.time_us, prepend=0)
     gaps_us[first] = 0
-    enough = (count >= _SUMMARY_HZ * COVERAGE_MIN) & (covered_us >= COVERAGE_MIN * SECOND_US - 2000)
+    enough = (count >= SUMMARY_HZ * COVERAGE_MIN) & (covered_us >= COVERAGE_MIN * SECOND_US - 2000)
     kept = enough & (np.maximum.reduceat(gaps_us, first) <= _GAP_US_MAX)
     return first[kept], stop[kept]
 
@@ -65,52 +71,52 @@ def signal(samples: Records, seconds: Records) -> Singles:
 
 
 def summarize(samples: Records) -> Records:
-    """A row for each whole second. All but its last three columns ignore how the collar sits."""
+    """A row for each whole second."""
     first, stop = whole_seconds(samples)
-    xyz = resample(samples, first, stop, _SUMMARY_HZ)
+    values = summary_of(resample(samples, first, stop, SUMMARY_HZ))
+    return Records(samples.source[first], samples.time_us[first] // SECOND_US * SECOND_US, values)
+
+
+def summary_of(xyz: Singles) -> Singles:
+    """`[second, column]` from `[axis, point, second]`. The columns before `BY_AXIS` ignore how the collar sits."""
     vm, delta_vm = magnitudes(xyz)
     mean = xyz.mean(axis=1)
     gravity = mean / np.maximum(_norm(mean), 1e-3)
-    moving = xyz - mean[:, None]
+    moving, jerk = xyz - mean[:, None], np.diff(xyz, axis=1)
     vertical = (moving * gravity[:, None]).sum(axis=0)
     sideways = moving - vertical * gravity[:, None]
-    half = _SUMMARY_HZ // 2
+    vertical_jerk, jolts, aside = np.diff(vertical, axis=0), _norm(jerk), _norm(sideways)
+    movement, half = _rms(_norm(moving)), SUMMARY_HZ // 2
     sizes = [
-        _rms(_norm(moving)),
+        movement,
         _rms(vertical),
-        _rms(_norm(sideways)),
+        _rms(aside),
         np.abs(vm - 1).mean(axis=0),
         vm.max(axis=0) - vm.min(axis=0),
-        _rms(np.diff(vertical, axis=0)),
+        _rms(vertical_jerk),
         _rms(_norm(np.diff(sideways, axis=1))),
-        _rms(_norm(np.diff(xyz, 2, axis=1))),
+        _rms(_norm(np.diff(jerk, axis=1))),
         _rms(_norm(xyz[:, 2:] - xyz[:, :-2])),
         _rms(_norm(xyz[:, 4:] - xyz[:, :-4])),
         _norm(xyz[:, half:].mean(axis=1) - xyz[:, :half].mean(axis=1)),
     ]
-    logs = np.log(np.stack(sizes) + np.float32(0.01))
-    values = np.stack([vm.mean(axis=0), delta_vm[1:].mean(axis=0), *logs, *gravity], axis=1)
-    return Records(samples.source[first], samples.time_us[first] // SECOND_US * SECOND_US, values)
-
-
-def in_context(summaries: Records, rows: Ints) -> Singles:
-    """`[row, feature]`: each of these seconds' summary, then how it went over the last 3, 10 and 30 s."""
-    terms = summaries.values[:, _LOGS.start :]
-    logs = _LOGS.stop - _LOGS.start
-    totals = np.zeros((len(summaries) + 1, terms.shape[1] + 3))
-    np.cumsum(np.hstack([terms, np.square(terms[:, :3])]), axis=0, dtype=np.float64, out=totals[1:])
-    own = summaries.values[rows]
-    parts = [own[:, : _LOGS.stop]]
-    for window_s in _WINDOWS_S:
-        first = np.searchsorted(summaries.key, summaries.key[rows] - (window_s - 1) * 1000)
-        count = (rows + 1 - first)[:, None]
-        mean = (totals[rows + 1] - totals[first]) / count
-        gravity = mean[:, logs : logs + 3]
-        spread = np.sqrt(np.maximum(mean[:, -3:] - np.square(mean[:, :3]), 0) + 1e-4)
-        sway = np.sqrt(np.maximum(1 - np.square(gravity).sum(axis=1), 0) + 1e-4)
-        tilt = np.sqrt(np.square(own[:, _GRAVITY] - gravity).sum(axis=1) + 1e-4)
-        parts += [mean[:, :logs], spread, np.log(np.stack([sway, tilt], axis=1)), count / window_s]
-    return np.hstack(parts, dtype=np.float32)
+    energy, (now, before) = np.square(movement) + np.float32(1e-4), (moving[:, 1:], moving[:, :-1])
+    swept = np.stack(
+        [(now[a] * before[b] - now[b] * before[a]).mean(axis=0) for a, b in ((0, 1), (1, 2), (2, 0))]
+    )
+    shapes = [
+        _skew(vertical),
+        _skew(vertical_jerk),
+        _log(jolts.max(axis=0)) - _log(jolts.mean(axis=0)),
+        _log(jolts.min(axis=0)),
+        _norm((vertical * sideways).mean(axis=1)) / energy,
+        _norm(swept) / energy,
+        (vertical * np.square(aside)).mean(axis=0) / (energy * np.sqrt(energy)),
+    ]
+    shares = (_log(_rms(part.swapaxes(0, 1))) - _log(movement) for part in (moving, jerk))
+    first = [vm.mean(axis=0), delta_vm[1:].mean(axis=0)]
+    columns = first, _log(np.stack(sizes)), shapes, np.abs(gravity), *shares, gravity, *xyz
+    return np.ascontiguousarray(np.concatenate(columns).T)
 
 
 def _norm(vectors: Singles) -> Singles:
@@ -119,3 +125,14 @@ def _norm(vectors: Singles) -> Singles:
 
 def _rms(points: Singles) -> Singles:
     return np.sqrt(np.square(points).mean(axis=0))
+
+
+def _log(size_g: Singles) -> Singles:
+    """Below about 0.01 g, a collar tells of its own noise."""
+    return np.log(size_g + np.float32(0.01))
+
+
+def _skew(points: Singles) -> Singles:
+    squares = np.square(points)
+    variance = squares.mean(axis=0) + np.float32(1e-4)
+    return (squares * points).mean(axis=0) / (variance * np.sqrt(variance))

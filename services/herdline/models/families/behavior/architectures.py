@@ -9,6 +9,7 @@ from herdline.domain.predictions import Inputs, Manifest, Params
 from herdline.models.architecture import Architecture, FitJob, Fitted
 
 if TYPE_CHECKING:
+    import optuna
     import torch
 
     from herdline.models.model import Model
@@ -50,11 +51,11 @@ class Threshold(BehaviorArchitecture):
 
 
 class MotionMlp(BehaviorArchitecture):
-    """A few small networks, averaged, on figures that ignore how the collar sits, over the last 30 s."""
+    """A few small networks, averaged, on the size, shape and rhythm of movement over the last 10 s."""
 
     name = "motion_mlp"
     reads = "motion"
-    hyper: ClassVar[Params] = {"members": 4, "width": 64, "epochs": 12, "noise": 0.2, "learning_rate": 3e-3}
+    hyper: ClassVar[Params] = {"members": 4, "width": 64, "epochs": 2, "noise": 0.5, "learning_rate": 5e-3}
 
     def fit(self, job: FitJob) -> Fitted:
         from herdline.models.families.behavior import networks
@@ -66,23 +67,38 @@ class MotionMlp(BehaviorArchitecture):
 
         return networks.MotionMlp(len(manifest.params["labels"]), **manifest.config["shape"])
 
+    def search(self, trial: "optuna.Trial") -> Params:
+        return {
+            "width": trial.suggest_categorical("width", [32, 64, 128]),
+            "epochs": trial.suggest_int("epochs", 1, 12, log=True),
+            "noise": trial.suggest_float("noise", 0.1, 1.2),
+            "learning_rate": trial.suggest_float("learning_rate", 1e-3, 2e-2, log=True),
+        }
 
-class CnnBlstm(BehaviorArchitecture):
-    """The behavior paper's hybrid network on one second of raw signal."""
 
-    name = "cnn_blstm"
+class Recurrent(BehaviorArchitecture):
+    """The behavior paper's networks, on one second of raw signal."""
+
     reads = "signal"
-    hyper: ClassVar[Params] = {"epochs": 40, "batch_rows": 64, "learning_rate": 1e-3}
+    hyper: ClassVar[Params] = {"epochs": 40, "batch_rows": 64, "learning_rate": 1e-3, "smote": True}
+
+    def __init__(self, name: str, convolve: bool, both_ways: bool) -> None:
+        self.name, self._layers = name, (convolve, both_ways)
 
     def fit(self, job: FitJob) -> Fitted:
         from herdline.models.families.behavior import networks
 
-        return networks.fit_on_signal(GRAPH, networks.CnnBlstm, job)
+        return networks.fit_on_signal(
+            GRAPH, lambda: networks.SignalNetwork(len(job.params["labels"]), *self._layers), job
+        )
 
     def network(self, graph: str, manifest: Manifest) -> "torch.nn.Module":
         from herdline.models.families.behavior import networks
 
-        return networks.CnnBlstm(len(manifest.params["labels"]))
+        return networks.SignalNetwork(len(manifest.params["labels"]), *self._layers)
 
-
-ARCHITECTURES = (MotionMlp(), CnnBlstm(), Threshold())
+    def search(self, trial: "optuna.Trial") -> Params:
+        return {
+            "batch_rows": trial.suggest_categorical("batch_rows", [32, 64, 128, 256]),
+            "learning_rate": trial.suggest_float("learning_rate", 2e-4, 1e-2, log=True),
+        }

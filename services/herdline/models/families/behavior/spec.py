@@ -1,7 +1,8 @@
 """The behavior question: its labels, inputs, splits and metrics."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -16,10 +17,16 @@ from herdline.domain.kinds import LABELS
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.records import Records, Spans
 from herdline.domain.time import FOREVER_US, SECOND_US, Ints, pair_key
-from herdline.features import motion
+from herdline.features import motion, motion_context
 from herdline.features.farm_data import FarmData
 from herdline.models.examples import Examples, Split, folds_by_subject, split_at, split_in_time
-from herdline.models.families.behavior.architectures import ARCHITECTURES, BehaviorArchitecture, Threshold
+from herdline.models.families.behavior.architectures import (
+    BehaviorArchitecture,
+    MotionMlp,
+    Recurrent,
+    Threshold,
+)
+from herdline.models.families.behavior.classical import Forest, Svm
 from herdline.models.family import Family
 
 _FOLDS_MAX = 10
@@ -29,7 +36,15 @@ _CONTEXT_US = motion.CONTEXT_S * SECOND_US
 class Behavior(Family):
     name = "behavior"
     subject = Subject.ANIMAL
-    architectures = ARCHITECTURES
+    architectures = (
+        MotionMlp(),
+        Recurrent("cnn_blstm", convolve=True, both_ways=True),
+        Recurrent("blstm", convolve=False, both_ways=True),
+        Recurrent("lstm", convolve=False, both_ways=False),
+        Forest(),
+        Svm(),
+        Threshold(),
+    )
     default = "motion_mlp"
     baseline = Threshold.name
     error_name = "1 - macro-F1"
@@ -73,11 +88,7 @@ class Behavior(Family):
         rows = np.flatnonzero(truth >= 0)
         if not len(rows):
             raise NotEnoughDataError("no label overlaps the acceleration of its animal: check their times")
-
-        def build(rows: Ints) -> Inputs:
-            return _inputs(("movement", "motion", "signal"), samples, summaries, rows)
-
-        return Examples(wearer[rows], summaries.time_us[rows], truth[rows], rows, build)
+        return Examples(wearer[rows], summaries.time_us[rows], truth[rows], rows, builder(samples, summaries))
 
     def folds(
         self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None
@@ -139,10 +150,18 @@ class Behavior(Family):
         )
 
 
+def builder(samples: Records, summaries: Records) -> Callable[[Ints], Inputs]:
+    """Everything that any architecture reads, for rows of `motion.summarize(samples)`."""
+    return partial(_inputs, ("movement", "motion", "recent", "signal"), samples, summaries)
+
+
 def _inputs(names: Collection[str], samples: Records, summaries: Records, rows: Ints) -> Inputs:
     builders = {
         "movement": lambda: summaries.values[rows, motion.MOVEMENT],
-        "motion": lambda: motion.in_context(summaries, rows),
+        "motion": lambda: motion_context.in_context(
+            summaries.values, *motion_context.places(summaries, rows)
+        ),
+        "recent": lambda: motion_context.recent_points(summaries, rows),
         "signal": lambda: motion.signal(samples, summaries[rows]),
     }
     return {name: builders[name]() for name in names}
