@@ -31,7 +31,7 @@ def whole(spans: Spans) -> Spans:
 
 
 class RecentMotion:
-    """Each source's last 30 s. It stands for the log up to `sequence`, and is `reset` from any other."""
+    """Each source's last `CONTEXT_S` seconds. It stands for the log up to `sequence`, and is `reset` from any other."""
 
     def __init__(self) -> None:
         self.reset(-1, 0)

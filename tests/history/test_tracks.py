@@ -1,0 +1,67 @@
+import itertools
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from herdline.domain.records import Records, Spans, merge
+from herdline.history.track_codec import decode
+from herdline.history.tracks import ACCELERATION, SEGMENT_US
+from tests.rig import NOW_US
+
+STEP_US = SEGMENT_US // 10
+FARMS = itertools.count()
+BLOCKS = st.lists(
+    st.tuples(st.integers(0, 2), st.integers(0, 30), st.integers(1, 12), st.booleans()),
+    min_size=1,
+    max_size=8,
+)
+
+
+def as_dict(records):
+    keys = zip(records.source.tolist(), records.time_us.tolist(), strict=True)
+    return dict(zip(keys, records.values[:, 0].tolist(), strict=True))
+
+
+@given(blocks=BLOCKS)
+def test_a_track_holds_the_last_value_for_each_source_and_instant_whenever_it_is_compacted(rig, blocks):
+    farm, expected = rig.farm(f"f{next(FARMS)}"), {}
+    farm.send(
+        weights=[{"animal": name, "time": "2026-01-01T00:00:00Z", "weight_kg": 1} for name in "abc"],
+        drain=False,
+    )
+    with farm.history.write() as tx:
+        for number, (source, first, count, compact) in enumerate(blocks):
+            time_us = NOW_US + (first + np.arange(count)) * STEP_US
+            block = Records(
+                np.full(count, source, np.int32), time_us, np.full((count, 3), number - 4, np.int16)
+            )
+            ACCELERATION.append(tx, block)
+            expected |= as_dict(block)
+            if compact:
+                ACCELERATION.compact(tx, tx.state.sequence)
+        start_us, end_us = NOW_US + 7 * STEP_US, NOW_US + 25 * STEP_US
+        found = ACCELERATION.read(tx, Spans.between(np.arange(2), start_us, end_us))
+        assert as_dict(found) == {
+            (s, t): v for (s, t), v in expected.items() if s < 2 and start_us <= t < end_us
+        }
+        newest = {max(key for key in expected if key[0] == source) for source, _ in expected}
+        assert as_dict(ACCELERATION.latest(tx, np.arange(3))) == {key: expected[key] for key in newest}
+
+
+def test_a_resent_sample_whose_time_was_rounded_counts_once():
+    def block(start_us, value):
+        return Records(np.zeros(3, np.int32), start_us + np.arange(3) * 33_333, np.full((3, 1), value))
+
+    assert merge([block(NOW_US, 1), block(NOW_US + 33_000, 2)]).values.ravel().tolist() == [1, 2, 2, 2]
+
+
+def test_samples_stored_in_format_1_still_open():
+    records = decode(
+        bytes.fromhex(
+            "01032100000028b52ffd2018c100000080c6a47e8d0300a0860100000000"
+            "00040000000400000028b52ffd200c61000001000083fe00ff00e82c0301",
+        )
+    )
+    assert (records.source.tolist(), records.time_us.tolist()) == ([4, 4], [10**15, 10**15 + 100_000])
+    assert records.values.tolist() == [[1, -2, 1000], [-32000, 0, 300]]

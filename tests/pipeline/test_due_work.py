@@ -1,0 +1,98 @@
+"""Predictions as steps close, and work that is made up after an outage."""
+
+import pytest
+
+from herdline.domain.errors import UnavailableError
+from herdline.domain.time import HOUR_US, MINUTE_US
+from herdline.history import schema
+from herdline.pipeline.steps import SUBJECTS_PER_SLICE
+from herdline.service.models import train_model
+from herdline.training.recipe import Recipe
+from tests.pipeline.test_behavior_budgets import collar
+from tests.rig import NOW_US, iso
+
+pytestmark = pytest.mark.usefixtures("toy")
+
+
+def steps(*values, animal="a", end_us=NOW_US):
+    first_us = end_us - len(values) * HOUR_US
+    return [{"animal": animal, "time": iso(first_us + i * HOUR_US), "steps": v} for i, v in enumerate(values)]
+
+
+def predicted(farm):
+    (answer,) = farm.call("Predictions.Predict", family="toy").predictions
+    return answer
+
+
+def stored(farm, **fields):
+    answers = farm.call("Predictions.ListPredictions", family="toy", **fields).predictions
+    return [round(answer.estimates[0].value) for answer in answers]
+
+
+def test_too_little_input_gives_the_reason_and_no_answer(farm):
+    farm.send(activity=steps(1, 2))
+    assert (predicted(farm).not_enough_data, len(predicted(farm).estimates)) == (
+        "needs three hours in a row",
+        0,
+    )
+
+
+def test_a_prediction_carries_its_model_and_the_age_of_its_input(rig, farm):
+    farm.send(activity=steps(*range(100, 400, 5)))
+    rig.clock.now_us += MINUTE_US
+    assert (predicted(farm).model.baseline, predicted(farm).input_age_s) == (True, 60)
+    assert train_model(farm.history, Recipe.of("toy")).live
+    farm.drain()
+    answer = predicted(farm)
+    assert (answer.model.architecture, answer.model.baseline, round(answer.estimates[0].value)) == (
+        "trend",
+        False,
+        400,
+    )
+    assert answer.estimates[0].time.ToMicroseconds() == NOW_US
+
+
+def test_an_import_answers_only_its_newest_step_and_a_stream_each_one(farm):
+    farm.send(activity=steps(1, 2, 3, 4, end_us=NOW_US - 2 * HOUR_US))
+    assert stored(farm) == [4]
+    farm.send(activity=steps(5, 6))
+    assert stored(farm) == [4, 5, 6]
+
+
+def test_a_correction_is_rescored_and_the_forecast_first_issued_is_kept(farm):
+    for last in (3, 30, 40):
+        farm.send(activity=steps(1, 2, last))
+    assert (stored(farm), stored(farm, first_issued=True)) == ([40], [3])
+
+
+def test_a_damaged_model_stops_neither_readings_nor_features_nor_other_farms(rig, farm):
+    other = rig.farm("south")
+    farm.send(activity=steps(1, 2, end_us=NOW_US - HOUR_US))
+    with farm.history.write() as tx:
+        own = schema.models.c.family == "toy"
+        whole = tx.run(tx.select(schema.models, "bundle").where(own)).scalar()
+        tx.run(tx.update(schema.models).where(own).values(bundle=whole[:-9]))
+    farm.send(activity=steps(3), drain=False)
+    other.send(activity=steps(7, 8, 9), drain=False)
+    while rig.pipeline.work():
+        pass
+    assert (farm.online("animal_hourly")["a"][1]["steps"], stored(farm), stored(other)) == (3, [], [9])
+    with pytest.raises(UnavailableError, match="damaged"):
+        predicted(farm)
+    with farm.history.write() as tx:
+        tx.run(tx.update(schema.models).where(own).values(bundle=whole))
+    rig.clock.now_us += MINUTE_US
+    while rig.pipeline.work():
+        pass
+    assert stored(farm) == [3]
+
+
+def test_a_herds_hour_drains_in_slices_behind_live_behavior(rig, farm):
+    herd = [reading for number in range(SUBJECTS_PER_SLICE + 20) for reading in steps(1, animal=f"n{number}")]
+    farm.send(activity=herd, drain=False)
+    farm.ingest(collar(NOW_US - MINUTE_US, 1, 0), drain=False)
+    rig.pipeline.work()
+    assert len(farm.call("Predictions.ListBehavior").frames) == 1
+    assert len(farm.online("animal_hourly")) <= SUBJECTS_PER_SLICE
+    farm.drain()
+    assert len(farm.online("animal_hourly")) == len(herd)
