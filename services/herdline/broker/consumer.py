@@ -1,6 +1,7 @@
 """Every farm's input topic, shared out among the replicas of the stream service."""
 
 import time
+from collections.abc import Iterable, Iterator
 
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
@@ -8,12 +9,18 @@ from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssi
 
 from herdline.broker.connection import as_unavailable, client_options
 from herdline.broker.topics import INPUT_PATTERN
+from herdline.runtime import telemetry
 from herdline.runtime.settings import Settings
 
 GROUP = "herdline-stream"
 _BYTES_PER_FARM_AND_POLL = 1 << 20
 """What one farm's flood or backfill can put ahead of the others."""
 _COMMIT_EVERY_S = 2
+
+
+def traceparents(records: Iterable[ConsumerRecord]) -> Iterator[str]:
+    headers = (header for record in records for header in record.headers)
+    return (value.decode("latin-1") for name, value in headers if name == "traceparent" and value)
 
 
 class Consumer:
@@ -38,14 +45,15 @@ class Consumer:
             self._client.subscribe(pattern=INPUT_PATTERN)
         self._done: dict[TopicPartition, OffsetAndMetadata] = {}
         self._commit_at = 0.0
+        self._next: dict[str, int] = {}
 
     def poll(self, wait_s: float) -> dict[str, list[ConsumerRecord]]:
         with as_unavailable():
-            if self._done and time.monotonic() > self._commit_at:
+            if time.monotonic() > self._commit_at:
                 own = self._client.assignment()
-                self._client.commit_async(
-                    {part: offset for part, offset in self._done.items() if part in own}
-                )
+                if done := {part: offset for part, offset in self._done.items() if part in own}:
+                    self._client.commit_async(done)
+                telemetry.metrics.LAG.record(sum(map(self._lag, own)))
                 self._done, self._commit_at = {}, time.monotonic() + _COMMIT_EVERY_S
             return {part.topic: records for part, records in self._client.poll(int(wait_s * 1000)).items()}
 
@@ -58,6 +66,7 @@ class Consumer:
     def read_from(self, topic: str, offset: int) -> None:
         """An offset that the topic no longer holds means its oldest."""
         if (part := TopicPartition(topic, 0)) in self._client.assignment():
+            self._next[topic] = offset
             self._client.seek(part, offset)
             self._client.resume(part)
 
@@ -66,7 +75,12 @@ class Consumer:
             self._client.pause(part)
 
     def done(self, topic: str, offset: int) -> None:
+        self._next[topic] = offset + 1
         self._done[TopicPartition(topic, 0)] = OffsetAndMetadata(offset + 1, "", -1)
 
     def close(self) -> None:
         self._client.close(autocommit=False)
+
+    def _lag(self, part: TopicPartition) -> int:
+        end = self._client.highwater(part) or 0
+        return max(end - self._next.get(part.topic, end), 0)

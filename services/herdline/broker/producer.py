@@ -8,6 +8,7 @@ from kafka import KafkaProducer
 
 from herdline.broker.connection import as_unavailable, client_options
 from herdline.broker.topics import RECORD_BYTES_MAX
+from herdline.runtime import telemetry
 from herdline.runtime.settings import Settings
 
 _TIMEOUT_MS = 5000
@@ -27,7 +28,8 @@ class Producer:
         self._connecting = threading.Lock()
         self._sent = _Sent()
 
-    def send(self, topic: str, message: bytes, headers: list[tuple[str, bytes]] | None = None) -> None:
+    def send(self, topic: str, message: bytes) -> None:
+        headers = [("traceparent", header.encode()) for header in telemetry.traceparents()]
         with as_unavailable():
             self._sent.futures.append(self._connected().send(topic, message, partition=0, headers=headers))
 

@@ -10,6 +10,8 @@ from functools import partial
 
 from herdline.domain.errors import HerdlineError
 from herdline.gateway.main import Addresses, serving
+from herdline.runtime import telemetry
+from herdline.runtime.telemetry.start import start
 from herdline.service.core import Service
 from herdline.worker.chore import all_chores
 
@@ -31,10 +33,13 @@ def in_background(name: str, step: Callable[[], object], stop: threading.Event) 
     """Repeat a step on a thread until the block ends. A failure is logged, and the step is tried again."""
 
     def repeat() -> None:
+        telemetry.beat(name, ok=False)
         while not stop.is_set():
             try:
                 step()
+                telemetry.beat(name, ok=True)
             except Exception as error:
+                telemetry.beat(name, ok=False)
                 log.error("%s: %s", name, error, exc_info=None if isinstance(error, HerdlineError) else error)
                 stop.wait(1)
 
@@ -50,6 +55,7 @@ def in_background(name: str, step: Callable[[], object], stop: threading.Event) 
 @contextmanager
 def embedded(service: Service, stop: threading.Event) -> Iterator[Addresses]:
     """The whole embedded profile: the gateway, and the pipeline's work behind it."""
+    start(service.settings, "embedded")
     pipeline = service.pipeline
 
     def work() -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from herdline.domain.errors import HerdlineError, UnavailableError
 from herdline.models.runner import Job, Outcome, rows_in
+from herdline.runtime import telemetry
 
 _CALL_BYTES_MAX = 3_500_000
 _CALLS_IN_FLIGHT = 4
@@ -47,6 +48,7 @@ class RemoteRunner:
                 land()
             infer = _stub(self._address.replace("{family}", family.replace("_", "-"))).ModelInfer
             request = protocol.to_request(family, [job for _, job in pieces])
+            request.parameters["traceparents"].string_param = " ".join(telemetry.traceparents())
             flying.append((pieces, infer.future(request, _TIMEOUT_S, [("application", family)])))
         while flying:
             land()

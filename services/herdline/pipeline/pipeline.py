@@ -16,7 +16,7 @@ from herdline.history import marks
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
-from herdline.models.runner import Runner, rows_in
+from herdline.models.runner import Job, Outcome, Runner, rows_in
 from herdline.pipeline import identities, ingest
 from herdline.pipeline.alerts.due import JOBS as ALERT_JOBS
 from herdline.pipeline.alerts.task import Alerting
@@ -26,6 +26,8 @@ from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.schedule import SETTLE_US
 from herdline.pipeline.steps import ClosedSteps
 from herdline.pipeline.task import Surroundings, Task
+from herdline.pipeline.trails import Trails
+from herdline.runtime import telemetry
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +47,7 @@ class Pipeline:
         self._turn: dict[int, float] = {}
         self._compact_at: dict[int, float] = {}
         self._working = threading.Lock()
+        self._trails = Trails(history.clock)
 
     def ingest(self, farm: FarmHistory, readings: Readings) -> None:
         """Store readings durably. Their features and predictions follow from `work`."""
@@ -52,8 +55,10 @@ class Pipeline:
             self.store(tx, readings)
         self.wake.set()
 
-    def store(self, tx: Tx, readings: Readings) -> None:
-        ingest.store(tx, self._memory(tx.history), self.around.schedule, readings)
+    def store(self, tx: Tx, readings: Readings, arrived_us: int | None = None) -> None:
+        with telemetry.stage("store"):
+            ingest.store(tx, self._memory(tx.history), self.around.schedule, readings)
+            self._trails.stored(tx, readings, arrived_us)
         if kinds.ANIMALS in readings.tables:
             identities.unite_by_tag(tx, self.around.schedule)
 
@@ -66,7 +71,9 @@ class Pipeline:
             now_us = self.history.clock()
             due = (self._memory(farm) for farm in self.history.farms_with_work(farm_ids))
             memories = [memory for memory in due if memory.retry_us <= now_us]
-            return self._pass(memories, self._shrug) | self._compact_one()
+            worked = self._pass(memories, self._shrug)
+            self._trails.settle()
+            return worked | self._compact_one()
 
     def drain(self, farm: FarmHistory, progress: Progress = silent) -> None:
         """Do all that is due on one farm now, raising the first failure."""
@@ -100,10 +107,11 @@ class Pipeline:
     def _pass(self, memories: list[FarmMemory], failed: Callable[[FarmMemory, Exception], None]) -> bool:
         @contextmanager
         def guard(memory: FarmMemory) -> Iterator[None]:
-            try:
-                yield
-            except Exception as error:
-                failed(memory, error)
+            with self._trails.following(memory.history):
+                try:
+                    yield
+                except Exception as error:
+                    failed(memory, error)
 
         def gather(make: Callable[[Tx, FarmMemory], Task | None], seconds: float) -> bool:
             tasks, rows, started, made = [], 0, time.monotonic(), False
@@ -123,27 +131,33 @@ class Pipeline:
         def finish(tasks: list[tuple[FarmMemory, Task]]) -> None:
             """The commit order: the models, then the output topics, then history and Feast with the marks."""
             jobs = [job for _, task in tasks for job in task.jobs]
-            outcomes, answered = iter(self.runner.run(jobs) if jobs else ()), []
+            with self._trails.following(*(memory.history for memory, task in tasks if task.jobs)):
+                outcomes, answered = iter(self._run_models(jobs) if jobs else ()), []
             for memory, task in tasks:
                 own = [next(outcomes) for _ in task.jobs]
-                with guard(memory):
+                with guard(memory), telemetry.stage("answer"):
                     task.answer(own)
                     answered.append((memory, task))
             if self.around.outputs and jobs:
-                self.around.outputs.flush()
+                with telemetry.stage("publish"):
+                    self.around.outputs.flush()
             for memory, task in answered:
                 self._compact_at.setdefault(memory.history.farm.id, time.monotonic() + COMPACT_EVERY_S)
-                with guard(memory):
+                with guard(memory), telemetry.stage("commit"):
                     task.commit()
 
         return gather(self._new_behavior, float("inf")) | gather(self._most_urgent, SLICE_S)
 
+    def _run_models(self, jobs: list[Job]) -> list[Outcome]:
+        telemetry.metrics.BATCH.record(sum(rows_in(inputs) for _, inputs in jobs), stage="models")
+        with telemetry.stage("models"):
+            return self.runner.run(jobs)
+
     def _new_behavior(self, tx: Tx, memory: FarmMemory) -> Task | None:
-        return (
-            NewBehavior(tx, memory, self.around)
-            if tx.state.signal_sequence > tx.state.scored_sequence
-            else None
-        )
+        if tx.state.signal_sequence <= tx.state.scored_sequence:
+            return None
+        with telemetry.stage("features", work="behavior"):
+            return NewBehavior(tx, memory, self.around)
 
     def _most_urgent(self, tx: Tx, memory: FarmMemory) -> Task | None:
         jobs = marks.ready_jobs(tx)
@@ -153,9 +167,10 @@ class Pipeline:
         job = jobs[0][0]
         if job in ALERT_JOBS:
             return Alerting(tx, memory, self.around, job)
-        if job in VIEWS:
-            return ClosedSteps(tx, memory, self.around, VIEWS[job])
-        return Rescore(tx, memory, self.around) if job == RESCORE else Budgets(tx, memory, self.around)
+        with telemetry.stage("features", work=job):
+            if job in VIEWS:
+                return ClosedSteps(tx, memory, self.around, VIEWS[job])
+            return Rescore(tx, memory, self.around) if job == RESCORE else Budgets(tx, memory, self.around)
 
     def _compact_one(self) -> bool:
         farm_id = min(self._compact_at, key=self._compact_at.__getitem__, default=None)
@@ -167,7 +182,7 @@ class Pipeline:
         return True
 
     def _compact(self, farm: FarmHistory) -> bool:
-        with farm.write() as tx:
+        with telemetry.stage("compact"), farm.write() as tx:
             return ACCELERATION.compact(tx, tx.state.scored_sequence) | BEHAVIOR.compact(
                 tx, tx.state.sequence
             )

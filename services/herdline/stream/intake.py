@@ -68,7 +68,7 @@ def _store(
     with farm.write() as tx:
         stored = tx.state.offset if tx.state.topic_id == topic_id else -1
         if stored < offsets[0]:
-            pipeline.store(tx, readings)
+            pipeline.store(tx, readings, records[0].timestamp * 1000)
             save_rejects(tx, [(f"offset {r.message}", Reject(r.kind, r.index, r.reason)) for r in rejects])
             tx.state.topic_id, tx.state.offset = topic_id, offsets[-1]
             return

@@ -4,11 +4,12 @@ import logging
 import time
 from dataclasses import dataclass
 
-from herdline.broker.consumer import Consumer
+from herdline.broker.consumer import Consumer, traceparents
 from herdline.broker.topics import owner_of
 from herdline.domain.errors import HerdlineError
 from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
+from herdline.runtime import telemetry
 from herdline.stream import intake
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,9 @@ class Stream:
                 if topic not in self._owned:
                     self._adopt(topic, topic_id)
                 elif records := polled.get(topic):
-                    intake.take(self._pipeline, self._owned[topic].farm, topic_id, records)
+                    telemetry.metrics.BATCH.record(len(records), stage="consume")
+                    with telemetry.receiving("consume", traceparents(records), topic=topic):
+                        intake.take(self._pipeline, self._owned[topic].farm, topic_id, records)
                     self._consumer.done(topic, records[-1].offset)
             except Exception as error:
                 log.error(

@@ -21,7 +21,7 @@ def gateway() -> None:
     from herdline.gateway.main import serving
 
     stop = stop_signal()
-    with serving(_warm_service()) as addresses:
+    with serving(_warm_service("gateway")) as addresses:
         typer.echo(f"The gateway is at {addresses.http}, and gRPC at {addresses.grpc}.")
         stop.wait()
 
@@ -35,7 +35,7 @@ def stream() -> None:
     from herdline.cli.processes import in_background, stop_signal
     from herdline.stream.main import Stream
 
-    stop, service = stop_signal(), _warm_service()
+    stop, service = stop_signal(), _warm_service("stream")
     with (
         closing(Consumer(service.settings)) as consumer,
         in_background("stream", Stream(service.pipeline, consumer).step, stop),
@@ -49,8 +49,24 @@ def worker() -> None:
     from herdline.cli.processes import doing_chores, stop_signal
 
     stop = stop_signal()
-    with doing_chores(_service(), stop):
+    with doing_chores(_service("worker"), stop):
         stop.wait()
+
+
+@run_app.command()
+def kserve(
+    family: Annotated[list[str] | None, typer.Option(help="Left out: all.")] = None,
+    port: Annotated[int, typer.Option(help="For gRPC.")] = 9000,
+    health_port: Annotated[int, typer.Option(help="For KServe's HTTP health checks.")] = 9001,
+) -> None:
+    """Serve the families on KServe's model server, on a GPU if there is one.
+
+    It listens on every address and asks for no key: keep it on a private network.
+    """
+    from herdline.model_server import kserve_app
+    from herdline.models.family import all_families, family_named
+
+    kserve_app.serve([family_named(name).name for name in family or all_families()], port, health_port)
 
 
 @run_app.command()
@@ -72,25 +88,27 @@ def model_server(
     ray_app.deploy([family_named(name).name for name in family or all_families()], port, gpu_share)
 
 
-def _service() -> "Service":
+def _service(role: str) -> "Service":
     from herdline.cli.compose import build_service
     from herdline.runtime.settings import load_settings
+    from herdline.runtime.telemetry.start import start
 
     settings = load_settings()
     if settings.profile != "cluster":
         raise InvalidError(
             "`herdline run` needs HERDLINE_PROFILE=cluster; on one machine, use `herdline serve`"
         )
+    start(settings, role)
     return build_service(settings)
 
 
-def _warm_service() -> "Service":
+def _warm_service(role: str) -> "Service":
     """With the slow imports done, so that the first reading does not wait for them."""
     import gc
 
     import herdline.models.inference_protocol  # noqa: F401
 
-    service = _service()
+    service = _service(role)
     service.pipeline.around.online.open()
     # Otherwise each full collection walks the libraries' objects again, and stalls a tick.
     gc.freeze()
