@@ -45,7 +45,7 @@ class Estimator(Architecture):
             fitted |= Fitted({"affine": lines})
         inputs, truth = job.valid.inputs(), job.valid.truth[:, 0]
         value = _calibrated(self.estimate(model, inputs), inputs, fitted.config["affine"])
-        miss = animal_means(truth - value, job.valid.subject_id)
+        miss = means_by(truth - value, job.valid.subject_id)
         judged = {
             "interval": np.quantile(truth / value, (0.1, 0.9)).tolist(),
             "animal_error_kg": float(np.sqrt(np.mean(np.square(miss)))),
@@ -68,10 +68,10 @@ class Estimator(Architecture):
         return Model(Bundle(manifest, fitted.arrays, fitted.graphs))
 
 
-def animal_means(values: Floats, ids: Ints, shrink_days: float = 0) -> Floats:
-    """For each row, the mean of its animal's rows, as if it also had `shrink_days` of zeros."""
-    animal = np.unique(ids, return_inverse=True)[1]
-    return (np.bincount(animal, values) / (np.bincount(animal) + shrink_days))[animal]
+def means_by(values: Floats, ids: Ints, zeros: float = 0) -> Floats:
+    """For each row, the mean of the rows with its id, and of so many zeros."""
+    which = np.unique(ids, return_inverse=True)[1]
+    return (np.bincount(which, values) / (np.bincount(which) + zeros))[which]
 
 
 def _lines(estimate: Floats, truth: Floats, system: Ints) -> dict[str, list[float]]:

@@ -45,7 +45,7 @@ def gather(data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
     for index, name in enumerate(names):
         source, lag = (params["target"], 1) if name == PAST_INTAKE else (name, 0)
         signals[..., index] = _sent(name, series.windows([source], ids, origins - lag, HABIT_DAYS)[..., 0])
-    system = _systems(data, ids[:, None], origins[:, None] + np.arange(1 - HABIT_DAYS, 1))
+    system = systems(data, ids[:, None], origins[:, None] + np.arange(1 - HABIT_DAYS, 1))
     # A day away has no system, and is a gap rather than a move.
     moved = _up_to_last((system != system[:, -1:]) & (system > 0) & (system[:, -1:] > 0))
     signals[moved] = np.nan
@@ -55,7 +55,7 @@ def gather(data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
     if "water_visits" in names and "water_l" in names:
         numbers["barn_water"] = _barn_water(data, ids, origins, signals[..., names.index("water_l")])
         numbers["drinking_hours"] = _drinking_hours(data, ids, origins)
-    own = [_tokens(data.herd.animals[name])[ids] for name in TRAITS[:-1]]
+    own = [tokens(data.herd.animals[name])[ids] for name in TRAITS[:-1]]
     return {
         **{name: np.ascontiguousarray(values, np.float32) for name, values in numbers.items()},
         "traits": np.column_stack([*own, system[:, -1]]),
@@ -88,15 +88,15 @@ def _weights(data: FarmData, ids: Ints, origins: Ints) -> Floats:
     return kept[animal[:, None], (origins - origins.min())[:, None] + np.arange(CARRY_DAYS)]
 
 
-def _tokens(texts: pl.Series) -> Ints:
+def tokens(texts: pl.Series) -> Ints:
     distinct, which = np.unique(texts.fill_null("").to_numpy().astype(str), return_inverse=True)
     return np.array([token(text) for text in distinct], np.int64)[which]
 
 
-def _systems(data: FarmData, ids: Ints, days: Ints) -> Ints:
+def systems(data: FarmData, ids: Ints, days: Ints) -> Ints:
     """Each animal's production system as each day ends."""
     stay = data.herd.stay_of(ids, data.view(ANIMAL_DAILY).steps.start_us(days + 1) - 1000)
-    return np.append(_tokens(data.herd.stays["production_system"]), 0)[stay]
+    return np.append(tokens(data.herd.stays["production_system"]), 0)[stay]
 
 
 def _up_to_last(marked: np.ndarray) -> np.ndarray:

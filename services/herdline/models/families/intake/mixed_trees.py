@@ -9,7 +9,7 @@ from herdline.domain.predictions import Inputs, Params
 from herdline.features.measures import Floats
 from herdline.models.architecture import FitJob, Fitted
 from herdline.models.families.intake.engineered import Vocabulary, flat
-from herdline.models.families.intake.estimator import Estimator, animal_means
+from herdline.models.families.intake.estimator import Estimator, means_by
 
 if TYPE_CHECKING:
     import optuna
@@ -44,9 +44,7 @@ class MixedTrees(Estimator):
         fitted = self._boost(job)
         # How far to trust the trees is judged within animals, where a few validation animals say a lot.
         line, trees = self._parts(self.opened(job, fitted), job.valid.inputs())
-        miss, trees = (
-            v - animal_means(v, job.valid.subject_id) for v in (job.valid.truth[:, 0] - line, trees)
-        )
+        miss, trees = (v - means_by(v, job.valid.subject_id) for v in (job.valid.truth[:, 0] - line, trees))
         return fitted | Fitted({"trust": float(np.clip(miss @ trees / max(trees @ trees, 1e-9), 0, 1))})
 
     def completed(self, job: FitJob, fitted: Fitted) -> Fitted:
@@ -95,7 +93,7 @@ class MixedTrees(Estimator):
                 early_stopping=False,
                 random_state=(job.seed + number) % 2**31,
             )
-            rounds.append(trees.fit(figures, miss - animal_means(miss, job.train.subject_id, shrink_days=1)))
+            rounds.append(trees.fit(figures, miss - means_by(miss, job.train.subject_id, zeros=1)))
             miss -= trees.predict(figures)
         job.progress("Training", _ROUNDS, _ROUNDS)
         arrays = {"scaling": scaling, "slopes": ridge.coef_, "intercept": np.array([ridge.intercept_])}
