@@ -11,6 +11,8 @@ from herdline.domain.time import HOUR_US, from_us
 from herdline.models.families.stress import FAMILY, activity, rhythm
 from herdline.models.families.stress.assessment import figure, level
 from herdline.simulator.farm import checked
+from herdline.training.evaluate import evaluate
+from herdline.training.recipe import Recipe
 from tests.rig import NOW_US, Rig, us
 
 HOURS = 10 * 24
@@ -152,7 +154,7 @@ def test_a_stuck_or_silent_tag_gets_no_level_and_leaves_no_echo(farm):
     found = answers(farm)
     assert "check the tag" in found["cow-1"].not_enough_data
     assert "9 of the last 12 hours" in found["cow-2"].not_enough_data
-    assert np.nanmax(level(assessed(farm, 38))) == 0
+    assert np.nanmax(level(assessed(farm, 48))) == 0
 
 
 def test_an_hours_figures_do_not_depend_on_what_came_later(rig):
@@ -172,3 +174,25 @@ def test_an_hours_figures_do_not_depend_on_what_came_later(rig):
 def test_steps_alone_will_do(farm):
     send(farm, {"steps": 10 * budgets(np.arange(HOURS))["feeding_min"]})
     assert now(answers(farm)["cow-0"])["level"] in (0, 1, 2)
+
+
+def test_an_hour_of_nothing_but_rest_counts_once_the_tag_shows_life_again(farm):
+    minutes = budgets(np.arange(HOURS), noise=0)
+    for name, values in minutes.items():
+        values[0, -3:-1] = 60 * (name == "resting_min")
+    send(farm, minutes, drain=False)
+    assert level(assessed(farm, 3)).tolist() == [0, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "settings"),
+    [(None, {}), ("fft_lstm", {"epochs": 12, "learning_rate": 0.01, "rows_max": 1500})],
+)
+def test_a_trained_forecast_beats_the_same_level_as_this_hour(farm, architecture, settings):
+    send(farm, budgets(np.arange(16 * 24), animals=16), drain=False)
+    result = evaluate(farm.data(), Recipe.of("stress", architecture, settings))
+    ours, same_level = result.errors.values()
+    assert ours < same_level
+    chances = result.answers.filter(pl.col("target").str.starts_with("p_"))
+    totals = chances.group_by("subject_id", "origin_us", "time_us").agg(pl.col("value").sum())
+    assert totals["value"].to_numpy() == pytest.approx(1, abs=1e-5)

@@ -11,6 +11,7 @@ from herdline.domain.time import FOREVER_US, Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_HOURLY
+from herdline.models.forecasting import gaps
 
 WEIGHT_DAYS = 14
 STUCK_HOURS_MAX = 12
@@ -39,7 +40,7 @@ def principal_weights(hours: Floats, budgets: Sequence[str]) -> Weights:
     A budget that never varied in these hours gets an equal share.
     """
     weight = np.where(np.isin(budgets, _QUIET), -1.0, 1.0) / np.sqrt(len(budgets))
-    center = mean(hours, axis=0)
+    center = gaps.mean(hours.T)[:, 0]
     centered = np.nan_to_num(hours - center)
     if (varied := (np.abs(centered) > 1e-9).any(axis=0)).any():
         component = np.linalg.eigh(centered[:, varied].T @ centered[:, varied]).eigenvectors[:, -1]
@@ -88,8 +89,7 @@ def found_stuck(hours: Floats, budgets: Sequence[str]) -> Floats:
     that takes longer to doubt.
     """
     missing, position = np.isnan(hours), np.arange(hours.shape[1])
-    coarse = missing[..., ~np.isin(budgets, _AT_THE_TROUGH)].all(axis=2) | ((~missing).sum(axis=2) < 2)
-    limit = np.where(coarse, STUCK_HOURS_MAX, 3)
+    limit = np.where(_coarse(hours, budgets), STUCK_HOURS_MAX, 3)
     same = np.zeros(hours.shape[:2], bool)
     same[:, 1:] = ((hours[:, 1:] == hours[:, :-1]) | (missing[:, 1:] & missing[:, :-1])).all(axis=2)
     same &= ~missing.all(axis=2)
@@ -99,7 +99,11 @@ def found_stuck(hours: Floats, budgets: Sequence[str]) -> Floats:
     return np.where(last >= confirmed, confirmed, np.inf)
 
 
-def mean(values: Floats, axis: int | None) -> Floats:
-    """Of the values that are known; NaN where none is."""
-    count = (~np.isnan(values)).sum(axis=axis)
-    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)
+def lifeless(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
+    """Of `[..., budget]`: whether the hour holds nothing but rest, as a dropped tag's does."""
+    return ~(hours[..., np.array(budgets) != "resting_min"] > 0).any(axis=-1) & ~_coarse(hours, budgets)
+
+
+def _coarse(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
+    known = ~np.isnan(hours)
+    return ~known[..., ~np.isin(budgets, _AT_THE_TROUGH)].any(axis=-1) | (known.sum(axis=-1) < 2)

@@ -13,7 +13,7 @@ from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_HOURLY
 from herdline.models.families.stress import activity, rhythm
-from herdline.models.families.stress.activity import mean
+from herdline.models.forecasting import gaps
 
 CHANGES = {"feeding_change_min": "feeding_min", "rumination_change_min": "rumination_min"}
 EXPLAINING = (
@@ -96,6 +96,10 @@ class _Fortnight:
         """Each row's figures, and its last 24 hours."""
         row, day = animal[:, None], hour[:, None] + np.arange(-23, 1)
         sound = self._found_stuck[row, day] > hour[:, None]
+        stuck = ~sound[:, -1]
+        # Lifeless hours count only once the tag has shown life again.
+        lifeless = activity.lifeless(self._hours, self._budgets)[row, day]
+        sound &= ~np.logical_and.accumulate(lifeless[:, ::-1], axis=1)[:, ::-1]
         seen = np.where(sound, self._level[row, day], np.nan)
         center, spread, own = (values[animal] for values in self._thresholds())
         expected, span = self._expected[0], day[:, -rhythm.SHIFT :]
@@ -107,12 +111,12 @@ class _Fortnight:
         def sigmas_if(following: Floats) -> Floats:
             return (distance(np.column_stack([seen, following]), 1) - center) / spread
 
-        now = np.where(sound[:, -1], distance(seen, 0), np.nan)
+        now = np.where(stuck, np.nan, distance(seen, 0))
         sigmas, score = (now - center) / spread, self._score(row, span, seen[:, -rhythm.SHIFT :])
         usual, usual_next = expected.usual[row, day], expected.usual[animal, hour + 1]
         misses = np.square(self._sound - expected.usual)
         spread_next = np.sqrt(rhythm.usual(misses, self._clock, _REFERENCE)[0][animal, hour + 1])
-        filled = np.where(np.isnan(seen), np.where(np.isnan(usual), mean(seen, 1)[:, None], usual), seen)
+        filled = gaps.either(seen, usual, gaps.mean(seen))
         (amplitude, peak), (usual_amplitude, usual_peak) = rhythm.wave(filled), rhythm.wave(usual)
         hours, turn = np.where(sound[..., None], self._hours[row, day], np.nan), self._clock[day] * np.pi / 12
         figures = {
@@ -135,14 +139,14 @@ class _Fortnight:
             "amplitude": amplitude,
             "usual_amplitude": usual_amplitude,
             "phase_shift_h": (peak - usual_peak + 12) % 24 - 12,
-            "stuck": ~sound[:, -1],
+            "stuck": stuck,
         }
         for name, budget in CHANGES.items():
             if budget in self._budgets:
                 index = self._budgets.index(budget)
                 minutes = np.where(np.isnan(self._sound), np.nan, self._hours[..., index])
                 normal = rhythm.usual(minutes, self._clock, _REFERENCE)[0][row, span]
-                figures[name] = rhythm.SHIFT * mean(hours[:, -rhythm.SHIFT :, index] - normal, 1)
+                figures[name] = rhythm.SHIFT * gaps.mean(hours[:, -rhythm.SHIFT :, index] - normal)[:, 0]
         return figures, np.dstack([hours, np.sin(turn), np.cos(turn)])
 
     @cached_property
@@ -177,8 +181,8 @@ class _Fortnight:
 
 
 def _moments(distances: Floats) -> tuple[Floats, Floats]:
-    center = mean(distances, 1)
-    return center, np.sqrt(mean(np.square(distances - center[:, None]), 1)).clip(_SPREAD_MIN)
+    center = gaps.mean(distances)
+    return center[:, 0], np.sqrt(gaps.mean(np.square(distances - center)))[:, 0].clip(_SPREAD_MIN)
 
 
 def _thi(data: FarmData, ids: Ints, origins: Ints) -> Floats:
