@@ -10,10 +10,14 @@ import typer
 
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import parse_time, show_table
-from herdline.domain.time import DAY_US
-from herdline.history import herds
+from herdline.domain.time import DAY_US, HOUR_US
+from herdline.history import herds, marks
+from herdline.history.farm_history import FarmHistory
+from herdline.pipeline.alerts import due
 from herdline.pipeline.alerts.replay import replay
 from herdline.pipeline.alerts.usual import DAYS
+from herdline.pipeline.alerts.watch import ANIMALS
+from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan, Trouble
@@ -25,8 +29,9 @@ def main(seed: int = 0, animals: int = 500, days: int = 30, start: str = "2026-0
     plan = Plan(seed, animals)
     start_us = parse_time(start, plan.timezone)
     end_us = start_us + days * DAY_US
+    clock = ManualClock(end_us)
     with tempfile.TemporaryDirectory() as folder:
-        pipeline = build_service(Settings(data_dir=Path(folder))).pipeline
+        pipeline = build_service(Settings.model_construct(data_dir=Path(folder)), clock).pipeline
         farm = pipeline.history.tenant("default").create_farm("month", plan.timezone, simulated=True)
         readings = simulated.herd(plan) | simulated.sensors(plan, start_us - (DAYS + 1) * DAY_US, end_us)
         pipeline.ingest(farm, simulated.checked(readings))
@@ -35,8 +40,22 @@ def main(seed: int = 0, animals: int = 500, days: int = 30, start: str = "2026-0
         replay_s = time.process_time() - began
         with farm.read() as tx:
             scored = score(plan, herds.load(tx), alerts, start_us, end_us)
+        pipeline.drain(farm)
+        clock.now_us += HOUR_US
+        hour = simulated.checked(simulated.sensors(plan, end_us, clock.now_us))
+        began = time.process_time()
+        pipeline.ingest(farm, hour)
+        while _last_look_us(farm) < clock.now_us:
+            pipeline.work()
+        hour_s = time.process_time() - began
     report(scored, days)
     typer.echo(f"{len(alerts)} alerts. The replay took {replay_s:.0f} s of CPU.")
+    typer.echo(f"From the whole herd's next hour of readings to its alerts took {hour_s:.2f} s of CPU.")
+
+
+def _last_look_us(farm: FarmHistory) -> int:
+    with farm.read() as tx:
+        return int(marks.of(tx, ANIMALS, due.FARM).published_us[0])
 
 
 def report(scored: Score, days: int) -> None:

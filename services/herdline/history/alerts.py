@@ -113,7 +113,7 @@ def _row(alert: Alert) -> dict[str, Any]:
 
 
 def _alert(row: dict[str, Any]) -> Alert:
-    typed = {
+    typed: dict[str, Any] = {
         "kind": AlertKind(row["kind"]),
         "severity": Severity(row["severity"]),
         "handled": State(row["handled"]),

@@ -11,7 +11,7 @@ from herdline.domain.time import HOUR_US, Ints, pair_key
 from herdline.history import herds, schema
 from herdline.history.farm_history import Tx
 
-_LIVE_US = 4 * HOUR_US
+_LIVE_US = {Subject.ANIMAL: 3 * HOUR_US, Subject.BARN: HOUR_US // 2}
 """From the start of a reading's period to its arrival."""
 
 mating_seconds = schema.farm_table(
@@ -54,7 +54,7 @@ def came_live(tx: Tx, subject: Subject, ids: Ints, from_us: Ints) -> NDArray[np.
         query = query.where(
             tx.among(c.source_id, sources),
             c.time_us >= int(from_us.min()),
-            c.arrived_us - c.time_us < _LIVE_US,
+            c.arrived_us - c.time_us < _LIVE_US[subject],
         )
         source, time_us = np.array(tx.tuples(query), np.int64).reshape(-1, 2).T
         owner = herd.subject_of(source, time_us)

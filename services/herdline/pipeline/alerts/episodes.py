@@ -12,6 +12,7 @@ from herdline.domain.herd import NOBODY
 from herdline.domain.time import HOUR_US
 from herdline.pipeline.alerts.look import HOLDS, Evidence, Look
 from herdline.pipeline.alerts.rules import RULES
+from herdline.pipeline.alerts.together import FOLDS
 
 _CALM_US = {AlertKind.HEALTH: 8 * HOUR_US, AlertKind.HEAT: 3 * HOUR_US, AlertKind.AIR: HOUR_US}
 """How long a sign must be gone before it has ended."""
@@ -36,13 +37,32 @@ def changes(
         strong = opening.pop((alert.kind, *alert.subject), [])
         if change := _follow(look, alert, strong, by_rule):
             yield change
-    for alert_id, ((kind, subject, row), strong) in enumerate(opening.items(), next_id):
+    spoken_for = _spoken_for(by_rule, lasting)
+    new = [
+        ((kind, subject, row), strong)
+        for (kind, subject, row), strong in opening.items()
+        if subject is Subject.BARN or (kind, look.barn_of[row]) not in spoken_for
+    ]
+    for alert_id, ((kind, subject, row), strong) in enumerate(new, next_id):
         animal_id, barn_id = (row, int(look.barn_of[row])) if subject is Subject.ANIMAL else (0, row)
         signs = _ranked([_sign(evidence, row) for evidence in strong])
         severity = _severity(strong, row, [sign.rule for sign in signs])
         yield Change(
             "opened", Alert(alert_id, kind, animal_id, barn_id, severity, signs, look.now_us, look.now_us)
         )
+
+
+def _spoken_for(
+    by_rule: dict[tuple[str, Subject], Evidence], lasting: Sequence[Alert]
+) -> set[tuple[AlertKind, int]]:
+    """Each kind and barn whose alert stands for those of its animals."""
+    barns = set()
+    for rule in FOLDS:
+        if evidence := by_rule.get((rule, Subject.BARN)):
+            had = [alert.barn_id for alert in lasting if any(sign.rule == rule for sign in alert.signs)]
+            holds = np.isin(np.arange(len(evidence.strength)), had) & (evidence.strength >= HOLDS)
+            barns |= {(RULES[rule].kind, barn) for barn in np.flatnonzero(evidence.opens | holds).tolist()}
+    return barns
 
 
 def _follow(

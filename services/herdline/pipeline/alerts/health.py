@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from herdline.domain.farm import Subject
-from herdline.domain.time import HOUR_US
+from herdline.domain.time import HOUR_US, Ints
 from herdline.features.measures import Floats
 from herdline.pipeline.alerts import together
 from herdline.pipeline.alerts.look import HOLDS, Bools, Describe, Evidence, Look, last_known, ratio
@@ -17,6 +17,10 @@ _FRESH_HOURS = 3
 """An animal whose last reading is older than this raises nothing, so neither does an import of the past."""
 _INTERVAL = 1.28
 """Standard deviations to each end of an 80% interval."""
+_MISS_MAX = 3
+"""In standard deviations, so that one wild hour cannot pass for a broken rhythm."""
+_STRESS_OUTPUTS = (("score", 0), ("level", 0), ("level", 1))
+_STRESS_SCORE, _HIGH = 3, 2
 _TEMP = "body_temp_c"
 _FEVER_TO_URGENT_C = 0.7
 
@@ -51,32 +55,32 @@ class Health:
 
     def _too_little(self, rule: str, name: str) -> Iterator[Evidence]:
         """A sharp fall shows in the rule's window, a slow one in twice that, and a whole barn's in half."""
-        look, hours = self._look, round(self._look.rules.hours(rule))
+        look, recent, hours = self._look, self._recent, round(self._look.rules.hours(rule))
         windows = (max(hours // 2, 2), hours, 2 * hours)
         strays = [self._stray((name, w), partial(_shortfall, name, w), 0.05) for w in windows]
         deviations = np.stack([stray.alone(-1) / stray.spread for stray in strays[1:]])
         label = "Rumination" if rule == "rumination" else "Feeding time"
 
-        def totals(window: int, animals: list[int] | Bools) -> tuple[float, float]:
-            layers = [self._recent.seen[name][animals], self._recent.expected[name][animals]]
-            seen, expected = (window * mean[:, -1].mean() for mean in window_means(layers, window))
-            return seen, expected
+        def known(window: int, animals: int | Bools) -> tuple[Floats, Floats]:
+            """What was seen and expected, with NaN in the hours that lack either."""
+            seen, expected = (layers[name][animals, -window:] for layers in (recent.seen, recent.expected))
+            return seen + 0 * expected, expected + 0 * seen
 
         def describe(animal: int) -> tuple[str, str]:
             which = 1 + int(np.nanargmax(deviations[:, animal]))
             window, stray = windows[which], strays[which]
-            seen = totals(window, [animal])[0]
-            root = np.sqrt(seen / window) + stray.alone(-1)[animal]
+            seen = known(window, animal)[0]
+            count, root = (~np.isnan(seen)).sum(), np.sqrt(np.nanmean(seen)) + stray.alone(-1)[animal]
             low, value, high = (
-                window * max(root + side * _INTERVAL * stray.spread[animal], 0) ** 2 for side in (-1, 0, 1)
+                count * max(root + side * _INTERVAL * stray.spread[animal], 0) ** 2 for side in (-1, 0, 1)
             )
             return f"low {rule}", (
-                f"{label} was {seen:.0f} min in the {window} h to {self._until}, "
-                f"against a forecast of {value:.0f} ({low:.0f} to {high:.0f})."
+                f"{label} was {np.nansum(seen):.0f} min in {f'{count} of ' * bool(count < window)}the {window} h "
+                f"to {self._until}, against a forecast of {value:.0f} ({low:.0f} to {high:.0f})."
             )
 
         def figures(animals: Bools) -> str:
-            seen, expected = totals(windows[0], animals)
+            seen, expected = (np.nansum(layer, axis=1).mean() for layer in known(windows[0], animals))
             return (
                 f"{seen:.0f} min in the {windows[0]} h to {self._until}, against a forecast of {expected:.0f}"
             )
@@ -135,23 +139,29 @@ class Health:
         sizes = {n: self._usual.scale((n, 1), partial(_shortfall, n, 1), 0.1)[1][:, None] for n in names}
 
         def disorder(some: Hours) -> Floats:
-            misses = np.stack([np.abs(_roots(some, name)) / sizes[name] for name in names])
+            misses = np.stack([np.abs(_roots(some, name)) / sizes[name] for name in names]).clip(
+                max=_MISS_MAX
+            )
             return window_means([ratio(np.nansum(misses, axis=0), (~np.isnan(misses)).sum(axis=0))], hours)[0]
 
         stray = self._stray(("stress", hours), disorder, 0.02)
         strength = stray.alone(1) / stray.spread / look.rules.thresholds("stress")
-        levels = _stress_levels(look, np.flatnonzero(strength >= 1), hours)
+        score, high, high_next = _stress_told(look, np.flatnonzero(strength >= 1), hours)
+        now = disorder(self._recent)[:, -1] if (strength >= 1).any() else strength
 
         def describe(animal: int) -> tuple[str, str]:
-            high = int((levels[animal, :-1] == 2).sum())
-            told = f"high in {high} of the {hours} h to {self._until}"
-            now = disorder(self._recent)[animal, -1]
+            times = now[animal] / (now[animal] - stray.miss[animal])
+            level = (
+                " and is forecast to be high"
+                if high_next[animal]
+                else " and has been high" * bool(high[animal])
+            )
             return "stress", (
-                f"Stress was {told}{' and is forecast to be high next' * bool(levels[animal, -1] == 2)}; "
-                f"behavior is {now / (now - stray.miss[animal]):.1f} times as far from its daily rhythm as usual."
+                f"Behavior in the {hours} h to {self._until} was {times:.1f} times as far from its daily rhythm "
+                f"as usual. Stress scores {score[animal]:.1f}{level}."
             )
 
-        said = (levels[:, :-1] == 2).sum(axis=1) + 2 * (levels[:, -1] == 2) >= 2
+        said = (score >= _STRESS_SCORE) | (high + 2 * high_next >= 2)
         strength = np.where(said, strength, np.minimum(strength, HOLDS))
         yield self._found("stress", names[0], strength, describe)
 
@@ -181,15 +191,14 @@ def _warmth(window: int, hours: Hours) -> Floats:
     return window_means([hours.seen[_TEMP] - hours.expected[_TEMP]], window)[0]
 
 
-def _stress_levels(look: Look, ids: np.ndarray, hours: int) -> Floats:
-    """`[animal, hour]`, for these animals: the level in each of the last hours, then that forecast for the next."""
-    levels = np.full((len(look.animals), hours + 1), np.nan)
+def _stress_told(look: Look, ids: Ints, hours: int) -> tuple[Floats, Ints, Bools]:
+    """What the stress family says of these animals, by id: the newest score, the high hours, and if the next is."""
+    told = np.full((len(look.animals) if len(ids) else 1, hours, 3), np.nan)
     for answers in (
         look.answers("stress", ids, look.hour_us - hours * HOUR_US, look.hour_us) if len(ids) else ()
     ):
-        outputs = answers.model.manifest.outputs
-        column = look.hourly.steps.at(answers.origin_us) - (look.hour - hours)
-        levels[answers.subject_id, column] = answers.values[:, outputs.index(("level", 0)), 0]
-        newest = answers[column == hours - 1]
-        levels[newest.subject_id, hours] = newest.values[:, outputs.index(("level", 1)), 0]
-    return levels
+        outputs = [answers.model.manifest.outputs.index(output) for output in _STRESS_OUTPUTS]
+        hour = look.hourly.steps.at(answers.origin_us) - (look.hour - hours)
+        told[answers.subject_id, hour] = answers.values[:, outputs, 0]
+    newest = told[np.arange(len(told)), last_known(told[..., 0])]
+    return newest[:, 0], (told[..., 1] == _HIGH).sum(axis=1), newest[:, 2] == _HIGH

@@ -63,7 +63,7 @@ def _looks(tx: Tx, data: FarmData, start_us: int, end_us: int) -> Iterator[tuple
     steps, hours = (Steps(grid, data.farm.timezone) for grid in (Grid.TEN_MINUTES, Grid.HOUR))
     often = [BARNS] * bool(data.series(Subject.BARN, Grid.TEN_MINUTES).measured_names)
     often += [MATING] * sightings.any_mating(tx)
-    for now_us in steps.start_us(np.arange(steps.at(start_us), steps.at(end_us)) + 1).tolist():
+    for now_us in steps.start_us(np.arange(*steps.at([start_us, end_us])) + 1).tolist():
         if hours.start_us(hours.at(now_us)) == now_us:
             yield now_us, sorted({ANIMALS, BARNS, *often})
         elif often:

@@ -1,10 +1,12 @@
 """Tags and barn sensors that have fallen silent, or that repeat themselves."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from herdline.domain.farm import Subject
+from herdline.domain.herd import NOBODY
 from herdline.domain.time import HOUR_US, Ints, Steps
 from herdline.pipeline.alerts.look import Bools, Evidence, Look, last_known, repeats, run_length
 from herdline.pipeline.alerts.usual import Hours, Usual
@@ -18,7 +20,12 @@ _CLIMATE_STEPS = 26 * 6
 def of_tags(look: Look, usual: Usual, recent: Hours, was_live: WasLive) -> Iterator[Evidence]:
     steps, last = look.hourly.steps, last_known(recent.heard)
     heard = np.where(last >= 0, look.hour - recent.heard.shape[1] + last, usual.last_heard)
-    yield _silent(look, "silent", Subject.ANIMAL, "tag", steps, heard, was_live)
+    silence = _silent(look, "silent", Subject.ANIMAL, "tag", steps, heard, was_live)
+    # An animal that has just come back was not silent, but away.
+    then_us = look.now_us - round(look.rules.hours("silent") * HOUR_US)
+    yield replace(
+        silence, may_open=(look.data.herd.barn_of(look.animals, then_us) != NOBODY) & silence.may_open
+    )
     # One thermometer can truly read the same for some hours.
     patience = 1 if len(recent.seen) > 1 else 2
     yield _stuck(look, "stuck", Subject.ANIMAL, "tag", steps, recent.repeated, last, patience)

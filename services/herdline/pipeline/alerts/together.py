@@ -1,7 +1,6 @@
 """When much of a barn moves together, it is one alert for the barn."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from herdline.pipeline.alerts.rules import RULES
 
 MOVED = 2.0
 """Standard deviations from its forecast at which an animal counts as having moved with the herd."""
+FOLDS = ("outbreak", "outage")
 _NAMED = 5
 
 
@@ -36,13 +36,11 @@ def moved(
     return Evidence(rule, Subject.BARN, strength, look.hour_us, describe, count >= GROUP_MIN, count)
 
 
-def fold(look: Look, found: Sequence[Evidence], kind: AlertKind, rule: str) -> Iterator[Evidence]:
-    """The evidence of one kind, with a barn's taking the place of its animals' where many of them show a sign."""
-    found = [evidence for evidence in found if look.rules.enabled(evidence.rule)]
+def folded(look: Look, found: Sequence[Evidence], rule: str) -> Iterator[Evidence]:
+    """Barns in which so many animals show signs of the rule's kind that one alert stands for theirs."""
+    kind = RULES[rule].kind
     own = [e for e in found if e.subject is Subject.ANIMAL and RULES[e.rule].kind is kind]
-    yield from (e for e in found if e.subject is Subject.BARN and RULES[e.rule].kind is kind)
-    if not (own and look.rules.enabled(rule)):
-        yield from own
+    if not (own := [evidence for evidence in own if look.rules.enabled(evidence.rule)]):
         return
     strengths = np.stack([evidence.strength for evidence in own])
     worst = np.fmax.reduce(strengths)
@@ -53,7 +51,9 @@ def fold(look: Look, found: Sequence[Evidence], kind: AlertKind, rule: str) -> I
     if kind is AlertKind.SENSOR:
         # One receiver serves some dozens of tags, however large the barn.
         needed = np.minimum(needed, np.maximum(4 * GROUP_MIN, total / 50))
-    strength = np.where(total > 0, count / needed, np.nan)
+    # It lasts until few are left, since each of those then gets an alert of its own.
+    few = count < np.maximum(needed / 3, GROUP_MIN)
+    strength = np.where(total > 0, np.where(few, 0, np.maximum(count / needed, HOLDS)), np.nan)
     names = look.data.herd.names[Subject.ANIMAL].texts
 
     def describe(barn: int) -> tuple[str, str]:
@@ -69,5 +69,3 @@ def fold(look: Look, found: Sequence[Evidence], kind: AlertKind, rule: str) -> I
         )
 
     yield Evidence(rule, Subject.BARN, strength, look.hour_us, describe, look.count(opens) > 0, count)
-    spoken_for = (strength >= 1)[look.barn_of]
-    yield from (replace(evidence, may_open=~spoken_for & evidence.may_open) for evidence in own)

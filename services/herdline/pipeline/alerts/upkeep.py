@@ -36,7 +36,7 @@ def _water(look: Look, daily: Series, today: int) -> Iterator[Evidence]:
     alone = fall - look.herd_median(fall)[look.barn_of].clip(0)
     needed = look.rules.thresholds("water") / 100
     # Where intake swings from day to day, the threshold alone would raise an alert every day.
-    strength = alone / np.maximum(needed, min(_WATER_DEVIATIONS * spread, 0.8))
+    strength = alone / np.maximum(needed, np.minimum(_WATER_DEVIATIONS * spread, 0.8))
 
     def describe(animal: int) -> tuple[str, str]:
         return "low water intake", (

@@ -36,13 +36,19 @@ class Hours:
     """Without the hours of a tag that may be stuck, which would look like a sick animal."""
     expected: dict[str, Floats]
 
+    def since(self, hour: int) -> "Hours":
+        seen, expected = (
+            {n: v[:, hour:] for n, v in layers.items()} for layers in (self.seen, self.expected)
+        )
+        return Hours(self.heard[:, hour:], self.repeated[:, hour:], seen, expected)
+
 
 Statistic = Callable[[Hours], Floats]
 """`[animal, hour]`: a figure for the window that ends at each hour."""
 
 
 class Usual:
-    """It holds for one local day."""
+    """It holds for one local day, and for the rules as they were."""
 
     def __init__(self, look: Look) -> None:
         self._names = [name for name in _TAG if look.hourly.has(name)]
@@ -54,12 +60,17 @@ class Usual:
         start, end = steps.at([start_us, self.end_us]).tolist()
         step = np.arange(start, end)
         day, clock = days.at(steps.start_us(step)) - (today - DAYS - 1), steps.clock_hour(step).astype(int)
+        self.choices = look.rules.choices
         self._past = self._read(look, start, end)
+        # A new farm has little past or none, and pays for no more than it has.
+        first = min(int(np.isnan(self._past.heard).all(axis=0).cumprod().sum()), end - start - 1)
+        self._past, day, clock, start = self._past.since(first), day[first:], clock[first:], start + first
+        day -= day[0]
         last = last_known(self._past.heard)
         self.last_heard: Ints = np.where(last >= 0, start + last, 0)
         self._profiles = {}
         for name, seen in self._past.seen.items():
-            by_day = np.full((len(seen), DAYS, 24), np.nan, np.float32)
+            by_day = np.full((len(seen), day[-1] + 1, 24), np.nan, np.float32)
             by_day[:, day, clock] = seen
             self._profiles[name], without_own_day = _profile(by_day)
             self._past.expected[name] = without_own_day[:, day, clock]
@@ -82,8 +93,12 @@ class Usual:
             self._scales[key] = center, own.clip(herd, 1.5 * herd)
         return self._scales[key]
 
+    def forget_past(self) -> None:
+        """Once every scale has been asked for. The past is most of the memory."""
+        del self._past
+
     def _read(self, look: Look, start: int, end: int) -> Hours:
-        table = look.hourly.table(self._names, look.animals, start, end).astype(np.float32)
+        table: np.ndarray = look.hourly.table(self._names, look.animals, start, end).astype(np.float32)
         known = (~np.isnan(table)).sum(axis=2)
         # Feed bins truly report nothing but zeros all night, and one thermometer often repeats itself.
         telling = (table > 0).any(axis=2) | any(name in self._names for name in _NEVER_ALL_ZERO)

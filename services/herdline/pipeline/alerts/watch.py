@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
 from herdline.domain.time import Ints
 from herdline.history import sightings
@@ -36,18 +35,19 @@ class Watch:
             return [*climate.evidence(look), *sensors.of_barns(look, was_live)]
         if job == MATING:
             return [mating.evidence(tx, look)]
-        if not self._usual or look.now_us >= self._usual.until_us:
-            self._usual, self._live = Usual(look), {}
-        recent = self._usual.recent(look)
+        usual = self._usual
+        if not (usual and look.now_us < usual.until_us and look.rules.choices == usual.choices):
+            usual, self._live = Usual(look), {}
+        recent = usual.recent(look)
         found = [
-            *Health(look, self._usual, recent).evidence(),
+            *Health(look, usual, recent).evidence(),
             *upkeep.evidence(look),
-            *sensors.of_tags(look, self._usual, recent, was_live),
+            *sensors.of_tags(look, usual, recent, was_live),
         ]
-        return [
-            *together.fold(look, found, AlertKind.HEALTH, "outbreak"),
-            *together.fold(look, found, AlertKind.SENSOR, "outage"),
-        ]
+        if usual is not self._usual:
+            usual.forget_past()
+            self._usual = usual
+        return [*found, *(barns for rule in together.FOLDS for barns in together.folded(look, found, rule))]
 
     def _was_live(self, tx: Tx, subject: Subject, ids: Ints, time_us: Ints) -> Bools:
         if self._replay:

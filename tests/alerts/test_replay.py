@@ -1,0 +1,74 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from herdline.domain.time import DAY_US, HOUR_US
+from herdline.history import alerts
+from herdline.pipeline.alerts.replay import replay
+from herdline.service.imports import import_file
+from herdline.simulator import farm as simulated
+from herdline.simulator.episodes import with_troubles
+from herdline.simulator.plan import Plan
+from herdline.simulator.scoring import score
+from tests.rig import NOW_US, herdline, us
+
+
+def test_planted_episodes_are_alerted_once_and_little_else_is(farm):
+    plan, start_us = (
+        Plan(11, 60, episodes_per_100_animal_days=4, faults_per_100_animal_days=2),
+        NOW_US - 6 * DAY_US,
+    )
+    readings = simulated.herd(plan) | simulated.sensors(plan, start_us - 8 * DAY_US, NOW_US)
+    farm.ingest(simulated.checked(readings), drain=False)
+    scored = score(plan, farm.data().herd, replay(farm.history, start_us, NOW_US), start_us, NOW_US)
+    alerted = [delay is not None for delay in scored.delays_h.values()]
+    assert len(alerted) >= 10
+    assert sum(alerted) >= 0.9 * len(alerted)
+    assert len([alert for alert in scored.false if alert.kind != "heat"]) <= 2
+    assert not scored.repeated
+
+
+def test_a_replay_gives_what_the_live_farm_raised_and_changes_nothing(yard):
+    plan, farm = (
+        with_troubles(Plan(3, 12, 2, "Asia/Kathmandu"), NOW_US),
+        yard.farm.rig.farm("live", "Asia/Kathmandu"),
+    )
+    start_us = yard.clock.now_us = NOW_US + HOUR_US // 4
+    farm.ingest(
+        simulated.checked(simulated.herd(plan) | simulated.sensors(plan, start_us - 8 * DAY_US, start_us))
+    )
+    with farm.history.read() as tx:
+        live = alerts.find(tx)
+    with closing(sqlite3.connect(farm.rig.settings.data_dir / "history.db")) as database:
+        changes = database.execute("PRAGMA data_version").fetchone()
+        again = replay(farm.history, start_us - 1, start_us)
+        assert database.execute("PRAGMA data_version").fetchone() == changes
+    assert len(live) >= 3
+    assert {(a.subject, a.severity, a.reason) for a in again} == {
+        (a.subject, a.severity, a.reason) for a in live
+    }
+
+
+def test_the_command_lists_a_period(yard):
+    yard.air(12, drain=False, co2_ppm=[900] * 6 + [4000] * 6)
+    done = herdline(
+        yard.farm.rig.settings.data_dir, "replay", "--farm", "north", "--from", "2026-06-15", "--json"
+    )
+    assert [(a["barn"], a["opened"]) for a in json.loads(done.stdout)["alerts"]] == [
+        ("barn-1", "2026-06-15T13:20:00Z")
+    ]
+
+
+@pytest.mark.real_data
+def test_hoof_trimming_is_a_barn_alert_and_ordinary_days_are_quiet(farm, real_data):
+    for name in ("animals.csv", "activity.parquet"):
+        import_file(farm.rig.pipeline, farm.history, real_data / "dairy-pen-trimming" / name)
+    start_us, day_us, end_us = us("2021-02-01"), us("2021-03-16"), us("2021-04-11")
+    found = replay(farm.history, start_us, end_us)
+    that_day = [alert for alert in found if day_us <= alert.opened_us < day_us + DAY_US]
+    assert [alert.kind for alert in that_day if not alert.animal_id] == ["health"]
+    assert len(that_day) <= 4
+    # Of the 69 days, 57 have readings.
+    assert len(found) - len(that_day) <= 2 * 56
