@@ -1,0 +1,37 @@
+{{- if eq .Values.inference.runtime "ray" }}
+{{- $ray := .Values.inference.ray }}
+{{- $groups := dict "cpu" $ray.cpuWorkers }}
+{{- range $family, $own := .Values.inference.families }}
+{{- $group := empty $own.gpuShare | ternary "cpu" "gpu" }}
+{{- $_ := set $groups $group (get $ray (print $group "Workers")) }}
+{{- if gt (float64 $own.cpus) (float64 (get $groups $group).cpus) }}
+{{- fail (printf "a replica of %s needs more cpus than a pod of inference.ray.%sWorkers has" $family $group) }}
+{{- end }}
+{{- end }}
+apiVersion: ray.io/v1
+kind: RayService
+metadata: {{- include "herdline.metadata" (list . "models") | nindent 2 }}
+spec:
+  upgradeStrategy: {type: {{ $ray.upgradeStrategy }}}
+  serveConfigV2: | {{- include "herdline.serveConfig" . | nindent 4 }}
+  rayClusterConfig:
+    rayVersion: {{ quote $ray.version }}
+    enableInTreeAutoscaling: true
+    autoscalerOptions:
+      {{- include "herdline.confinedContainer" . | nindent 6 }}
+      volumeMounts:
+        - {name: tmp, mountPath: /tmp}
+    headGroupSpec:
+      # With no CPU to hand out, the head runs no model.
+      rayStartParams: {num-cpus: "0", object-store-memory: "200000000"}
+      template: {{- include "herdline.rayPod" (list . $ray.head 0) | nindent 8 }}
+    workerGroupSpecs:
+      {{- range $name, $group := $groups }}
+      - groupName: {{ $name }}
+        replicas: {{ $group.minReplicas }}
+        minReplicas: {{ $group.minReplicas }}
+        maxReplicas: {{ $group.maxReplicas }}
+        rayStartParams: {num-cpus: {{ quote $group.cpus }}, object-store-memory: "400000000"}
+        template: {{- include "herdline.rayPod" (list $ $group (eq $name "gpu" | ternary 1 0)) | nindent 10 }}
+      {{- end }}
+{{- end }}
