@@ -23,6 +23,7 @@ _FORMS = ("csv", "european.csv", "quoted.csv", "jsonl", "parquet")
 def _tables(kind: str) -> Iterator[pl.DataFrame]:
     """In order of time, with all animals in each stretch, as a gateway would log them."""
     random, animals = np.random.default_rng(0), _ANIMALS[kind]
+    values: dict[str, np.ndarray]
     for first in range(0, 10**12, _ROWS):
         step, animal = np.divmod(np.arange(first, first + _ROWS), animals)
         if kind == "acceleration":

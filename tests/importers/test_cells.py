@@ -65,6 +65,7 @@ def test_each_usual_spelling_of_a_time_is_that_time():
         (["03/04/2026"], {"dates": "dmy"}, "2026-04-03"),
         (["03/04/2026"], {"dates": "mdy"}, "2026-03-04"),
         (["03.04.2026"], {}, "2026-04-03"),
+        (["14/03/26"], {}, "2026-03-14"),
         (["04/04/2026"], {}, "2026-04-04"),
         (["03/04/25", "14/04/25"], {}, "2025-04-03"),
         (["25/04/03", "25/04/14"], {"dates": "ymd"}, "2025-04-03"),
@@ -79,6 +80,7 @@ def test_day_and_month_follow_the_files_clue_or_the_option(dates, options, first
     [
         (["03/04/2026"], r'row 2: the date "03/04/2026" is ambiguous.*--dates dmy or --dates mdy'),
         (["25/04/03", "25/04/14"], "--dates dmy or --dates ymd"),
+        (["26/03/14"], "--dates dmy or --dates ymd"),
         (["13/04/2026", "04/14/2026"], "day first in some rows"),
     ],
 )
@@ -227,6 +229,17 @@ def test_durations_and_decimals_are_numbers():
         read("animal,time,water_l,duration_s\nA,2026-03-14 08:00,1.25,0:05:13"),
     ):
         assert (got["water_l"], got["duration_s"]) == ([1.25], [313])
+
+
+def test_an_id_that_was_guarded_from_a_spreadsheet_is_itself():
+    assert read('animal\n="007"\n\'=1+1')["animal"] == ["007", "=1+1"]
+    assert read(parquet(animal=["'=1+1"]), "a.parquet")["animal"] == ["'=1+1"]
+
+
+def test_a_stored_time_far_outside_our_era_is_rejected_by_row():
+    times = pl.Series([2**62, -(2**62)]).cast(pl.Datetime("ms"))
+    got = read(parquet(animal=["A", "B"], time=times, water_l=[5, 5]), "w.parquet", zone="Europe/Rome")
+    assert ("future" in got.rejects[1], "before 1990" in got.rejects[2]) == (True, True)
 
 
 def test_a_missing_label_from_r_is_no_label():

@@ -5,7 +5,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 from sqlalchemy import func
+from typer.testing import CliRunner
 
+from herdline.cli.commands.imports import app
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
@@ -13,7 +15,7 @@ from herdline.history import herds, schema
 from herdline.importers import table, table_files
 from herdline.service import exports, imports
 from tests.importers.reading import parquet
-from tests.rig import herdline, us
+from tests.rig import us
 
 FILES = {
     "animals": "animal,barn,breed,birth_date,eid,time,left\n007,north,Angus,2022-04-23,982000123456789,2025-01-15,"
@@ -128,9 +130,9 @@ def test_a_long_recording_is_scored_as_it_is_read(farm, monkeypatch):
 
 def test_the_command_keeps_the_good_rows_and_its_status_tells_of_the_rest(farm, rig, tmp_path):
     (tmp_path / "w.csv").write_text("animal,time,Wt\n7,2026-03-14,500\n9.82E+14,2026-03-14,500\n")
-    arguments = "import", "--farm", "north", "--map", "Wt=weight_kg", tmp_path / "w.csv"
-    done = herdline(rig.settings.data_dir, *arguments, check=False)
-    assert (done.returncode, done.stdout) == (1, "w.csv: 1 row of weights, 1 rejected\n")
+    arguments = ["--farm", "north", "--map", "Wt=weight_kg", str(tmp_path / "w.csv")]
+    done = CliRunner().invoke(app, arguments, env={"HERDLINE_DATA_DIR": str(rig.settings.data_dir)})
+    assert (done.exit_code, done.stdout) == (1, "w.csv: 1 row of weights, 1 rejected\n")
     assert 'w.csv row 3: animal "9.82E+14" lost its digits' in done.stderr
     assert farm.online("animal_daily")["7"][1]["weight_kg"] == 500
 

@@ -62,6 +62,8 @@ def test_a_vendors_headings_and_units_become_herdlines(text, options, column, ex
         ("animal,time,x_g,y_g,z_g\n" + "".join(f"7,{T}:00.{n:02},0,0,9.8\n" for n in range(100)), "m/s²"),
         (f'animal,time,weight_kg\n"7,{T},500\n8,{T},500', "row 2: a cell opens with"),
         (f"animal,time,weight_kg\nBl\xe5,{T},500".encode("cp1252"), "--encoding cp1252"),
+        ("animal,time,x_g,y_g,z_g\n" + "".join(f"7,{1773493500 + n},0,0,1\n" for n in range(200)), "at 1 Hz"),
+        (f"animal,time,weight_kg\n7,{T},500\n\nanimal,time,water_l\n7,{T},20", "row 4 starts a table"),
         ("", "empty"),
     ],
 )

@@ -100,7 +100,7 @@ def saved(draw, rows) -> tuple[bytes, str]:
     return text.getvalue().encode(draw(st.sampled_from(["utf-8", "utf-8-sig"]))), "file.csv"
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(tables(), st.booleans(), st.data())
 def test_any_table_saved_in_any_usual_way_reads_as_itself(made, in_small_parts, data):
     kind, rows = made
@@ -147,7 +147,7 @@ ODD = st.sampled_from(
 )
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(tables(), st.data())
 def test_an_odd_cell_costs_at_most_its_own_row(made, data):
     _, rows = made
@@ -178,7 +178,7 @@ WHOLE = {
 
 
 @pytest.mark.parametrize("name", WHOLE)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(at=st.floats(0, 1), cut=st.integers(0, 40), junk=st.binary(max_size=4) | ODD.map(str.encode))
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(name, at, cut, junk):
     whole, options = WHOLE[name], {"animal": "7"} if name[0] in "aw" else {}

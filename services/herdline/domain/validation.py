@@ -132,6 +132,10 @@ def _rules(kind: Kind, now_us: int) -> Iterator[Rule]:
         yield ~left_us.is_between(time_us.fill_null(EARLIEST_US), FOREVER_US), "left must be after time"
         is_date = born.str.contains(r"^\d{4}-\d\d-\d\d$") & born.str.to_date("%F", strict=False).is_not_null()
         yield born.is_not_null() & ~is_date, "birth_date must be a date, as in 2024-03-31"
+        yield (
+            born.str.to_date("%F", strict=False).dt.epoch("us") > now_us + DAY_US,
+            "birth_date is in the future",
+        )
 
 
 def _signal(table: pl.DataFrame) -> Signal:

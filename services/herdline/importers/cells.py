@@ -6,6 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
+from herdline.domain.errors import InvalidError
 from herdline.importers import units
 from herdline.importers.clocks import Clock
 from herdline.importers.dates import find_order
@@ -13,7 +14,7 @@ from herdline.importers.layout import Layout
 from herdline.importers.numbers import MISSING, Numbers
 from herdline.importers.options import Options
 from herdline.importers.table import Parts, Table
-from herdline.importers.table_files import FORMULA_START
+from herdline.importers.table_files import unescaped
 from herdline.importers.times import date_texts, read_times, with_date
 
 _NOT_A_TIME = "is not a time; write it as 2026-03-31 14:00"
@@ -60,7 +61,8 @@ class Cells:
         reasons = [part["reason"]] if "reason" in part else []
         for name, column in self._layout.among(*kind.id_columns, *kind.texts).items():
             if name not in self._times:
-                typed = typed.with_columns(_text(part[column.place]).alias(name))
+                text = _text(part[column.place])
+                typed = typed.with_columns((unescaped(text) if self._table.is_csv else text).alias(name))
         sources = typed.select(
             pl.col("row") * 0, *(name for name in (*kind.id_columns, "event") if name in typed)
         )
@@ -96,7 +98,14 @@ class Cells:
             other |= pl.col("0").str.contains(_NOT_DATA) & ~pl.any_horizontal(pl.lit(False), *told).fill_null(
                 False
             )
-        return part.filter(~other.fill_null(False))
+        part = part.filter(~other.fill_null(False))
+        if (time := self._times.get("time")) and time in texts:
+            again = part.filter(pl.col(time.place).is_in([h for h in self._table.headings if h.strip()]))
+            if len(again):
+                raise InvalidError(
+                    f"row {again['row'][0]} starts a table with other headings: save each as a file"
+                )
+        return part
 
     def _time_cells(self, part: pl.DataFrame) -> dict[str, pl.Series]:
         date, cells = self._layout.columns.get("date"), {}
@@ -122,7 +131,7 @@ class Cells:
 
 def _text(cells: pl.Series) -> pl.Series:
     if not cells.dtype.is_float():
-        return cells.cast(pl.String).str.replace(f"^'('*{FORMULA_START})", "$1")
+        return cells.cast(pl.String)
     # Past this a float has dropped digits. In this form `clean_id` says so.
     exact = 2 ** (53 if cells.dtype == pl.Float64 else 24)
     rounded = cells.filter((cells.abs() > exact) & cells.is_finite()).unique()

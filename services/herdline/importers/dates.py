@@ -57,8 +57,11 @@ def find_order(batches: Iterable[Iterable[tuple[int, str]]]) -> str:
 def _orders(dates: Iterable[tuple[str, ...]]) -> list[str]:
     dates = [fields for fields in dates if any(_date(fields, order) for order in ("dmy", "mdy", "ymd"))]
     orders = ["dmy", "mdy"]
-    # Of 26/03/14 and 26/03/15, the field that stays is more likely the year.
-    if len({fields[0] for fields in dates}) <= len({fields[2] for fields in dates}):
+    # Few write 26/03/14 with the year first. It is in doubt where that field stays the same or is later.
+    firsts, lasts = ({int(fields[at]) for fields in dates} for at in (0, 2))
+    if len(firsts) < len(lasts) or (
+        len(firsts) == len(lasts) and min(firsts, default=0) > min(lasts, default=0)
+    ):
         orders.append("ymd")
     return [order for order in orders if all(_date(fields, order) for fields in dates)]
 

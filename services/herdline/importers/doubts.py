@@ -2,32 +2,43 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.kinds import Kind
+from herdline.domain.time import SECOND_US
 from herdline.importers.headings import Claim
 from herdline.importers.layout import Layout
+from herdline.importers.periods import spacing_us
 
 _CLASHING_SHARE_MAX = 0.2
+_ROWS_TO_JUDGE = 100
 
 
 def check_units(layout: Layout, rows: pl.DataFrame) -> None:
     for name, column in layout.columns.items():
         guessed = column.meaning.claim < Claim.OWN_NAME and column.meaning.unit is None
-        if name.endswith("_pct") and guessed and 0 < (rows.select(pl.max(name)).item() or 0) <= 1:
+        if "_pct" in name and guessed and 0 < (rows.select(pl.max(name)).item() or 0) <= 1:
             raise InvalidError(
                 f'"{column.heading}" never passes 1, as if it held fractions: add'
                 f' --map "{column.heading}={name}:fraction" or --map "{column.heading}={name}:%"'
             )
     if layout.kind is kinds.ACCELERATION and layout.columns["x_g"].meaning.unit is None:
         length = pl.sum_horizontal(pl.col(layout.kind.number_names) ** 2).sqrt()
-        if len(rows) >= 100 and 9 < (usual := rows.select(length.median()).item()) < 11:
+        if len(rows) >= _ROWS_TO_JUDGE and 9 < (usual := rows.select(length.median()).item()) < 11:
             raise InvalidError(
                 f"acceleration is usually {usual:.1f}, as if in m/s², where gravity is 1 g: give each axis its"
                 f' unit, as in --map "{layout.columns["x_g"].heading}=x_g:m/s2"'
             )
+
+
+def check_rate(rows: pl.DataFrame) -> None:
+    """Slower samples would get no behavior, and much faster ones would count as the same instant."""
+    gaps_us = spacing_us(kinds.ACCELERATION, rows)
+    if len(gaps_us) >= _ROWS_TO_JUDGE and not 9 <= (rate_hz := SECOND_US / np.median(gaps_us)) <= 112:
+        raise InvalidError(f"the samples come at {rate_hz:.3g} Hz: resample them to between 10 and 100 Hz")
 
 
 def spellings(kind: Kind, rows: pl.DataFrame) -> Iterator[str]:

@@ -61,6 +61,8 @@ class File:
         doubts.check_clashes(
             self.layout, self._cells.first, guessed and self._period_s == DAY_US // SECOND_US
         )
+        if self.kind is kinds.ACCELERATION:
+            doubts.check_rate(self._cells.first)
 
     @property
     def notes(self) -> list[str]:
@@ -92,7 +94,7 @@ class File:
         if self.table.is_small or not ids:
             return first
         steps = first.select(pl.col("time_us").diff().over(ids).sign().drop_nulls()).to_series()
-        if len(steps) > len(first) / 2 and abs(steps.sum()) > 0.9 * len(steps):
+        if len(steps) > len(first) / 2 and abs(steps.to_numpy().mean()) > 0.9:
             return first
         some, found = first.select(ids).unique(maintain_order=True).head(20), first.clear()
         for rows, _ in self._cells.parts():

@@ -38,6 +38,11 @@ _OTHER_NAMES = {
     "radiation_wm2": "solar_radiation",
     "rumination_min": "ruminating rumination_time",
     "feeding_min": "eating feeding_time eating_time",
+    **{
+        f"{stem}_{unit}_{end}": f"{stem}_{end} {end}_{stem}"
+        for stem, unit in (("rh", "pct"), ("wind", "ms"), ("pressure", "hpa"))
+        for end in ("min", "max")
+    },
     **{f"{axis}_g": f"acc_{axis} accel_{axis} accelerometer_{axis}" for axis in "xyz"},
 }
 _EXACT = {key(column): column for column in COLUMNS}
@@ -84,7 +89,7 @@ class Vocabulary:
         if whole in _EXACT:
             return Meaning(_EXACT[whole], Claim.OWN_NAME)
         if column := _STEMS.get(whole):
-            needs_unit = column in NUMBERS and not column.endswith(_ONE_USUAL_UNIT)
+            needs_unit = column in NUMBERS and not any(unit in column for unit in _ONE_USUAL_UNIT)
             return Meaning(column, Claim.NO_UNIT if needs_unit else Claim.OTHER_NAME)
         for cut in range(min(len(parts) - 1, 4), 0, -1):
             column = _STEMS.get("".join(parts[:cut]))

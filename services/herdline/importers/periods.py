@@ -32,7 +32,7 @@ def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, dated: bool, sto
     rows = rows.filter(pl.col("time_us").is_between(0, FOREVER_US))
     if not len(rows):
         return 0
-    gaps_us, wall_us = _gaps_us(kind, rows), _wall_us(rows["time_us"], zone)
+    gaps_us, wall_us = spacing_us(kind, rows), _wall_us(rows["time_us"], zone)
     at_midnight = not (wall_us % DAY_US).any()
     if dated and at_midnight:
         return _DAY_S
@@ -88,7 +88,7 @@ def _by_source(kind: Kind, rows: pl.DataFrame) -> list[pl.Expr]:
     return [pl.col(name) for name in kind.id_columns if name in rows] or [pl.lit(0)]
 
 
-def _gaps_us(kind: Kind, rows: pl.DataFrame) -> Ints:
+def spacing_us(kind: Kind, rows: pl.DataFrame) -> Ints:
     gaps = rows.sort("time_us").select(pl.col("time_us").diff().over(_by_source(kind, rows))).to_series()
     return gaps.filter(gaps > 0).to_numpy()
 

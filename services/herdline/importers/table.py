@@ -28,6 +28,7 @@ class Table:
     """The lines above the headings."""
     decimal_point: bool = True
     """Whether `1.234` is a little over one unless the file shows otherwise."""
+    is_csv: bool = False
     notes: Sequence[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -29,6 +29,11 @@ def csv_text(table: pl.DataFrame, header: bool = True) -> str:
     return safe.write_csv(include_header=header, datetime_format="%Y-%m-%dT%H:%M:%S%.f%:z")
 
 
+def unescaped(cells: pl.Series) -> pl.Series:
+    """Undo `csv_text`, and the `="007"` by which other programs keep a spreadsheet from dropping zeros."""
+    return cells.str.replace(f"""^="(.*)"$|^'('*{FORMULA_START})""", "$1$2")
+
+
 def write(path: Path, tables: Iterable[pl.DataFrame], timezone: str) -> int:
     """Write one or more tables with the same columns as one file, whole or not at all; return the rows."""
     import pyarrow.parquet

@@ -32,8 +32,9 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
     farm, content = call.farm(request.farm), request.encoded
     if len(content) > FILE_BYTES_MAX:
         raise LimitError(f"a file may have {FILE_BYTES_MAX:,} bytes at most here; use `herdline import`")
-    texts = {field.name: getattr(request, field.name) for field in dataclasses.fields(Options)}
-    options = Options(**texts | {"map": tuple(request.map)})
+    given = {field.name: getattr(request, field.name) for field in dataclasses.fields(Options)}
+    given["map"] = tuple(request.map)
+    options = Options(**given)
     name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", request.name)[-1])[-60:].lstrip(".") or "file"
     if call.caller.key_id:
         call.service.throttle.ingest(call.caller.tenant, call.limits, len(content))

@@ -51,6 +51,6 @@ def _sources(herd: Herd, subject: Subject, devices: pl.Series, ids: Ints) -> Int
     """-1 where the farm has no such source."""
     pairs = pl.DataFrame({"device": devices.fill_null(""), "id": ids})
     distinct = pairs.unique()
-    found = [herd.source_ids.get((subject.value, *pair), -1) for pair in distinct.iter_rows()]
+    found = [herd.source_ids.get((subject.value, device, id_), -1) for device, id_ in distinct.iter_rows()]
     distinct = distinct.with_columns(source=pl.Series(found, dtype=pl.Int64))
     return pairs.join(distinct, on=["device", "id"], maintain_order="left")["source"].to_numpy()

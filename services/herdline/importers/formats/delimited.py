@@ -42,7 +42,7 @@ def open_table(path: Path, encoding: str, vocabulary: Vocabulary) -> Table:
                 text.line()
             yield from _parts(text, separator, len(headings), at + 2)
 
-    return Table(headings, read, head[:at], decimal_point=separator == ",")
+    return Table(headings, read, head[:at], decimal_point=separator == ",", is_csv=True)
 
 
 def _first_row(head: list[str], at: int, separator: str) -> tuple[list[str], int]:

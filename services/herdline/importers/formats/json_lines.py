@@ -1,4 +1,4 @@
-"""JSON Lines: one object a line, whose keys are the headings."""
+"""JSON Lines: one object a line, whose keys are the headings. An array laid out so will do."""
 
 import json
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def open_table(path: Path, encoding: str) -> Table:
         if len(keys) > COLUMNS_MAX:
             break
     if lines and not keys:
-        raise InvalidError("no line holds a JSON object: write one object a line, with no array around them")
+        raise InvalidError("no line holds a JSON object: write one object a line")
 
     def read() -> Parts:
         size = rows_per_part(len(keys))
@@ -48,8 +48,8 @@ def _objects(path: Path, encoding: str) -> Iterator[tuple[Objects, float]]:
     with open_text(path, encoding) as text:
         while run := text.lines(_CHARS_PER_PART):
             lines = run.removesuffix("\n").split("\n")
-            numbers = [at for at, line in enumerate(lines, row) if line.strip()]
-            filled = [lines[at - row] for at in numbers]
+            numbers = [at for at, line in enumerate(lines, row) if line.strip(" \t[]")]
+            filled = [lines[at - row].rstrip(" \t,") for at in numbers]
             yield list(zip(numbers, _together(filled) or map(_object, filled), strict=True)), text.done()
             row += len(lines)
 

@@ -10,6 +10,9 @@ import polars as pl
 from herdline.domain.errors import InvalidError
 from herdline.importers.table import Parts, Table, rows_per_part
 
+_TICKS_PER_DAY = {"day": 1, "ms": 86_400_000, "us": 86_400_000_000, "ns": 86_400_000_000_000}
+_DAYS_MAX = 100_000
+
 
 def open_table(path: Path) -> Table:
     with _opened(path) as file:
@@ -41,8 +44,12 @@ def _opened(path: Path) -> Iterator[Any]:
 def _plain(column: pl.Series) -> pl.Series:
     """As a number, a time or text."""
     dtype = column.dtype
-    if dtype.is_integer() or dtype.is_float() or dtype in (pl.Datetime, pl.Date):
+    if dtype.is_integer() or dtype.is_float():
         return column
+    if dtype in (pl.Datetime, pl.Date):
+        # Polars cannot print a time far outside our era. These limits are still rejected by row.
+        per_day = _TICKS_PER_DAY[getattr(dtype, "time_unit", "day")]
+        return column.to_physical().clip(-_DAYS_MAX * per_day, _DAYS_MAX * per_day).cast(dtype)
     if dtype == pl.Duration:
         return (column.dt.total_microseconds() / 1e6).cast(pl.String) + " s"
     if dtype == pl.Time:

@@ -1,9 +1,9 @@
 """A text file as runs of whole lines."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from herdline.domain.errors import InvalidError
 
@@ -12,7 +12,7 @@ _LINE_CHARS_MAX = 1_000_000
 
 
 class Text:
-    def __init__(self, file: io.TextIOWrapper, size: int) -> None:
+    def __init__(self, file: TextIO, size: int) -> None:
         self._file, self._size = file, size
 
     def line(self) -> str:

@@ -21,6 +21,7 @@ _RECORD = struct.Struct("<BBIH")
 _SEPARATOR, _PACKED, _EVENT, _PLAIN = 0x1E, 0x00, 0x03, 0x1A
 _FALLS_ASLEEP, _WAKES = b"\x08", b"\x09"
 _COUNTS_PER_G = {"NEO": 341, "CLE": 341, "MOS": 256, "TAS": 256}
+_BIT_VALUES = np.array([-2048, *(1 << bit for bit in range(10, -1, -1))], np.int16)
 _SLEEP_S_MAX = 7 * DAY_US // SECOND_US
 
 Counts = NDArray[np.int16]
@@ -98,10 +99,8 @@ def _counts(kind: int, payload: bytes) -> Counts:
     if kind != _PACKED:
         return np.empty((0, 3), np.int16)
     # Twelve signed bits a value, in the order y, x, z.
-    bits = np.unpackbits(np.frombuffer(payload, np.uint8), count=len(payload) * 8 // 36 * 36).reshape(
-        -1, 3, 12
-    )
-    return (bits @ np.array([-2048, *(1 << np.arange(10, -1, -1))], np.int16))[:, [1, 0, 2]]
+    bits = np.unpackbits(np.frombuffer(payload, np.uint8), count=len(payload) * 8 // 36 * 36)
+    return (bits.astype(np.int16).reshape(-1, 3, 12) @ _BIT_VALUES)[:, [1, 0, 2]]
 
 
 def _batches(seconds: Iterator[tuple[int, Counts]]) -> Iterator[list[tuple[int, Counts]]]:

@@ -46,9 +46,9 @@ def translate(table: Table, zone: tzinfo) -> Table:
             unit = re.search(rf"(?m)^\W*{name}\s.*\((.+)\)", header)
             if not unit:
                 raise InvalidError(f"the NASA POWER header gives no unit for {name}")
-            value = pl.when(~cell[name].str.contains(rf"^{fill[1] if fill else -999}([.,]0*)?$")).then(
-                cell[name]
-            )
+            value: pl.Expr = pl.when(
+                ~cell[name].str.contains(rf"^{fill[1] if fill else -999}([.,]0*)?$")
+            ).then(cell[name])
             if hourly and key(unit[1]) == "mmday":
                 value = value.str.replace(",", ".").cast(pl.Float64, strict=False) / 24
             values[f"{stem} ({_UNITS.get(key(unit[1]), unit[1])})"] = value
