@@ -25,9 +25,11 @@ from google.protobuf.message_factory import GetMessageClass
 from herdline.cli import processes
 from herdline.cli.compose import build_service
 from herdline.domain.access import Caller
+from herdline.domain.farm import Subject
 from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
 from herdline.gateway.main import serving
 from herdline.history import keys
+from herdline.models.family import all_families
 from herdline.runtime.clock import ManualClock, wall_clock
 from herdline.runtime.settings import Settings
 from herdline.service.core import methods
@@ -104,16 +106,15 @@ def _measure(plan: Plan, server: psutil.Process, addresses: Any, key: str) -> No
     as_json = json.dumps(
         {"weights": [{"animal": "1", "time": "2026-01-01T00:00:00Z", "weight_kg": 500}] * 1000}
     )
-    families = ("behavior", "stress", "animal_state", "intake")
+    families = [name for name, family in all_families().items() if family.subject is Subject.ANIMAL]
     calls = {
         "GetFarm": rpc("Farms.GetFarm"),
         **{
             f"Predict {name}, one animal": rpc("Predictions.Predict", family=name, **one) for name in families
         },
-        "Predict intake, one animal, REST": lambda: http.get(
-            "/predict/intake", params=one
+        "Predict stress, one animal, REST": lambda: http.get(
+            "/predict/stress", params=one
         ).raise_for_status(),
-        "Predict intake, a page": rpc("Predictions.Predict", family="intake"),
         "Predict animal_state, a page": rpc("Predictions.Predict", family="animal_state"),
         "GetFeatures, one animal, one feature": rpc(
             "Features.GetFeatures", **hourly, **one, features=["steps"]

@@ -8,6 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from herdline.service import ingest
 from herdline.v1.ingest_pb2 import IngestRequest
 from tests.api.clients import Refused, refused, request_for
 from tests.api.running import hours_ago, shaking, steps, stored
@@ -37,6 +38,17 @@ def test_the_answer_names_each_bad_reading_and_the_good_ones_are_already_on_disk
     assert {reading.animal for reading in listed(api, "weights")} == {"bella", "007"}
     kept = [r for page in api.pages("Readings.ListRejects", farm="north", page_size=1) for r in page.rejects]
     assert [reject.reason for reject in reversed(kept)] == [reject.reason for reject in answer.rejects]
+
+
+def test_a_large_batch_is_stored_whole_and_its_last_word_stands(site, monkeypatch):
+    monkeypatch.setattr(ingest, "_ROWS_PER_SLICE", 2)
+    api, weights = site.tenant(), [weight(500 + number, "tag", number % 4) for number in range(7)]
+    animals = [{"animal": name, "eid": eid} for name, eid in (("a", ""), ("b", ""), ("bella", "tag"))]
+    api.call("Readings.Ingest", farm="north", batch={"weights": [*weights, weight(-1)], "animals": animals})
+    assert [(r.animal, r.weight_kg) for r in listed(api, "weights")] == [
+        ("bella", kg) for kg in (503, 506, 505, 504)
+    ]
+    assert len(api.call("Readings.ListRejects", farm="north").rejects) == 1
 
 
 def test_validate_only_answers_alike_and_stores_nothing(site, api):

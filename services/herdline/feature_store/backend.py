@@ -31,6 +31,8 @@ class Backend:
     def __init__(self, settings: Settings) -> None:
         folder = feast_dir(settings.data_dir)
         self._views = definitions(settings.data_dir)
+        self._reader: sqlite3.Connection | None = None
+        self._reading = threading.Lock()
         self._lock: AbstractContextManager[Any]
         self._failures: tuple[type[Exception], ...]
         if settings.redis_url:
@@ -61,19 +63,30 @@ class Backend:
     def read(
         self, view: str, columns: list[str], keys: Sequence[Sequence[str]], names: list[str]
     ) -> list[Row | None]:
+        if self._reader:
+            return self._read_sqlite(self._reader, view, _packed(columns, keys), names)
         entities = [_key(columns, key) for key in keys]
         with self._guard():
             found = self._store.online_read(self._config, self._views[view], entities, list(names))
         # Redis answers for a missing row with empty values, stamped 1970.
         return [row if stamp and stamp.timestamp() else None for stamp, row in found]
 
+    def _read_sqlite(
+        self, reader: sqlite3.Connection, view: str, keys: list[bytes], names: list[str]
+    ) -> list[Row | None]:
+        """Feast would decode every feature of a row, and a time for each, and wait for any write."""
+        places = ", ".join("?" * len(names))
+        query = f"SELECT feature_name, value FROM {PROJECT}_{view} WHERE entity_key = ? AND feature_name IN ({places})"
+        with self._guard(self._reading):
+            found = [reader.execute(query, (key, *names)).fetchall() for key in keys]
+        return [{name: Value.FromString(value) for name, value in row} or None for row in found]
+
     def delete(self, view: str, columns: list[str], keys: Sequence[Sequence[str]]) -> None:
         """Feast has no delete by entity, so this knows how each store lays out its rows."""
         for first in range(0, len(keys), _KEYS_PER_DELETE):
-            some = keys[first : first + _KEYS_PER_DELETE]
-            packed = [serialize_entity_key(_key(columns, key), _KEY_VERSION) for key in some]
+            packed = _packed(columns, keys[first : first + _KEYS_PER_DELETE])
             with self._guard():
-                if self._config.online_store.type == "redis":
+                if not self._reader:
                     self._store._client.unlink(*(key + PROJECT.encode() for key in packed))
                 else:
                     with self._store._get_conn(self._config) as connection:
@@ -81,9 +94,9 @@ class Backend:
                         connection.executemany(statement, zip(packed))
 
     @contextmanager
-    def _guard(self) -> Iterator[None]:
+    def _guard(self, lock: AbstractContextManager[Any] | None = None) -> Iterator[None]:
         try:
-            with self._lock:
+            with lock or self._lock:
                 yield
         except self._failures as error:
             raise UnavailableError(f"the feature store is unavailable: {error}") from error
@@ -112,9 +125,14 @@ class Backend:
             self._store.update(
                 self._config, [], [self._views[name] for name in (*VIEWS, WINDOWS)], [], [], True
             )
+            self._reader = sqlite3.connect(self._config.online_store.path, 60, check_same_thread=False)
 
 
 def _key(columns: list[str], key: Sequence[str]) -> Any:
     return EntityKey(
         join_keys=columns, entity_values=[Value(string_val=part) for part in key[: len(columns)]]
     )
+
+
+def _packed(columns: list[str], keys: Sequence[Sequence[str]]) -> list[bytes]:
+    return [serialize_entity_key(_key(columns, key), _KEY_VERSION) for key in keys]

@@ -1,9 +1,11 @@
 """Readings that come through the API."""
 
+import time
 from collections.abc import Iterable, Sequence
 
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.farm import Farm
+from herdline.domain.kinds import ANIMALS
 from herdline.domain.readings import Readings, Reject
 from herdline.history.farm_history import FarmHistory
 from herdline.history.readings import save_rejects
@@ -14,6 +16,8 @@ from herdline.v1 import readings_pb2
 from herdline.wire.decode import MESSAGE_BYTES_MAX, decode, to_reject
 
 _REJECTS_LISTED_MAX = 10_000
+_ROWS_PER_SLICE = 5000
+_ROOM_S = 0.01
 
 
 @handles("Readings.Ingest")
@@ -58,9 +62,29 @@ class DirectInlet:
     def send(
         self, farm: FarmHistory, message: bytes, readings: Readings, rejects: Sequence[readings_pb2.Reject]
     ) -> None:
-        with farm.write() as tx:
-            self._pipeline.store(tx, readings)
-            save_rejects(
-                tx, [("API", Reject(reject.kind, reject.index, reject.reason)) for reject in rejects]
-            )
+        """SQLite has one writer and no queue, so a large batch goes in slices, with room between for others."""
+        refused = [("API", Reject(reject.kind, reject.index, reject.reason)) for reject in rejects]
+        for number, part in enumerate(_slices(readings)):
+            if number:
+                time.sleep(_ROOM_S)
+            with farm.write() as tx:
+                self._pipeline.store(tx, part)
+                save_rejects(tx, [] if number else refused)
         self._pipeline.wake.set()
+
+
+def _slices(readings: Readings) -> list[Readings]:
+    large = {kind: table for kind, table in readings.tables.items() if len(table) > _ROWS_PER_SLICE}
+    small = Readings(
+        {kind: table for kind, table in readings.tables.items() if kind not in large}, readings.signals
+    )
+    if ANIMALS in large:  # The rest may name them by their tags.
+        small.tables[ANIMALS] = large.pop(ANIMALS)
+    return [
+        small,
+        *(
+            Readings({kind: rows})
+            for kind, table in large.items()
+            for rows in table.iter_slices(_ROWS_PER_SLICE)
+        ),
+    ]

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from herdline.domain.errors import InvalidError
 from herdline.domain.time import SECOND_US
 from herdline.features.views import View, view_named
@@ -9,7 +11,6 @@ from herdline.history import reader
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import features_pb2 as pb
-from herdline.wire.times import stamp
 
 
 @handles("Features.GetFeatures")
@@ -21,17 +22,19 @@ def get_features(call: Call, request: pb.GetFeaturesRequest) -> pb.GetFeaturesRe
     names = named_features(request, view) or series.feature_names
     ids, next_page_token = paging.subject_page(request, subjects, paging.VALUES_MAX // max(len(names), 1))
     rows = call.service.pipeline.around.online.read(farm.farm, view, list(subjects.texts[ids]), names)
-    response = pb.GetFeaturesResponse(next_page_token=next_page_token)
-    for subject, time_us, values in zip(
-        rows.subjects, rows.time_us.tolist(), rows.values.tolist(), strict=True
+    response, steps = pb.GetFeaturesResponse(next_page_token=next_page_token), series.steps
+    # A subject with no step has time 0, and a day's start is worked out for every day since the earliest.
+    newest = steps.at(np.where(rows.time_us, rows.time_us, rows.time_us.max(initial=0)))
+    ages_s = (tx.now_us - steps.start_us(newest + 1)) / SECOND_US
+    for subject, time_us, age_s, values in zip(
+        rows.subjects, rows.time_us.tolist(), ages_s.tolist(), rows.values.tolist(), strict=True
     ):
         row = response.rows.add(subject=subject)
         if time_us:
-            row.time.CopyFrom(stamp(time_us))
-            row.age_s = (tx.now_us - int(series.steps.start_us(series.steps.at(time_us) + 1))) / SECOND_US
-            row.values.update(
-                {name: value for name, value in zip(names, values, strict=True) if not math.isnan(value)}
-            )
+            row.time.seconds, row.age_s, known = time_us // SECOND_US, age_s, row.values
+            for name, value in zip(names, values, strict=True):
+                if not math.isnan(value):
+                    known[name] = value
     return response
 
 
