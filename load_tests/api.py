@@ -31,7 +31,7 @@ from herdline.gateway.main import serving
 from herdline.history import keys
 from herdline.models.family import all_families
 from herdline.runtime.clock import ManualClock, wall_clock
-from herdline.runtime.settings import Settings
+from herdline.runtime.settings import load_settings
 from herdline.service.core import methods
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
@@ -46,7 +46,9 @@ _MEASURE_S = 1.0
 def _serve(data_dir: Path, plan: Plan, parent: Connection) -> None:
     """A simulated farm on a clock that stands still, so that nothing falls due while it is measured."""
     stop = processes.stop_signal()
-    settings = Settings(data_dir=data_dir, http_port=0, grpc_port=0, tenant_calls_per_s=10**6)
+    settings = load_settings(
+        profile="embedded", data_dir=data_dir, http_port=0, grpc_port=0, tenant_calls_per_s=10**6
+    )
     service = build_service(settings, ManualClock(NOW_US))
     pipeline, tenant = service.pipeline, service.pipeline.history.tenant("default")
     farm, *_ = (tenant.create_farm(name, "UTC", simulated=True) for name in ("north", "flooded"))
@@ -62,7 +64,8 @@ def _serve(data_dir: Path, plan: Plan, parent: Connection) -> None:
 
 def _row(name: str, server: psutil.Process, call: Callable[[], object]) -> None:
     call()
-    times_s, used_s = [], sum(server.cpu_times()[:2])
+    times_s: list[float] = []
+    used_s = sum(server.cpu_times()[:2])
     while sum(times_s) < _MEASURE_S or len(times_s) < 5:
         started = time.perf_counter()
         call()
@@ -89,9 +92,9 @@ def _measure(plan: Plan, server: psutil.Process, addresses: Any, key: str) -> No
     channel, login = grpc.insecure_channel(addresses.grpc), {"authorization": f"Bearer {key}"}
     http = httpx.Client(base_url=f"{addresses.http}/v1/farms/north", headers=login, trust_env=False)
 
-    def rpc(method: str, farm: str = "north", **fields: Any) -> Callable[[], bytes]:
-        request = GetMessageClass(methods()[method].input_type)(farm=farm, **fields).SerializeToString()
-        stub = channel.unary_unary(f"/herdline.v1.{method.replace('.', '/')}")
+    def rpc(method: str, farm: str = "north", /, **fields: Any) -> Callable[[], bytes]:
+        request = GetMessageClass(methods()[method].input_type)(**fields | {"farm": farm}).SerializeToString()
+        stub: Any = channel.unary_unary(f"/herdline.v1.{method.replace('.', '/')}")
         return partial(stub, request, metadata=list(login.items()))
 
     def weighings(count: int, time_us: int) -> ReadingBatch:

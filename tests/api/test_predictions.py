@@ -4,6 +4,8 @@ import pytest
 
 from herdline.domain.time import HOUR_US, SECOND_US
 from herdline.models.family import all_families
+from herdline.service.models import train_model
+from herdline.training.recipe import Recipe
 from tests.api.clients import refused
 from tests.api.running import hours_ago, shaking, steps
 from tests.rig import NOW_US
@@ -77,3 +79,18 @@ def test_behavior_is_answered_for_every_second_and_predict_gives_the_last(site, 
     )
     a, b = api.call("Predictions.Predict", farm="north", family="behavior").predictions
     assert (a.input_age_s, b.input_age_s, a.estimates[0].label) == (25, 27, frames[-1].behaviors[0])
+
+
+def test_a_model_that_one_tenant_trained_never_answers_for_another(site, api, transport):
+    other = site.tenant(transport)
+    for client in (api, other):
+        site.feed(client, activity=[r for name in "abcd" for r in steps(range(0, 2400, 10), animal=name)])
+    assert train_model(site.history.tenant(api.tenant).farm("north"), Recipe.of("toy")).live
+    site.drain(api)
+    trained, plain = (
+        c.call("Predictions.Predict", farm="north", family="toy").predictions[0] for c in (api, other)
+    )
+    assert (trained.model.architecture, plain.model.architecture) == ("trend", "persistence")
+    assert trained.estimates[0].value > plain.estimates[0].value + 5
+    with refused("NOT_FOUND"):
+        other.call("Models.PromoteModel", farm="north", family="toy", version=trained.model.version)

@@ -18,6 +18,7 @@ from herdline.domain.errors import InvalidError
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
 from herdline.gateway.routes import Route, routes
+from herdline.runtime import telemetry
 from herdline.service.core import Service
 
 _ENVELOPE_BYTES = 10_000
@@ -82,7 +83,8 @@ def _handler(service: Service, route: Route) -> grpc.RpcMethodHandler:
             raise InvalidError(f"the request is not a {method.input_type.full_name}") from None
 
     def answer(given: Any, context: grpc.ServicerContext) -> Any:
-        with _as_caller(service, context) as caller:
+        parent = str(dict(context.invocation_metadata()).get("traceparent", ""))
+        with _as_caller(service, context) as caller, telemetry.request(name, parent):
             return service.call(caller, name, map(parse, given) if method.client_streaming else parse(given))
 
     def answers(given: bytes, context: grpc.ServicerContext) -> Iterator[Any]:

@@ -17,6 +17,7 @@ from herdline.gateway import api_docs, pages
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
 from herdline.gateway.routes import Route, routes
+from herdline.runtime import telemetry
 from herdline.service.core import Service
 from herdline.wire.json_form import to_json
 
@@ -85,7 +86,8 @@ def _endpoint(service: Service, route: Route) -> Endpoint:
             return route.request(request.path_params, request.query_params.multi_items(), part)
 
         given = map(parse, _lines(request, route.bytes_max)) if route.method.client_streaming else parse(body)
-        answer = service.call(caller, route.name, given)
+        with telemetry.request(route.name, request.headers.get("traceparent")):
+            answer = service.call(caller, route.name, given)
         if route.method.server_streaming:
             return _Stream(answer, route.sends_file)
         return Response(to_json(answer), headers=_PRIVATE, media_type="application/json")
@@ -142,7 +144,7 @@ class _Stream(StreamingResponse):
                 _events(everything), 200, {**_PRIVATE, "X-Accel-Buffering": "no"}, "text/event-stream"
             )
 
-    async def __call__(self, *arguments: Any) -> None:  # type: ignore[override]
+    async def __call__(self, *arguments: Any) -> None:
         with closing(self._answers):
             await super().__call__(*arguments)
 

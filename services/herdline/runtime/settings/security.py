@@ -14,31 +14,31 @@ _LIMITS = {limit.name: f"tenant_{limit.name}" for limit in fields(Limits)}
 class SecuritySettings(BaseModel):
     tls_cert_file: FilePath | None = None
     """The gateway's certificate chain, as PEM. With it, gRPC and HTTP accept only TLS."""
-    tls_key_file: FilePath | None = Field(None, validate_default=True)
+    tls_key_file: FilePath | None = Field(default=None, validate_default=True)
     """Its private key, as PEM."""
 
     kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     """How Herdline connects to Kafka."""
     kafka_sasl_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = "SCRAM-SHA-512"
     """How Herdline logs in to Kafka, with a SASL protocol."""
-    kafka_username: str = Field("", validate_default=True)
+    kafka_username: str = Field(default="", validate_default=True)
     """Herdline's own Kafka user."""
-    kafka_password: SecretStr | None = Field(None, validate_default=True)
+    kafka_password: SecretStr | None = Field(default=None, validate_default=True)
     """That user's password."""
     kafka_ca_file: FilePath | None = None
     """Who signed the brokers' certificates, as PEM; left out, the system's authorities."""
 
-    tenant_calls_per_s: int = Field(2000, ge=1)
+    tenant_calls_per_s: int = Field(default=2000, ge=1)
     """API calls a second for one tenant, on each gateway process."""
-    tenant_ingest_mb_per_s: int = Field(50, ge=1)
+    tenant_ingest_mb_per_s: int = Field(default=50, ge=1)
     """Megabytes of readings a second that one tenant may send to each gateway process."""
-    tenant_open_calls_max: int = Field(128, ge=1)
+    tenant_open_calls_max: int = Field(default=128, ge=1)
     """Calls of one tenant under way at one time, on each gateway process."""
-    tenant_open_streams_max: int = Field(64, ge=1)
+    tenant_open_streams_max: int = Field(default=64, ge=1)
     """Streams of answers that one tenant may hold open on each gateway process."""
-    tenant_farms_max: int = Field(1000, ge=1)
+    tenant_farms_max: int = Field(default=1000, ge=1)
     """Farms of one tenant."""
-    tenant_keys_max: int = Field(5000, ge=1)
+    tenant_keys_max: int = Field(default=5000, ge=1)
     """Working API keys of one tenant."""
 
     def limits(self, own: Mapping[str, int]) -> Limits:
