@@ -1,4 +1,7 @@
-"""The demo: a simulated farm's past, then its present, second by second."""
+"""The demo: a simulated farm's past, then its present, second by second. The worker trains its models meanwhile."""
+
+import threading
+from collections.abc import Callable
 
 import typer
 
@@ -6,13 +9,16 @@ from herdline.cli import processes
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import progress_bars
 from herdline.domain.access import Caller
+from herdline.domain.progress import Progress
 from herdline.domain.time import DAY_US, MINUTE_US, SECOND_US
-from herdline.history import keys
+from herdline.history import keys, model_records
+from herdline.history.farm_history import FarmHistory
+from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
-from herdline.service.models import train_model
+from herdline.simulator import episodes
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
-from herdline.training.recipe import Recipe
+from herdline.worker.chores.training import UNDER_WAY
 
 FARM = "demo"
 _COLLARS = 12
@@ -20,17 +26,52 @@ _PAST_DAYS = 30
 
 
 def run(settings: Settings, seed: int) -> None:
-    stop, service, plan = processes.stop_signal(), build_service(settings), Plan(seed)
-    pipeline, clock = service.pipeline, service.pipeline.history.clock
+    stop, service = processes.stop_signal(), build_service(settings)
+    pipeline, now_s = service.pipeline, service.pipeline.history.clock() // SECOND_US
+    plan = episodes.with_troubles(Plan(seed), now_s * SECOND_US)
     farm = pipeline.history.tenant(settings.tenant).create_farm(FARM, plan.timezone, simulated=True)
-    sent_s = clock() // SECOND_US
     with progress_bars() as progress:
-        progress(f"Simulating {_PAST_DAYS} days of {plan.animals} cows", 0, 1)
-        past = simulated.sensors(plan, sent_s * SECOND_US - _PAST_DAYS * DAY_US, sent_s * SECOND_US)
-        pipeline.ingest(farm, simulated.checked(simulated.herd(plan) | past))
-        pipeline.ingest(farm, simulated.collar_readings(plan, _COLLARS, sent_s - 900, sent_s, labelled=True))
-        train_model(farm, Recipe.of("behavior"), progress)
-        pipeline.drain(farm, progress)
+        _live_the_past(pipeline, farm, plan, now_s, progress)
+    key = keys.create(pipeline.history, Caller(settings.tenant), "demo")
+    with (
+        processes.embedded(service, stop) as at,
+        processes.in_background("simulator", _sender(pipeline, farm, plan, now_s, stop), stop),
+    ):
+        cow, header = plan.animal_names[0], f"-H 'Authorization: Bearer {key}'"
+        request = f'{{"farm": "{FARM}", "family": "stress", "subjects": ["{cow}"]}}'
+        typer.echo(
+            f"A simulated farm of {plan.animals} cows is live. A few are in trouble, and a barn's fans have"
+            " stopped. Ctrl-C ends it.\n\n"
+            f"Open this, which fills in the key, and log in (the API's reference is then at /docs):\n"
+            f"  {at.http}/login#key={key}\n\n"
+            f"Or try:\n  curl {header} '{at.http}/v1/farms/{FARM}/predict/behavior?subjects={cow}'\n"
+            f"  grpcurl -plaintext {header} -d '{request}' {at.grpc} herdline.v1.Predictions/Predict\n\n"
+            "Baselines answer, and say so, until each family's model is trained:"
+        )
+        _report_training(farm, stop)
+
+
+def _live_the_past(pipeline: Pipeline, farm: FarmHistory, plan: Plan, now_s: int, progress: Progress) -> None:
+    task, now_us = f"Simulating {_PAST_DAYS} days of {plan.animals} cows", now_s * SECOND_US
+    progress(task, 0, 2)
+    older = simulated.sensors(plan, now_us - _PAST_DAYS * DAY_US, now_us - DAY_US)
+    pipeline.ingest(farm, simulated.checked(simulated.herd(plan) | older))
+    # The labelled recording is full of matings, so it ends too long ago to raise alerts.
+    pipeline.ingest(
+        farm, simulated.collar_readings(plan, _COLLARS, now_s - 7200, now_s - 6600, labelled=True)
+    )
+    pipeline.drain(farm, progress)
+    progress(task, 1, 2)
+    # Readings that follow earlier ones are answered step by step, which gives the pages a day of forecasts.
+    pipeline.ingest(farm, simulated.checked(simulated.sensors(plan, now_us - DAY_US, now_us)))
+    pipeline.drain(farm, progress)
+    progress(task, 2, 2)
+
+
+def _sender(
+    pipeline: Pipeline, farm: FarmHistory, plan: Plan, sent_s: int, stop: threading.Event
+) -> Callable[[], None]:
+    clock = pipeline.history.clock
 
     def send() -> None:
         nonlocal sent_s
@@ -43,14 +84,14 @@ def run(settings: Settings, seed: int) -> None:
             pipeline.ingest(farm, simulated.checked(tables))
             sent_s = now_s
 
-    key = keys.create(pipeline.history, Caller(settings.tenant), "demo")
-    with processes.embedded(service, stop) as at, processes.in_background("simulator", send, stop):
-        cow, header = plan.animal_names[0], f"-H 'Authorization: Bearer {key}'"
-        request = f'{{"farm": "{FARM}", "family": "behavior", "subjects": ["{cow}"]}}'
-        typer.echo(
-            f"A simulated farm of {plan.animals} cows is live. Ctrl-C stops it.\n\n"
-            f"Open {at.http}/docs, with the key {key}\n\n"
-            f"curl {header} '{at.http}/v1/farms/{FARM}/predict/behavior?subjects={cow}'\n\n"
-            f"grpcurl -plaintext {header} -d '{request}' {at.grpc} herdline.v1.Predictions/Predict\n"
-        )
-        stop.wait()
+    return send
+
+
+def _report_training(farm: FarmHistory, stop: threading.Event) -> None:
+    told: set[model_records.Run] = set()
+    while not stop.wait(1):
+        with farm.read() as tx:
+            ended = {run for run in model_records.newest_runs(tx).values() if run.outcome != UNDER_WAY}
+        for run in ended - told:
+            typer.echo(f"  {run.family}: {run.outcome}")
+        told = ended

@@ -124,8 +124,10 @@ def _examples_at(data: FarmData, family: StepFamily, params: Params, ids: Ints, 
 
 
 def _baseline_error(family: Family, examples: Examples, params: Params) -> float | None:
-    baseline = Model(Bundle(family.manifest(family.baseline, params)))
-    error = family.error(examples, baseline.predict_all(examples), params)
+    """On those of the examples that it answers."""
+    values = Model(Bundle(family.manifest(family.baseline, params))).predict_all(examples)
+    answered = ~np.isnan(values).all(axis=(1, 2))
+    error = family.error(examples[answered], values[answered], params) if answered.any() else math.nan
     return error if math.isfinite(error) else None
 
 

@@ -18,12 +18,15 @@ from herdline.worker.trainer import train_apart
 
 log = logging.getLogger(__name__)
 
+UNDER_WAY = "training"
+
 
 def train_what_is_due(service: Service, stop: threading.Event) -> None:
     if not service.settings.train_automatically:
         return
     for farm in service.pipeline.history.farms():
-        for family in all_families().values():
+        # Behavior goes first: its labels change the time budgets that the others learn from.
+        for family in sorted(all_families().values(), key=lambda family: isinstance(family, StepFamily)):
             if stop.is_set():
                 return
             try:
@@ -41,7 +44,7 @@ def _claim(farm: FarmHistory, family: Family, settings: Settings) -> bool:
     with farm.write() as tx:
         if due := _due(tx, family, settings):
             lapses_us = tx.now_us + (settings.train_minutes_max + 5) * MINUTE_US
-            model_records.save_run(tx, Run(family.name, tx.now_us, lapses_us, "training"))
+            model_records.save_run(tx, Run(family.name, tx.now_us, lapses_us, UNDER_WAY))
     return due
 
 
