@@ -1,0 +1,224 @@
+"""One animal: what it did, what was expected of it, and what it drank, ate and weighed."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+from fastapi import Response
+
+from herdline.domain import kinds
+from herdline.domain.errors import InvalidError, NotFoundError
+from herdline.domain.time import DAY_US, Grid
+from herdline.gateway.pages import events
+from herdline.gateway.pages.charts import COLORS, Chart, Json
+from herdline.gateway.pages.collar import Collar
+from herdline.gateway.pages.guard import page
+from herdline.gateway.pages.herd import newest_behavior, present_label
+from herdline.gateway.pages.rhythm import USUAL_DAYS, rhythm, rhythm_figure
+from herdline.gateway.pages.visit import Visit, redirect
+from herdline.models.families.stress.answers import LEVELS
+from herdline.v1.herds_pb2 import AnimalRecord
+from herdline.v1.timelines_pb2 import Forecast
+from herdline.wire.timelines import during, estimated, measured
+from herdline.wire.times import stamp, stamp_us
+
+_BUDGET = ("feeding_min", "rumination_min", "drinking_min", "active_min", "intense_min", "resting_min")
+_HOURLY = (*_BUDGET, "body_temp_c", "steps", "vm_g", "delta_vm_g", "water_l", "dmi_kg", "feed_kg")
+_AMOUNTS = ("water_l", "dmi_kg", "feed_kg", "weight_kg")
+_HOURLY_BARS_DAYS_MAX = 7
+_AMOUNT_DAYS_MIN = 14
+_DOWNLOADS = ("budget", "timeline", "signal", "rhythm", "forecast", "amounts")
+
+
+@page("/farms/{farm}/animal")
+def animal(visit: Visit) -> Response:
+    typed = visit.text("animal")
+    try:
+        found = visit.call("Herds.ListAnimals", subjects=[typed]).animals
+    except NotFoundError:
+        found = visit.call("Herds.ListAnimals", search=typed, page_size=2).animals
+    if len(found) != 1:
+        return redirect(visit.to("herd", search=typed))
+    view, name = AnimalView(visit, found[0]), found[0].name
+    if part := visit.text("download"):
+        if part not in _DOWNLOADS:
+            raise InvalidError(f"there is no download {part!r}")
+        table = getattr(view, f"{part}_table").select(pl.repeat(name, pl.len()).alias("animal"), pl.all())
+        return visit.download(f"{name}-{part}", table)
+    return visit.render("animal", view=view, colors=COLORS)
+
+
+class AnimalView:
+    """Each part is read when the page or a download first asks for it."""
+
+    def __init__(self, visit: Visit, record: AnimalRecord) -> None:
+        self._visit, self._zone, self.record = visit, visit.farm.timezone, record
+        self.name = name = record.name
+        (newest,) = visit.call("Timelines.GetTimelines", animals=[name]).timelines
+        seconds = newest_behavior(visit, [name])
+        self.has_collar, self.doing = bool(seconds), "".join(map(present_label, seconds))
+        self.last_seen_us = max([stamp_us(newest.last_seen), *(stamp_us(one.origin) + 1 for one in seconds)])
+        dates = visit.text("from"), visit.text("to"), visit.number("days", 3)
+        self.period = visit.calendar.period(*dates, self.last_seen_us)
+        self.behavior = visit.text("behavior")
+        self.amounts_period = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
+
+    def _measured(self, grid: str, start_us: int, names: Iterable[str]) -> pl.DataFrame:
+        asked = {
+            "animals": [self.name],
+            "grid": grid,
+            "start": stamp(start_us),
+            "end": stamp(self.period.end_us),
+        }
+        return measured(self._visit.call("Timelines.GetTimelines", **asked).timelines[0], names)
+
+    def _forecast(self, family: str, **asked: Any) -> Forecast:
+        return self._visit.call(
+            "Timelines.GetForecasts", family=family, subjects=[self.name], **asked
+        ).forecasts[0]
+
+    def _within(self, table: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+        chosen = [name for name in names if name in table]
+        table = table.filter(pl.col("time_us") >= self.period.start_us).select("time_us", *chosen)
+        return table.filter(pl.any_horizontal(False, *(pl.col(name).is_not_null() for name in chosen)))
+
+    @cached_property
+    def _hourly(self) -> pl.DataFrame:
+        start_us = min(self.period.start_us, self.period.end_us - (USUAL_DAYS + 2) * DAY_US)
+        return self._measured("hour", start_us, _HOURLY)
+
+    @cached_property
+    def _daily(self) -> pl.DataFrame:
+        return self._measured("day", self.amounts_period.start_us, (*_BUDGET, *_AMOUNTS))
+
+    @cached_property
+    def collar(self) -> Collar:
+        return Collar.read(self._visit, self.name, self.period, self.behavior)
+
+    @cached_property
+    def indicators(self) -> list[str]:
+        return [name for name in _BUDGET if name in self._hourly or name in self._daily]
+
+    @cached_property
+    def _indicator(self) -> str:
+        """The time budget that the behavior filter stands for."""
+        if not self.behavior or self.behavior in kinds.MINUTES:
+            return self.behavior
+        return next((lane.indicator for lane in self.collar.lanes if lane.behavior == self.behavior), "none")
+
+    @cached_property
+    def budget_grid(self) -> Grid:
+        hourly = self.period.days <= _HOURLY_BARS_DAYS_MAX and any(name in self._hourly for name in _BUDGET)
+        return Grid.HOUR if hourly else Grid.DAY
+
+    @cached_property
+    def budget_table(self) -> pl.DataFrame:
+        table = self._hourly if self.budget_grid is Grid.HOUR else self._daily
+        return self._within(table, [self._indicator] if self._indicator else _BUDGET)
+
+    @property
+    def minutes_a_day(self) -> dict[str, float]:
+        table, steps_a_day = self.budget_table.drop("time_us"), DAY_US / self.budget_grid.value
+        return {column.name: column.mean() * steps_a_day for column in table if column.mean()}
+
+    @property
+    def budget_figure(self) -> Json | None:
+        chart = Chart(self.budget_grid, self._zone, "active_min")
+        for name in self.budget_table.columns[1:]:
+            chart.bars(self.budget_table, name)
+        chart.layout["showlegend"] = False
+        return chart.figure
+
+    @property
+    def timeline_table(self) -> pl.DataFrame:
+        return self.collar.by_minute
+
+    @property
+    def signal_table(self) -> pl.DataFrame:
+        return self.collar.signal
+
+    @cached_property
+    def measures(self) -> list[str]:
+        return self._hourly.columns[1:]
+
+    @cached_property
+    def measure(self) -> str:
+        """The hourly variable whose rhythm and forecast are shown."""
+        wanted = (self._visit.text("measure"), self._indicator, "rumination_min", *self.measures)
+        return next((name for name in wanted if name in self.measures), "")
+
+    @cached_property
+    def rhythm_table(self) -> pl.DataFrame:
+        return rhythm(self._hourly, self.measure, self._zone) if self.measure else pl.DataFrame()
+
+    @property
+    def rhythm_figure(self) -> Json | None:
+        return rhythm_figure(self.rhythm_table, self.measure)
+
+    @cached_property
+    def stress(self) -> Any:
+        """The newest answer of the period's last two days."""
+        return self._forecast("stress", **during(self.period.last_days(2))).newest
+
+    @property
+    def stress_level(self) -> str:
+        return next((LEVELS[int(one.value)] for one in self.stress.estimates if one.target == "level"), "")
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        return self._forecast(
+            "animal_state", steps_ahead=self._visit.number("ahead", 1), **during(self.period)
+        )
+
+    @cached_property
+    def forecast_table(self) -> pl.DataFrame:
+        expected = estimated([*self.forecast.past, *self.forecast.newest.estimates], self.measure)
+        actual = self._within(self._hourly, [self.measure])
+        return actual.join(expected, on="time_us", how="full", coalesce=True).sort("time_us")
+
+    @property
+    def forecast_figure(self) -> Json | None:
+        chart, forecast = Chart(Grid.HOUR, self._zone, self.measure), self.forecast
+        chart.forecast(estimated(forecast.past, self.measure), f"Forecast {forecast.steps_ahead} h earlier")
+        chart.line(self.forecast_table, self.measure, "What happened")
+        return chart.forecast(
+            estimated(forecast.newest.estimates, self.measure), "Newest forecast", "dot"
+        ).figure
+
+    @cached_property
+    def intake(self) -> Forecast:
+        return self._forecast("intake", **during(self.amounts_period))
+
+    @cached_property
+    def amounts_table(self) -> pl.DataFrame:
+        table = self._daily.drop(_BUDGET, strict=False)
+        for target in {estimate.target for estimate in self.intake.past}:
+            estimates = estimated(self.intake.past, target).rename({"forecast": "estimate"})
+            named = estimates.select("time_us", pl.exclude("time_us").name.prefix(f"{target}_"))
+            table = table.join(named, on="time_us", how="full", coalesce=True)
+        return table.sort("time_us")
+
+    @property
+    def amount_figures(self) -> dict[str, Json]:
+        figures = {}
+        for name in _AMOUNTS:
+            chart = Chart(Grid.DAY, self._zone, name)
+            if name == "weight_kg":
+                chart.line(self._daily, name, mode="lines+markers", connectgaps=True)
+            else:
+                chart.bars(self._daily, name, "Measured").forecast(
+                    estimated(self.intake.past, name), "Estimated"
+                )
+            if chart.figure:
+                figures[name] = chart.figure
+        return figures
+
+    @property
+    def alerts(self) -> list[Any]:
+        asked = {"animal": self.name, "page_size": 10, **during(self.period)}
+        return list(self._visit.call("Alerts.ListAlerts", **asked).alerts)
+
+    @property
+    def events(self) -> list[Any]:
+        return events.of(self._visit, [self.name, *filter(None, [self.record.barn])], self.period)

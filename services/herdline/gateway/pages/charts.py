@@ -1,0 +1,109 @@
+"""Plotly figures as plain JSON. `static/pages.js` adds the house style."""
+
+import html
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+import polars as pl
+
+from herdline.domain.time import Grid, Steps
+from herdline.domain.variables import variable
+from herdline.importers.table_files import with_times
+
+Json = dict[str, Any]
+
+INK, FORECAST, BAND, FAINT = "#1f4d3a", "#c2620a", "rgba(226, 135, 38, 0.18)", "#9aa8a0"
+COLORS = {
+    "feeding_min": "#3f9b5f",
+    "rumination_min": "#2f6fb0",
+    "resting_min": "#b9c4cf",
+    "active_min": "#e8b23a",
+    "intense_min": "#d0503c",
+    "drinking_min": "#52bfd0",
+    "water_l": "#2f6fb0",
+    "dmi_kg": "#3f9b5f",
+    "feed_kg": "#3f9b5f",
+}
+
+
+def plain(text: str) -> str:
+    """Plotly reads tags in its labels, and users' text must stay text."""
+    return html.escape(text, quote=False)
+
+
+def clock(time_us: Iterable[int], timezone: str) -> list[str]:
+    """Plotly knows no zones, so it is given what the farm's clock showed."""
+    table = with_times(pl.DataFrame({"time_us": pl.Series(list(time_us), dtype=pl.Int64)}), timezone)
+    return table["time"].dt.strftime("%F %T%.f").to_list()
+
+
+class Chart:
+    """Tables with a `time_us` column, drawn on one grid. A missing step breaks the line."""
+
+    def __init__(self, grid: Grid, timezone: str, name: str) -> None:
+        self._steps, self._variable = Steps(grid, timezone), variable(name)
+        self.data: list[Json] = []
+        when = "%a %-d %b" if grid is Grid.DAY else "%a %-d %b, %H:%M"
+        self.layout: Json = {
+            "xaxis": {"type": "date", "hoverformat": when},
+            "yaxis": {"title": {"text": self._variable.unit}, "hoverformat": f",.{self._variable.decimals}f"},
+            "barmode": "stack",
+            "shapes": [],
+        }
+
+    @property
+    def figure(self) -> Json | None:
+        return {"data": self.data, "layout": self.layout} if self.data else None
+
+    def bars(self, table: pl.DataFrame, column: str, name: str = "") -> "Chart":
+        if points := self._points(table, column):
+            style = {"marker": {"color": COLORS.get(column, INK)}, "name": name or variable(column).label}
+            self.data.append({"type": "bar", **points, **style})
+        return self
+
+    def line(
+        self, table: pl.DataFrame, column: str, name: str = "", color: str = INK, **style: Any
+    ) -> "Chart":
+        if points := self._points(table, column):
+            # A value with a gap on each side has no line to show it.
+            y = [None, *points["y"], None]
+            alone = any(a is c is None and b is not None for (a, b), (_, c) in pairwise(pairwise(y)))
+            look = {"mode": "lines+markers" if alone else "lines", "marker": {"size": 5}}
+            look["line"] = {"color": color, "width": 1.8}
+            self.data.append({**points, "name": name or variable(column).label, **look, **style})
+        return self
+
+    def forecast(self, table: pl.DataFrame, name: str, dash: str = "solid") -> "Chart":
+        if edge := self._points(table, "upper"):
+            # Plotly fills across gaps, so each unbroken stretch is a shape of its own.
+            x, low, high = edge["x"], self._points(table, "lower")["y"], edge["y"]
+            cuts = [-1, *(at for at, value in enumerate(high) if value is None), len(high)]
+            runs = [slice(a + 1, b) for a, b in pairwise(cuts) if b > a + 1]
+            self.data.append(
+                {
+                    "x": [at for run in runs for at in (*x[run], *x[run][::-1], None)],
+                    "y": [y for run in runs for y in (*low[run], *high[run][::-1], None)],
+                    "name": "80% interval",
+                    "mode": "none",
+                    "fill": "toself",
+                    "fillcolor": BAND,
+                    "hoverinfo": "skip",
+                    "legendgroup": "interval",
+                    "showlegend": not any("fill" in trace for trace in self.data),
+                }
+            )
+        return self.line(table, "forecast", name, line={"color": FORECAST, "width": 1.6, "dash": dash})
+
+    def _points(self, table: pl.DataFrame, column: str) -> Json:
+        if column not in table or not len(
+            table := table.select("time_us", column).drop_nulls().sort("time_us")
+        ):
+            return {}
+        step = self._steps.at(table["time_us"].to_numpy())
+        values = dict(zip(step.tolist(), table[column].round(3), strict=True))
+        shown = sorted({*values, *(step[:-1] + 1).tolist()})
+        return {
+            "x": clock(self._steps.start_us(shown), self._steps.timezone),
+            "y": [values.get(s) for s in shown],
+        }

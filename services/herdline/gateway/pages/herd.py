@@ -1,0 +1,74 @@
+"""The herd: search, filter, sort and download."""
+
+from typing import Any
+
+import polars as pl
+from fastapi import Response
+
+from herdline.gateway.pages.guard import page
+from herdline.gateway.pages.visit import Visit
+from herdline.wire.times import stamp_us
+
+PAGE_SIZE = 50
+_NOW_S = 120
+
+
+@page("/farms/{farm}/herd")
+def herd(visit: Visit) -> Response:
+    filters = {
+        "search": visit.text("search"),
+        "barn": visit.text("barn"),
+        "left": bool(visit.text("left")),
+        "sort": visit.text("sort"),
+        "descending": bool(visit.text("descending")),
+    }
+    if visit.text("download"):
+        return visit.download("herd", _whole(visit, filters))
+    found = visit.call("Overview.SearchHerd", page_size=PAGE_SIZE, page_token=visit.text("skip"), **filters)
+    names = [row.animal for row in found.rows]
+    seen_us = {row.animal: stamp_us(row.last_seen) for row in found.rows}
+    doing = {}
+    for answer in newest_behavior(visit, names):
+        seen_us[answer.subject] = max(seen_us[answer.subject], stamp_us(answer.origin))
+        if label := present_label(answer):
+            doing[answer.subject] = label
+    alerts = visit.call("Alerts.GetWorklist", barn=filters["barn"], page_size=1000).alerts
+    return visit.render(
+        "herd",
+        found=found,
+        size=PAGE_SIZE,
+        barns=visit.call("Herds.ListBarns").barns,
+        seen_us=seen_us,
+        doing=doing,
+        alerts={alert.animal: alert for alert in reversed(alerts)},
+    )
+
+
+def newest_behavior(visit: Visit, names: list[str]) -> list[Any]:
+    """The answers of those animals that have any."""
+    answers = (
+        visit.call("Predictions.Predict", family="behavior", subjects=names).predictions if names else []
+    )
+    return [answer for answer in answers if answer.estimates]
+
+
+def present_label(answer: Any) -> str:
+    return answer.estimates[0].label if answer.input_age_s < _NOW_S else ""
+
+
+def _whole(visit: Visit, filters: dict[str, Any]) -> pl.DataFrame:
+    """Every page of the list."""
+    figures = list(visit.call("Overview.SearchHerd", page_size=1).figures)
+    rows = [
+        (
+            row.animal,
+            row.eid or None,
+            row.barn or None,
+            stamp_us(row.last_seen) or None,
+            *map(row.figures.get, figures),
+        )
+        for row in visit.call_all("Overview.SearchHerd", page_size=10_000, **filters)
+    ]
+    columns = {**dict.fromkeys(("animal", "eid", "barn"), pl.String), "last_seen_us": pl.Int64}
+    table = pl.DataFrame(rows, {**columns, **dict.fromkeys(figures, pl.Float64)}, orient="row")
+    return table.with_columns(pl.col(pl.Float64).round(2))

@@ -1,0 +1,46 @@
+"""Today: the worklist and the barns. Also every alert of the past, and what people do with one."""
+
+from fastapi import Response
+
+from herdline.gateway.pages.barn_cards import barn_cards
+from herdline.gateway.pages.guard import page
+from herdline.gateway.pages.visit import Visit, link, redirect
+
+_BARNS_SHOWN = 8
+
+
+@page("/farms/{farm}/today")
+def today(visit: Visit) -> Response:
+    barn, barns = visit.text("barn"), list(visit.call("Herds.ListBarns").barns)
+    worklist = visit.call("Alerts.GetWorklist", barn=barn, page_size=visit.number("show", 50))
+    troubled = {alert.barn for alert in worklist.alerts if not alert.animal}
+    shown = sorted((b for b in barns if barn in ("", b.name)), key=lambda b: b.name not in troubled)
+    empty = not (barns or worklist.total or visit.call("Overview.SearchHerd", page_size=1).total)
+    cards = barn_cards(visit, shown[:_BARNS_SHOWN])
+    return visit.render("today", worklist=worklist, barns=barns, cards=cards, empty=empty)
+
+
+@page("/farms/{farm}/alerts")
+def alerts(visit: Visit) -> Response:
+    state = visit.text("state")
+    found = visit.call(
+        "Alerts.ListAlerts",
+        states=[state] if state else [],
+        kind=visit.text("kind"),
+        page_size=50,
+        page_token=visit.text("after"),
+    )
+    return visit.render("alerts", found=found)
+
+
+@page("/farms/{farm}/alerts", "POST")
+def update_alert(visit: Visit) -> Response:
+    alert = visit.call(
+        "Alerts.UpdateAlert",
+        id=visit.number("id"),
+        state=visit.text("state"),
+        snooze_h=visit.number("snooze_h") or None if visit.text("state") == "snoozed" else None,
+        note=visit.text("note") if "note" in visit.form else None,
+    )
+    back, said = visit.destination("back"), link("", done=visit.text("state"), undo=alert.id)
+    return redirect(back + said.replace("?", "&" if "?" in back else "?"))

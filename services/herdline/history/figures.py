@@ -1,0 +1,61 @@
+"""Each animal's newest figures, copied from the online store so that a whole herd can be sorted in one read."""
+
+import polars as pl
+from sqlalchemy import BigInteger, Column, Double, Integer, Table, and_, or_
+
+from herdline.domain.time import MINUTE_US
+from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, View
+from herdline.history.farm_history import Tx
+from herdline.history.schema import farm_table, key, marks, required
+
+FEATURES = {
+    ANIMAL_HOURLY: ("rumination_min_mean_24h", "feeding_min_mean_24h", "active_min_mean_24h", "body_temp_c"),
+    ANIMAL_DAILY: (
+        "rumination_min_mean_7d",
+        "feeding_min_mean_7d",
+        "water_l",
+        "dmi_kg",
+        "feed_kg",
+        "weight_kg_last_120d",
+        "weight_kg_delta_7d",
+    ),
+}
+_CORRECTIONS_WAIT_US = 2 * MINUTE_US
+
+
+def _table(view: View) -> Table:
+    return farm_table(
+        f"figures_{view.name}",
+        key("subject_id", Integer),
+        *(required(name, BigInteger) for name in ("step_us", "stamp", "copied_us")),
+        *(Column(name, Double) for name in FEATURES[view]),
+    )
+
+
+_TABLES = {view: _table(view) for view in FEATURES}
+
+
+def outdated(tx: Tx, view: View, limit: int) -> pl.DataFrame:
+    """subject_id, step_us and stamp of animals with a new step or, less urgently, any other change."""
+    table, c = _TABLES[view], marks.c
+    own = and_(table.c.farm_id == c.farm_id, table.c.subject_id == c.subject_id)
+    corrected = and_(table.c.stamp != c.stamp, table.c.copied_us <= tx.now_us - _CORRECTIONS_WAIT_US)
+    query = tx.select(marks, "subject_id", c.published_us.label("step_us"), "stamp").outerjoin(table, own)
+    changed = or_(table.c.step_us.is_(None), table.c.step_us != c.published_us, corrected)
+    return tx.frame(query.where(c.job == view.name, changed).limit(limit))
+
+
+def save(tx: Tx, view: View, rows: pl.DataFrame) -> None:
+    tx.upsert(_TABLES[view], rows, copied_us=tx.now_us)
+
+
+def read(tx: Tx, view: View) -> pl.DataFrame:
+    """subject_id, step_us and the view's features."""
+    return tx.frame(tx.select(_TABLES[view], "subject_id", "step_us", *FEATURES[view]))
+
+
+def last_seen(tx: Tx) -> pl.DataFrame:
+    """subject_id and last_seen_us. The daily view takes every reading of an animal, whatever its period."""
+    query = tx.select(marks, "subject_id", marks.c.covered_us.label("last_seen_us"))
+    seen = tx.frame(query.where(marks.c.job == ANIMAL_DAILY.name, marks.c.covered_us > 0))
+    return seen.with_columns(pl.col("last_seen_us").clip(upper_bound=tx.now_us))

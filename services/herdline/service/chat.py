@@ -1,0 +1,66 @@
+"""One turn of a chat with an OpenAI-compatible endpoint."""
+
+import asyncio
+from typing import Any
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from herdline.domain.errors import UnavailableError
+from herdline.runtime.settings import Settings
+
+_TOKENS_MAX = 1024
+
+
+class Function(BaseModel):
+    name: str
+    arguments: str = ""
+
+
+class ToolCall(BaseModel):
+    id: str = ""
+    type: str = "function"
+    function: Function
+
+
+class Reply(BaseModel):
+    role: str = "assistant"
+    content: str | None = None
+    tool_calls: list[ToolCall] | None = None
+
+
+class _Choice(BaseModel):
+    message: Reply
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+
+
+def complete(settings: Settings, timeout_s: float, **request: Any) -> Reply:
+    """An error never quotes the endpoint, whose address and messages are the operator's business."""
+    url, key = f"{str(settings.assistant_url).rstrip('/')}/chat/completions", settings.assistant_key
+    headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
+    body = {"model": settings.assistant_model, "temperature": 0, "max_tokens": _TOKENS_MAX, **request}
+
+    async def post() -> httpx.Response:
+        # httpx's own time limits are for each read, so an answer that trickles in would never meet them.
+        async with asyncio.timeout(timeout_s), httpx.AsyncClient(timeout=None) as client:
+            return await client.post(url, json=body, headers=headers)
+
+    try:
+        return (
+            _Completion.model_validate_json(asyncio.run(post()).raise_for_status().content).choices[0].message
+        )
+    except TimeoutError:
+        raise UnavailableError(
+            f"the language model gave no answer in {settings.assistant_timeout_s:g} s"
+        ) from None
+    except httpx.HTTPStatusError as error:
+        raise UnavailableError(
+            f"the language model refused, with status {error.response.status_code}"
+        ) from None
+    except httpx.HTTPError:
+        raise UnavailableError("the language model could not be reached") from None
+    except ValidationError:
+        raise UnavailableError("the language model's answer was not a chat completion") from None

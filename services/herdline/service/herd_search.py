@@ -1,0 +1,122 @@
+"""The herd as one table that can be searched and sorted."""
+
+from weakref import WeakKeyDictionary
+
+import polars as pl
+
+from herdline.domain.animal_names import listed
+from herdline.domain.errors import InvalidError
+from herdline.domain.farm import Subject
+from herdline.domain.herd import NOBODY, Herd
+from herdline.domain.time import DAY_US
+from herdline.feature_store.online import OnlineStore
+from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY
+from herdline.history import figures, herds
+from herdline.history.farm_history import FarmHistory, Tx
+from herdline.service import paging
+from herdline.service.core import Call, handles
+from herdline.v1 import overview_pb2 as pb
+from herdline.wire.times import stamp
+
+_COPIED_AT_ONCE = 500
+
+
+def _change_pct(name: str) -> pl.Expr:
+    usual = pl.col(f"{name}_mean_7d")
+    return pl.when(usual > 0).then(100 * (24 * pl.col(f"{name}_mean_24h") / usual - 1))
+
+
+FIGURES = {
+    "rumination_min": 24 * pl.col("rumination_min_mean_24h"),
+    "rumination_change_pct": _change_pct("rumination_min"),
+    "feeding_min": 24 * pl.col("feeding_min_mean_24h"),
+    "feeding_change_pct": _change_pct("feeding_min"),
+    "active_min": 24 * pl.col("active_min_mean_24h"),
+    **{name: pl.col(name) for name in ("body_temp_c", "water_l", "dmi_kg", "feed_kg")},
+    "weight_kg": pl.col("weight_kg_last_120d"),
+    "weight_change_kg": pl.col("weight_kg_delta_7d"),
+}
+_SORTED_BY = {
+    "animal": "rank",
+    "barn": "barn",
+    "last_seen": "last_seen_us",
+    **{name: name for name in FIGURES},
+}
+_rosters: WeakKeyDictionary[Herd, pl.DataFrame] = WeakKeyDictionary()
+
+
+def copy_figures(farm: FarmHistory, online: OnlineStore) -> bool:
+    """Bring some animals' figures up to date; say whether there were any."""
+    copied = False
+    for view, features in figures.FEATURES.items():
+        with farm.read() as tx:
+            due = figures.outdated(tx, view, _COPIED_AT_ONCE)
+        if len(due):
+            with farm.read() as tx:
+                names = herds.load(tx).names[Subject.ANIMAL].texts[due["subject_id"].to_numpy()]
+            values = online.read(farm.farm, view, list(names), list(features)).values
+            with farm.write() as tx:
+                figures.save(
+                    tx, view, due.hstack(pl.DataFrame(values, features, orient="row").fill_nan(None))
+                )
+            copied = True
+    return copied
+
+
+@handles("Overview.SearchHerd")
+def search_herd(call: Call, request: pb.SearchHerdRequest) -> pb.SearchHerdResponse:
+    farm, sort = call.farm(request.farm), request.sort or "animal"
+    if sort not in _SORTED_BY:
+        raise InvalidError(f"the herd cannot be sorted by {sort!r}: choose from {', '.join(_SORTED_BY)}")
+    with farm.read() as tx:
+        herd = herds.load(tx)
+        table = _table(tx, herd)
+    known = [name for name in FIGURES if table[name].null_count() < len(table)]
+    table = table.filter((pl.col("barn_id") == NOBODY) == request.left)
+    if request.barn:
+        table = table.filter(pl.col("barn_id") == paging.subject_id(herd, Subject.BARN, request.barn))
+    if search := request.search.strip().lower():
+        table = table.filter(pl.col("searched").str.contains(search, literal=True))
+    table = table.sort(_SORTED_BY[sort], "rank", descending=[request.descending, False], nulls_last=True)
+    rows, next_page_token = paging.row_page(request, len(table), 50)
+    page = table[rows]
+    response = pb.SearchHerdResponse(next_page_token=next_page_token, total=len(table), figures=known)
+    for animal, eid, barn, seen_us, *values in page.select(
+        "animal", "eid", "barn", "last_seen_us", *known
+    ).rows():
+        response.rows.add(
+            animal=animal,
+            eid=eid,
+            barn=barn,
+            last_seen=seen_us and stamp(seen_us),
+            figures={name: value for name, value in zip(known, values, strict=True) if value is not None},
+        )
+    return response
+
+
+def _table(tx: Tx, herd: Herd) -> pl.DataFrame:
+    roster = _roster(herd)
+    barn_id = herd.barn_of(roster["subject_id"].to_numpy(), tx.now_us)
+    barns = pl.Series(herd.names[Subject.BARN].texts, dtype=pl.String).replace("", None)
+    table = roster.with_columns(barn_id=barn_id, barn=barns[barn_id.clip(0)])
+    for view in (ANIMAL_HOURLY, ANIMAL_DAILY):
+        # A silent tag's last figures must not pass for today's. A weighing stands until the next.
+        current = pl.col("step_us") >= pl.col("step_us").max() - DAY_US
+        passing = pl.exclude("subject_id", "step_us", "weight_kg_last_120d")
+        rows = figures.read(tx, view).with_columns(pl.when(current).then(passing).name.keep())
+        table = table.join(rows.drop("step_us"), on="subject_id", how="left")
+    return table.join(figures.last_seen(tx), on="subject_id", how="left").with_columns(**FIGURES)
+
+
+def _roster(herd: Herd) -> pl.DataFrame:
+    """Each animal's name, the text that a search looks in, and its rank, by which 9 comes before 10."""
+    if herd not in _rosters:
+        names = herd.names[Subject.ANIMAL]
+        ids = listed(names)
+        animal = pl.Series(names.texts[ids], dtype=pl.String)
+        table = pl.DataFrame({"subject_id": ids, "animal": animal, "eid": herd.animals["eid"][ids]})
+        parts = pl.col("animal").str.to_lowercase().str.extract_groups(r"(?s)^(\D*)(\d*)(.*)$").struct
+        natural = parts["1"] + parts["2"].str.zfill(20) + parts["3"]
+        searched = pl.concat_str("animal", "eid", separator="\n", ignore_nulls=True).str.to_lowercase()
+        _rosters[herd] = table.with_columns(rank=natural.rank("ordinal"), searched=searched)
+    return _rosters[herd]
