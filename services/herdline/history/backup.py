@@ -1,0 +1,113 @@
+"""All of history as one file: a zip of Parquet, taken at one instant, which either database can restore."""
+
+import io
+import json
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from sqlalchemy import JSON, Connection, Table, func, select, text
+
+from herdline.domain.errors import ConflictError, InvalidError
+from herdline.domain.progress import Progress, silent
+from herdline.history import dialect, schema
+from herdline.history.database import History
+from herdline.history.deletion import deleted_farms
+
+_MANIFEST = "herdline-backup.json"
+_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string(), bytes: pa.large_binary(), bool: pa.bool_()}
+
+
+def write(history: History, path: Path, progress: Progress = silent) -> int:
+    """Writers are not held up. Only its owner can read the file, since it has the webhooks' secrets."""
+    if path.exists():
+        raise ConflictError(f"{path} exists already; choose another name")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder, history.connect() as connection:
+        (unfinished := Path(folder) / path.name).touch(0o600)
+        snapshot = (
+            "BEGIN" if dialect.is_sqlite(connection) else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        )
+        connection.exec_driver_sql(snapshot)
+        try:
+            with zipfile.ZipFile(unfinished, "w") as archive:
+                tables, rows = _tables(history), {}
+                for done, (name, table) in enumerate(tables.items()):
+                    progress("Backing up", done, len(tables))
+                    rows[name] = _write_table(connection, table, archive)
+                archive.writestr(_MANIFEST, json.dumps({"format": _format(connection), "rows": rows}))
+        finally:
+            connection.connection.rollback()
+        unfinished.rename(path)
+    return sum(rows.values())
+
+
+def _write_table(connection: Connection, table: Table, archive: zipfile.ZipFile) -> int:
+    query = select(table)
+    if "farm_id" in table.c:
+        query = query.where(table.c.farm_id.in_(select(schema.farms.c.id)))
+    blobs = table.dialect_options["sqlite"]["with_rowid"]
+    part_rows = 16 if table in (schema.track_log, schema.models) else 1000 if blobs else 50_000
+    count = 0
+    for part in connection.execute(query.execution_options(yield_per=part_rows)).partitions():
+        columns = {
+            column.name: pa.array(map(json.dumps, values), pa.string())
+            if isinstance(column.type, JSON)
+            else pa.array(values, _TYPES[column.type.python_type])
+            for column, values in zip(table.c, zip(*part, strict=True), strict=True)
+        }
+        pq.write_table(pa.table(columns), buffer := io.BytesIO(), compression="zstd")
+        archive.writestr(f"{table.name}/{count:012}.parquet", buffer.getvalue())
+        count += len(part)
+    return count
+
+
+def restore(history: History, path: Path, progress: Progress = silent) -> int:
+    """Into a history with no farm or key, in one transaction: a damaged file leaves it empty."""
+    tables, count = _tables(history), 0
+    try:
+        with zipfile.ZipFile(path) as archive, history.connect(write=True) as connection:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] != _format(connection):
+                raise InvalidError(
+                    f"{path} has format {manifest['format']}, and this Herdline has {_format(connection)}:"
+                    " restore it with the release that made it, then upgrade"
+                )
+            if any(connection.execute(select(t).limit(1)).first() for t in (*tables.values(), deleted_farms)):
+                raise ConflictError("history is not empty; restore into a new data folder or database")
+            parts = [name for name in archive.namelist() if name != _MANIFEST]
+            for done, name in enumerate(parts):
+                progress("Restoring", done, len(parts))
+                rows = pq.read_table(io.BytesIO(archive.read(name)))
+                _insert(connection, tables[name.partition("/")[0]], rows)
+                count += len(rows)
+            if count != sum(manifest["rows"].values()):
+                raise zipfile.BadZipFile("rows are missing")
+            if not dialect.is_sqlite(connection):
+                last = select(func.max(schema.farms.c.id)).scalar_subquery()
+                connection.execute(select(func.setval(func.pg_get_serial_sequence("farms", "id"), last)))
+    except (zipfile.BadZipFile, KeyError) as error:
+        raise InvalidError(f"{path} is damaged, or is not a Herdline backup: {error}") from None
+    return count
+
+
+def _insert(connection: Connection, table: Table, rows: pa.Table) -> None:
+    columns: dict[str, Any] = {column.name: rows[column.name].to_pylist() for column in table.c}
+    if documents := [column.name for column in table.c if isinstance(column.type, JSON)]:
+        columns |= {name: map(json.loads, columns[name]) for name in documents}
+        listed = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        connection.execute(table.insert(), listed)
+    else:
+        dialect.upsert(connection, table, columns, {}, keep=False)
+
+
+def _tables(history: History) -> dict[str, Table]:
+    """A deleted farm's rows are left out, so nothing remains to sweep."""
+    history.tables_with("farm_id")
+    return {name: table for name, table in schema.metadata.tables.items() if table is not deleted_farms}
+
+
+def _format(connection: Connection) -> str:
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))

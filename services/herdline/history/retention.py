@@ -1,0 +1,169 @@
+"""Removing what has been kept for long enough, counted from its arrival.
+
+Each function takes the time before which rows must have arrived, and yields how many rows each of its short
+transactions removed, so that ingest goes on in between and a caller can stop.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sqlalchemy import Integer, Table, func
+
+from herdline.domain import kinds
+from herdline.domain.errors import InvalidError
+from herdline.domain.herd import NOBODY
+from herdline.domain.records import Spans, runs
+from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, Grid, Ints, Steps
+from herdline.domain.validation import CLOCK_SKEW_US
+from herdline.history import herds, schema
+from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.tracks import ACCELERATION, Track
+
+_SOURCES_PER_QUERY = 100
+_ROWS_PER_DELETE = 5000
+_LABEL_MARGIN_US = MINUTE_US
+"""A labelled second is learned from together with those before it."""
+_FEATURE_REACH_US = 32 * DAY_US
+"""A step that is due reads this far back."""
+_EXPIRING = {
+    kind: table for kind, table in schema.readings.items() if kind not in (kinds.LABELS, kinds.EVENTS)
+}
+"""An event's state lasts until the next one, however long ago it began."""
+
+expired_days = schema.farm_table("expired_days", schema.key("day", Integer))
+
+
+def expire_track(farm: FarmHistory, track: Track, job: str, before_us: int) -> Iterator[int]:
+    """Segments that no label covers and that `job` no longer needs. The log is never touched."""
+    table, c = track.segments, track.segments.c
+    with farm.read() as tx:
+        sources = np.array(tx.tuples(tx.select(schema.sources, "id").order_by("id")), np.int64).ravel()
+    for first in range(0, len(sources), _SOURCES_PER_QUERY):
+        with farm.read() as tx:
+            # No reading is much newer than its arrival, and a bound on its time lets the key be used.
+            query = tx.select(table, "source_id", "time_us", "last_us").where(
+                tx.among(c.source_id, sources[first : first + _SOURCES_PER_QUERY]),
+                c.time_us < before_us + CLOCK_SKEW_US,
+                c.arrived_us < before_us,
+            )
+            old = np.array(tx.tuples(query.order_by("source_id", "time_us")), np.int64).reshape(-1, 3)
+        for row in range(0, len(old), _ROWS_PER_DELETE):
+            # Labels and marks are read under the farm's lock, so one that has just come is seen.
+            with farm.write() as tx:
+                source, time_us, last_us = old[row : row + _ROWS_PER_DELETE].T
+                spared = last_us >= _due_from_us(tx, job) - HOUR_US
+                if track is ACCELERATION:
+                    spared |= _labelled(tx, source, time_us, last_us)
+                removed = 0
+                for a, b in zip(*runs(source * 2 + spared), strict=True):
+                    if not spared[a]:
+                        run = c.time_us.between(int(time_us[a]), int(time_us[b - 1]))
+                        own = tx.delete(table).where(c.source_id == int(source[a]), run)
+                        removed += tx.run(own.where(c.arrived_us < before_us)).rowcount
+            yield removed
+
+
+def _labelled(tx: Tx, source: Ints, first_us: Ints, last_us: Ints) -> NDArray[np.bool_]:
+    """A label may name the animal and its samples the collar, or either may still wait for an assignment."""
+    table = schema.readings[kinds.LABELS]
+    first_us, last_us = (first_us - _LABEL_MARGIN_US).clip(0), last_us + _LABEL_MARGIN_US
+    query = tx.select(table, "source_id", "time_us", "end_us")
+    query = query.where(table.c.time_us <= int(last_us.max()), table.c.end_us > int(first_us.min()))
+    label_source, start_us, end_us = np.array(tx.tuples(query), np.int64).reshape(-1, 3).T
+    herd = herds.load(tx)
+
+    def met(of_label: Ints, of_segment: Ints) -> NDArray[np.bool_]:
+        return Spans(of_label, start_us, end_us).overlap(of_segment, first_us, last_us)
+
+    found = met(label_source, source)
+    anyone = np.zeros_like(source)
+    for animal in (herd.subject_of(label_source, at_us) for at_us in (start_us, end_us - 1)):
+        found |= met((animal != NOBODY).astype(np.int64), anyone)
+        for wearer in (herd.subject_of(source, at_us) for at_us in (first_us, last_us)):
+            found |= np.where(wearer == NOBODY, met(np.zeros_like(animal), anyone), met(animal, wearer))
+    return found
+
+
+def expire_readings(farm: FarmHistory, before_us: int) -> Iterator[int]:
+    """Whole local days of the whole farm: with part of one gone, its sums and zeros would be wrong."""
+    days, from_us = Steps(Grid.DAY, farm.farm.timezone), 0
+    while True:
+        with farm.write() as tx:
+            firsts = (
+                tx.run(
+                    tx.select(t, func.min(t.c.time_us)).where(t.c.time_us.between(from_us, before_us))
+                ).scalar()
+                for t in _EXPIRING.values()
+            )
+            if (first_us := min((us for us in firsts if us is not None), default=None)) is None:
+                return
+            day = int(days.at(first_us))
+            start_us, from_us = days.start_us([day, day + 1]).tolist()
+            if from_us > min(before_us, _due_from_us(tx) - _FEATURE_REACH_US):
+                return
+            removed = _expire_day(tx, day, start_us, from_us, before_us)
+        yield removed
+
+
+def _expire_day(tx: Tx, day: int, start_us: int, end_us: int, before_us: int) -> int:
+    within = {table: table.c.time_us.between(start_us, end_us - 1) for table in _EXPIRING.values()}
+    for table, then in within.items():
+        if tx.tuples(tx.select(table, "time_us").where(then, table.c.arrived_us >= before_us).limit(1)):
+            return 0
+    tx.upsert(expired_days, {"day": [day]})
+    tx.revise()
+    return sum(tx.run(tx.delete(table).where(then)).rowcount for table, then in within.items())
+
+
+def refuse_expired(tx: Tx, kind: kinds.Kind, table: pl.DataFrame) -> None:
+    """A late reading would make a day of itself alone, now that the rest of that day is gone."""
+    time_us = table["time_us"].to_numpy()
+    if kind in _EXPIRING and len(old_us := time_us[time_us < tx.now_us - DAY_US]):
+        days = np.unique(Steps(Grid.DAY, tx.farm.timezone).at(old_us))
+        if gone := tx.tuples(
+            tx.select(expired_days, "day").where(tx.among(expired_days.c.day, days)).limit(1)
+        ):
+            raise InvalidError(
+                f"the readings of {np.datetime64(gone[0][0], 'D')} have expired (HERDLINE_KEEP_READINGS_DAYS),"
+                " so that day takes no more: leave it out"
+            )
+
+
+def expire_predictions(farm: FarmHistory, before_us: int) -> Iterator[int]:
+    table = schema.predictions
+    with farm.read() as tx:
+        from_us = tx.run(
+            tx.select(table, func.min(table.c.time_us)).where(table.c.time_us < before_us)
+        ).scalar()
+    for start_us in range(before_us if from_us is None else from_us, before_us, 7 * DAY_US):
+        then = table.c.time_us.between(start_us, start_us + 7 * DAY_US - 1)
+        yield _delete(farm, table, then, table.c.issued_us < before_us)
+
+
+def expire_rejects(farm: FarmHistory, before_us: int) -> Iterator[int]:
+    yield _delete(farm, schema.rejects, schema.rejects.c.arrived_us < before_us)
+
+
+def _delete(farm: FarmHistory, table: Table, *conditions: object) -> int:
+    with farm.write() as tx:
+        return tx.run(tx.delete(table).where(*conditions)).rowcount  # type: ignore[arg-type]
+
+
+def _due_from_us(tx: Tx, job: str = "") -> int:
+    """The earliest moment that a job, or any, has yet to work on."""
+    c = schema.marks.c
+    query = tx.select(schema.marks, func.coalesce(func.min(c.due_us), FOREVER_US))
+    return tx.run(query.where(c.job == job) if job else query).scalar()
+
+
+def fuller_than_stored(tx: Tx, budgets: pl.DataFrame) -> pl.DataFrame:
+    """The time budgets that may be stored. An hour has fewer seconds than before only if some have expired."""
+    table, keys = schema.readings[kinds.BUDGETS], ["source_id", "time_us"]
+    query = tx.select(table, *keys, table.c.collar_coverage.label("stored")).where(
+        tx.among(table.c.source_id, budgets["source_id"].unique()),
+        table.c.time_us.between(budgets["time_us"].min() or 0, budgets["time_us"].max() or 0),
+    )
+    joined = budgets.cast({"source_id": pl.Int64}).join(tx.frame(query), keys, "left", maintain_order="left")
+    return joined.filter(pl.col("collar_coverage") >= pl.col("stored").fill_null(0)).drop("stored")
