@@ -30,9 +30,8 @@ def main(
     plans = simulated.plans(farms, collars)
     with Stack() as stack, ThreadPoolExecutor(3) as threads:
         stack.start_servers()
-        ray = threads.submit(stack.start_ray)
+        stack.start_ray()
         key = simulated.set_up(stack.settings, plans)
-        ray.result()
         for process in [stack.run(role) for role in ("stream", "worker", "gateway")]:
             process.wait_ready()
         generator, usage, stop = (
