@@ -49,6 +49,10 @@ spec:
           env:
             {{- include "herdline.env" $ | nindent 12 }}
             - {name: HERDLINE_METRICS_PORT, value: "9464"}
+            {{- if and $isGateway $.Values.ingress.host }}
+            # So that the pages know from the Ingress that the browser used HTTPS.
+            - {name: FORWARDED_ALLOW_IPS, value: "*"}
+            {{- end }}
             {{- if $own.tlsSecret }}
             - {name: HERDLINE_TLS_CERT_FILE, value: /tls/tls.crt}
             - {name: HERDLINE_TLS_KEY_FILE, value: /tls/tls.key}

@@ -16,6 +16,8 @@ spec:
   serveConfigV2: | {{- include "herdline.serveConfig" . | nindent 4 }}
   rayClusterConfig:
     rayVersion: {{ quote $ray.version }}
+    # The token guards the dashboard and the cluster itself, but not the models' port.
+    authOptions: {mode: token}
     enableInTreeAutoscaling: true
     autoscalerOptions:
       {{- include "herdline.confinedContainer" . | nindent 6 }}
