@@ -61,9 +61,21 @@ def test_gt3x_has_both_packings_and_holds_still_only_through_idle_sleep():
     ]
 
 
-def test_a_damaged_gt3x_record_is_refused():
-    with pytest.raises(InvalidError, match="damaged"):
-        read(gt3x([plain_second(0, (1, 2, 3)).replace(b"\x03", b"\x04", 1)]), "a.gt3x", animal="7")
+def test_gt3x_unpacks_the_example_in_its_makers_description():
+    log = [record(0x00, 0, bytes.fromhex("00 60 08 EB D0 07 00 9E BF 00 70 08 EB F0"))]
+    counts = read(gt3x(log), "a.gt3x", animal="7").table.select(AXES) * 256
+    assert counts.rows() == [(8, 6, -323), (9, 7, -321), (8, 7, -321)]
+
+
+def test_a_damaged_gt3x_record_costs_only_its_own_second():
+    log = [plain_second(second, (1, 2, 256)) for second in range(3)]
+    got = read(gt3x([log[0], log[1][:-1] + b"?", log[2]]), "a.gt3x", animal="7")
+    assert (len(got.table), got.rejects) == (60, {31: "a record of log.bin is damaged"})
+
+
+def test_a_gt3x_file_in_an_unknown_packing_is_refused_not_taken_for_empty():
+    with pytest.raises(InvalidError, match="no acceleration"):
+        read(gt3x([record(0x1B, 0, bytes(135))]), "a.gt3x", animal="7")
 
 
 def test_noaa_observations_are_converted_in_standard_time_with_rain_counted_once():

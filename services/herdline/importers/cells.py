@@ -93,7 +93,10 @@ class Cells:
             other |= pl.all_horizontal(pl.col(c.place) == self._table.headings[int(c.place)] for c in texts)
         if part["0"].dtype == pl.String and part["0"].str.contains(_NOT_DATA).any():
             # With a time or any trait it is an animal that is called Sum.
-            telling = [*self._times.values(), *self._layout.among(*self._layout.kind.texts).values()]
+            telling = [
+                *self._times.values(),
+                *self._layout.among(*set(self._layout.kind.texts) - {"eid"}).values(),
+            ]
             told = (pl.col(c.place).cast(pl.String).str.contains(r"\S") for c in telling if c.place != "0")
             other |= pl.col("0").str.contains(_NOT_DATA) & ~pl.any_horizontal(pl.lit(False), *told).fill_null(
                 False

@@ -1,5 +1,6 @@
 """ActiGraph's .gt3x: a zip of `info.txt` and `log.bin`, as its maker's GT3X-File-Format describes them."""
 
+import re
 import struct
 from collections.abc import Iterator
 from datetime import tzinfo
@@ -19,6 +20,8 @@ from herdline.importers.table import ROWS_PER_PART, Parts, Table
 _RECORD = struct.Struct("<BBIH")
 """Separator, type, the device's clock in seconds since 1970, and the payload's size. A checksum follows."""
 _SEPARATOR, _PACKED, _EVENT, _PLAIN = 0x1E, 0x00, 0x03, 0x1A
+_DAMAGED, _DAMAGED_COUNT = -1, -32_768
+"""A record that fails its checksum becomes one sample of this, which is then rejected."""
 _FALLS_ASLEEP, _WAKES = b"\x08", b"\x09"
 _COUNTS_PER_G = {"NEO": 341, "CLE": 341, "MOS": 256, "TAS": 256}
 _BIT_VALUES = np.array([-2048, *(1 << bit for bit in range(10, -1, -1))], np.int16)
@@ -33,6 +36,12 @@ def open_table(path: Path, zone: tzinfo | None) -> Table:
     with open_archive(path) as archive:
         if not {"info.txt", "log.bin"} <= set(archive.namelist()):
             raise InvalidError("this .gt3x file has no log.bin, as old firmware wrote: export it as raw CSV")
+        if "calibration.json" in archive.namelist():
+            with archive.open("calibration.json") as file:
+                if re.search(rb'(?i)"isCalibrated"\s*:\s*false', file.read(100_000)):
+                    raise InvalidError(
+                        "this device's samples need its maker's calibration: export them as raw CSV"
+                    )
         with archive.open("info.txt") as file:
             lines = file.read(100_000).decode(errors="replace").splitlines()
     info = {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
@@ -57,6 +66,10 @@ def open_table(path: Path, zone: tzinfo | None) -> Table:
                 part = _part(batch, rate_hz, scale, offset_us, row)
                 row += len(part)
                 yield part, min(log.tell() / size, 0.999)
+        if row == 1:
+            raise InvalidError(
+                "log.bin holds no acceleration in a packing that Herdline knows: export it as raw CSV"
+            )
 
     notes = (
         [] if zone else [f"took the device's clock to be {clock}, as the file says; --timezone gives another"]
@@ -72,9 +85,9 @@ def _records(log: IO[bytes]) -> Iterator[tuple[int, int, bytes]]:
         separator, kind, second, size = _RECORD.unpack(head.ljust(_RECORD.size, b"\0"))
         body = log.read(size + 1)
         checksum = np.bitwise_xor.reduce(np.frombuffer(head + body, np.uint8))
-        if separator != _SEPARATOR or len(body) <= size or checksum != 0xFF:
+        if separator != _SEPARATOR:
             raise InvalidError(f"log.bin is damaged before byte {log.tell():,}: download the device again")
-        yield kind, second, body[:-1]
+        yield (kind if len(body) > size and checksum == 0xFF else _DAMAGED), second, body[:-1]
 
 
 def _seconds(log: IO[bytes], rate_hz: int) -> Iterator[tuple[int, Counts]]:
@@ -82,6 +95,9 @@ def _seconds(log: IO[bytes], rate_hz: int) -> Iterator[tuple[int, Counts]]:
     last: tuple[int, Counts] | None = None
     asleep = False
     for kind, second, payload in _records(log):
+        if kind == _DAMAGED:
+            yield second, np.full((1, 3), _DAMAGED_COUNT, np.int16)
+            continue
         counts = _counts(kind, payload)
         if asleep and last and (len(counts) or (kind, payload) == (_EVENT, _WAKES)):
             still, asleep = np.repeat(last[1][-1:], rate_hz, axis=0), False
@@ -127,4 +143,5 @@ def _part(
         "2": g[:, 1],
         "3": g[:, 2],
     }
-    return pl.DataFrame(columns).with_columns(row=pl.int_range(row, row + len(g)))
+    reason = pl.when(pl.col("1") == _DAMAGED_COUNT / scale).then(pl.lit("a record of log.bin is damaged"))
+    return pl.DataFrame(columns).with_columns(row=pl.int_range(row, row + len(g)), reason=reason)
