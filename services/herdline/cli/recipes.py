@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from herdline.domain.errors import InvalidError
+
 if TYPE_CHECKING:
     from herdline.service.core import Call
     from herdline.training.recipe import Recipe
@@ -30,6 +32,9 @@ def recipe_for(
     from herdline.service.models import model_to_start_from
     from herdline.training.recipe import Recipe
 
+    for item in settings or ():
+        if "=" not in item:
+            raise InvalidError(f"--set takes NAME=VALUE, such as epochs=10, not {item!r}")
     start = model_to_start_from(call.farm(source), call.farm(farm), family) if source else None
     given = {name: _value(text) for name, _, text in (item.partition("=") for item in settings or ())}
     return Recipe.of(family, architecture, given, seed, start)

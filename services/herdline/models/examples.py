@@ -1,6 +1,6 @@
 """What a model learns from and is judged on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,3 +71,24 @@ def folds_by_subject(examples: Examples, folds: int, seed: int) -> Iterator[Spli
     fold = (np.random.default_rng(seed).permutation(len(ids)) % folds)[which]
     for held in range(min(folds, len(ids))):
         yield examples[fold != held], examples[fold == held]
+
+
+def earliest(examples: Examples, share: float) -> Examples:
+    """The first `share` of the rows in time."""
+    return (
+        examples[examples.origin_us <= np.quantile(examples.origin_us, share)] if len(examples) else examples
+    )
+
+
+def pooled(parts: Sequence[Examples]) -> Examples:
+    """Several farms' examples of one question as one set, in order. A subject's id is still its own farm's."""
+    part = np.repeat(np.arange(len(parts)), [len(examples) for examples in parts])
+    columns = {name: np.concatenate([getattr(examples, name) for examples in parts]) for name in _COLUMNS}
+    handles = columns.pop("handle")
+
+    def build(rows: Ints) -> Inputs:
+        built = [parts[number].build(handles[rows[part[rows] == number]]) for number in np.unique(part[rows])]
+        back = np.argsort(np.argsort(part[rows], kind="stable"))
+        return {name: np.concatenate([inputs[name] for inputs in built])[back] for name in built[0]}
+
+    return Examples(**columns, handle=np.arange(len(part)), build=build)

@@ -47,11 +47,15 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+def best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
 def train(
     network: nn.Module, loss: Loss, schedule: Schedule, job: FitJob, data: Arrays, valid: Arrays | None = None
 ) -> nn.Module:
     """Fit the parameters that require gradients, on a GPU if there is one; keep the best epoch on `valid`."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = best_device()
     network.to(device)
     tensors = [torch.as_tensor(array) for array in data]
     batches = math.ceil(len(tensors[0]) / schedule.batch_rows)

@@ -8,6 +8,7 @@ import polars as pl
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.progress import Progress, silent
 from herdline.features.farm_data import FarmData
+from herdline.models.examples import earliest
 from herdline.training.recipe import Recipe, enough
 
 
@@ -22,8 +23,13 @@ class Evaluation:
 
 
 def evaluate(
-    data: FarmData, recipe: Recipe, test_from_us: int | None = None, progress: Progress = silent
+    data: FarmData,
+    recipe: Recipe,
+    test_from_us: int | None = None,
+    progress: Progress = silent,
+    share: float = 1,
 ) -> Evaluation:
+    """`share` keeps only the earliest part of the training data, as a farm that is new would have."""
     family, params = recipe.family, recipe.params(data)
     progress("Gathering examples", 0, 1)
     examples = enough(family.examples(data, params))
@@ -37,7 +43,8 @@ def evaluate(
         parts: list[np.ndarray] = []
         for train, test in folds:
             progress(f"Evaluating {name}", len(parts), len(folds))
-            parts.append(recipe.with_architecture(name).fit(train, params, progress).predict_all(test))
+            model = recipe.with_architecture(name).fit(earliest(train, share), params, progress)
+            parts.append(model.predict_all(test))
         progress(f"Evaluating {name}", len(folds), len(folds))
         predicted[name] = np.concatenate(parts)
     tables: dict[str, list[pl.DataFrame]] = {}

@@ -11,14 +11,20 @@ from herdline.domain.time import Grid, Ints
 from herdline.features.derived import WEATHER
 from herdline.features.farm_data import FarmData
 from herdline.features.views import ANIMAL_HOURLY
+from herdline.models.families.animal_state.gcl_sheep import GclSheep
 from herdline.models.families.animal_state.management import management
 from herdline.models.forecasting import routine
+from herdline.models.forecasting.blend import Blend, Ridge
+from herdline.models.forecasting.boosting import Growth
 from herdline.models.forecasting.family import ForecastFamily, tokens
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import RECENT, Question
 from herdline.models.forecasting.simple import RULES
 
 _AIR = ("temp_c", "rh_pct", "nh3_ppm", "co2_ppm", "pm25_ugm3", "pm10_ugm3", "light_lux")
+_HALF_LIFE_DAYS = 120
+"""An example this much older counts half as much in training."""
+_TREES = Growth(corrects_ridge=True, steps_per_row=3, refit=False)
 
 
 class AnimalState(ForecastFamily):
@@ -34,8 +40,8 @@ class AnimalState(ForecastFamily):
     view = ANIMAL_HOURLY
     subject = ANIMAL_HOURLY.subject
     shared = (kinds.ACTIVITY, kinds.BUDGETS, kinds.CLIMATE, kinds.WEATHER, kinds.EVENTS)
-    architectures = RULES
-    default, baseline, compared = "recent_days", "recent_days", ("persistence",)
+    architectures = (Blend(_HALF_LIFE_DAYS, _TREES), Ridge(_HALF_LIFE_DAYS), *RULES, GclSheep())
+    default, baseline, compared = "blend", "recent_days", ("persistence", "ridge")
     candidates = kinds.ACTIVITY.number_names
     half_lives_days = (2, 14)
     options: ClassVar[Params] = {"window": 96, "horizon": 12, "days": 21}

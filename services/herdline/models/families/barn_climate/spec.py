@@ -9,7 +9,10 @@ from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.views import BARN_CLIMATE
+from herdline.models.families.barn_climate.patch_cross_former import PatchCrossFormer
 from herdline.models.forecasting import gaps
+from herdline.models.forecasting.blend import Blend, Ridge
+from herdline.models.forecasting.boosting import Growth
 from herdline.models.forecasting.family import ForecastFamily
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.simple import RULES
@@ -25,14 +28,17 @@ _SPIKES = {
 }
 """A step that lies this far outside both of its neighbors is a sensor's error."""
 _HOUR = 6
+_HALF_LIFE_DAYS = 14
+"""An example this much older counts half as much in training."""
+_TREES = Growth(corrects_ridge=False, steps_per_row=5, refit=True)
 
 
 class BarnClimate(ForecastFamily):
     name = "barn_climate"
     view = BARN_CLIMATE
     subject = BARN_CLIMATE.subject
-    architectures = RULES
-    default, baseline, compared = "persistence", "persistence", ("recent_days",)
+    architectures = (Blend(_HALF_LIFE_DAYS, _TREES), Ridge(_HALF_LIFE_DAYS), *RULES, PatchCrossFormer())
+    default, baseline, compared = "blend", "persistence", ("recent_days", "ridge")
     candidates = ("temp_c", "rh_pct", "co2_ppm", "nh3_ppm")
     half_lives_days = (0.7, 3, 14)
     options: ClassVar[Params] = {"window": 72, "horizon": 12, "days": 14}
