@@ -9,9 +9,9 @@ import polars as pl
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import Ints
-from herdline.features.measures import Floats
 from herdline.models.examples import Examples
 from herdline.models.families.intake.inputs import TRAITS, variables
+from herdline.models.forecasting.gaps import Array
 
 if TYPE_CHECKING:
     from herdline.models.model import Model
@@ -21,11 +21,11 @@ REPLICATES = 10
 _ROWS_MAX = 10_000
 
 
-def rmse(truth: Floats, value: Floats) -> float:
+def rmse(truth: Array, value: Array) -> float:
     return float(np.sqrt(np.mean(np.square(truth - value))))
 
 
-def accuracy(ids: Ints, truth: Floats, predicted: Floats) -> dict[str, float]:
+def accuracy(ids: Ints, truth: Array, predicted: Array) -> dict[str, float]:
     """From `predicted[row, 3]`. The bootstrap draws animals, not days, because an animal's days err together."""
     (value, lower, upper), random = predicted.T, np.random.default_rng(0)
     animal, error = np.unique(ids, return_inverse=True)[1], rmse(truth, value)

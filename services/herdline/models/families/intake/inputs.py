@@ -10,11 +10,11 @@ from herdline.domain.herd import NOBODY
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import Grid, Ints
 from herdline.features.farm_data import FarmData
-from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_DAILY
 from herdline.models.families.intake import weighings
 from herdline.models.families.intake.weighings import CARRY_DAYS, JUDGED_DAYS
 from herdline.models.forecasting import gaps
+from herdline.models.forecasting.gaps import Array
 
 DAYS = 14
 """The week that is seen, and the week that its features look back on."""
@@ -65,7 +65,7 @@ def gather(data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
     }
 
 
-def summary(inputs: Inputs) -> Floats:
+def summary(inputs: Inputs) -> Array:
     """`[row, figure]`: all that is known of longer ago than the week, of the barn, and of the day's hours."""
     names = ("growth", "habits", "barn_water", "drinking_hours")
     return np.hstack([inputs[name].reshape(len(inputs["days"]), -1) for name in names if name in inputs])
@@ -75,12 +75,12 @@ def grazing(inputs: Inputs) -> np.ndarray:
     return np.isin(inputs["traits"][:, -1], [token(name) for name in ("grazing", "pasture")])
 
 
-def _sent(name: str, values: Floats) -> Floats:
+def _sent(name: str, values: Array) -> Array:
     """A day without water is a gap here: whether it counts as a zero elsewhere may rest on a visit to a feeder."""
     return np.where(values > 0, values, np.nan) if name in WATER else values
 
 
-def _weights(data: FarmData, ids: Ints, origins: Ints) -> Floats:
+def _weights(data: FarmData, ids: Ints, origins: Ints) -> Array:
     animals, animal = np.unique(ids, return_inverse=True)
     start = int(origins.min()) - CARRY_DAYS + 1
     weighed = data.view(ANIMAL_DAILY).get("weight_kg", animals, start - JUDGED_DAYS, int(origins.max()) + 1)
@@ -103,9 +103,9 @@ def _up_to_last(marked: np.ndarray) -> np.ndarray:
     return np.logical_or.accumulate(marked[:, ::-1], axis=1)[:, ::-1]
 
 
-def _before_gap(signals: Floats) -> np.ndarray:
+def _before_gap(signals: Array) -> np.ndarray:
     """`[row, day]`: up to the end of the last silence of two days or more. A weight alone has no gaps."""
-    silent = np.isnan(signals).all(axis=2)
+    silent = np.isfinite(signals).sum(axis=2) == 0
     silent &= ~silent.all(axis=1, keepdims=True)
     ends = np.pad(silent[:, 1:] & silent[:, :-1], ((0, 0), (1, 0)))
     cut_off = _up_to_last(ends)
@@ -113,7 +113,7 @@ def _before_gap(signals: Floats) -> np.ndarray:
     return cut_off
 
 
-def _growth(weights: Floats) -> Floats:
+def _growth(weights: Array) -> Array:
     """Metabolic weight as of today, gains a day, and the first weighing of the 120 days and how long ago it was."""
     (last, _), (first, wait) = gaps.last(weights), gaps.last(weights[:, ::-1])
     level, gain = weighings.trend(weights)
@@ -124,7 +124,7 @@ def _growth(weights: Floats) -> Floats:
     )
 
 
-def _habits(signals: Floats) -> Floats:
+def _habits(signals: Array) -> Array:
     """From `[row, signal, day]`: the means of four weeks and of two, and today against the first."""
     usual = gaps.mean(signals)
     return np.dstack(
@@ -132,7 +132,7 @@ def _habits(signals: Floats) -> Floats:
     )
 
 
-def _barn_water(data: FarmData, ids: Ints, origins: Ints, own: Floats) -> Floats:
+def _barn_water(data: FarmData, ids: Ints, origins: Ints, own: Array) -> Array:
     """What the barn drank, and the animal beside it. Weather or a wetter ration moves everyone's water alike."""
     series, everyone = data.view(ANIMAL_DAILY), data.herd.names[Subject.ANIMAL].all()
     days = np.arange(origins.min() - HABIT_DAYS + 1, origins.max() + 1)
@@ -148,7 +148,7 @@ def _barn_water(data: FarmData, ids: Ints, origins: Ints, own: Floats) -> Floats
     return np.column_stack([herd[:, -2:], week, herd[:, -1:] / week, *shares])
 
 
-def _drinking_hours(data: FarmData, ids: Ints, origins: Ints) -> Floats:
+def _drinking_hours(data: FarmData, ids: Ints, origins: Ints) -> Array:
     """When the animal drank, since the evening before. Cattle drink after a meal."""
     hourly = data.series(Subject.ANIMAL, Grid.HOUR)
     last = hourly.steps.at(data.view(ANIMAL_DAILY).steps.start_us(origins + 1)) - 1

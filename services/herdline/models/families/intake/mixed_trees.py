@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from herdline.domain.predictions import Inputs, Params
-from herdline.features.measures import Floats
 from herdline.models.architecture import FitJob, Fitted
 from herdline.models.families.intake.engineered import Vocabulary, flat
 from herdline.models.families.intake.estimator import Estimator, means_by
+from herdline.models.forecasting.gaps import Array
 
 if TYPE_CHECKING:
     import optuna
@@ -51,7 +51,7 @@ class MixedTrees(Estimator):
         """Animals are few, so those held out are learned from too in the end."""
         return fitted if job.start else fitted | self._boost(replace(job, train=job.train + job.valid))
 
-    def estimate(self, model: "Model", inputs: Inputs) -> Floats:
+    def estimate(self, model: "Model", inputs: Inputs) -> Array:
         line, trees = self._parts(model, inputs)
         return line + model.config["trust"] * trees
 
@@ -62,7 +62,7 @@ class MixedTrees(Estimator):
             "ridge": trial.suggest_float("ridge", 1e-3, 1, log=True),
         }
 
-    def _parts(self, model: "Model", inputs: Inputs) -> tuple[Floats, Floats]:
+    def _parts(self, model: "Model", inputs: Inputs) -> tuple[Array, Array]:
         figures = flat(inputs, model.params, Vocabulary(model.config["traits"]))
         line = _scaled(figures, model.arrays["scaling"]) @ model.arrays["slopes"] + model.arrays["intercept"]
         return line, model.run(GRAPH, figures).sum(axis=1)
@@ -100,7 +100,7 @@ class MixedTrees(Estimator):
         return Fitted({"traits": traits.known}, arrays) | export_boosted(GRAPH, rounds)
 
 
-def _scaled(figures: Floats, scaling: Floats) -> Floats:
+def _scaled(figures: Array, scaling: Array) -> Array:
     """Held within what training saw, so that the line cannot run away in a new season. A gap is the mean."""
     low, high, center, spread = scaling
     return np.nan_to_num((figures.clip(low, high) - center) / spread)

@@ -147,9 +147,9 @@ def adapt(graph: str, job: FitJob, start: "Model") -> Fitted:
     bias = network.head.get_parameter("3.bias")
     (bias if job.hyper["adapt"] == "bias" else network.head).requires_grad_(True)
     # A new herd's level can be further off than small steps would ever take the bias.
-    state, target, weight = sets[0]
+    state, target, share = map(torch.as_tensor, sets[0])
     with torch.no_grad():
-        bias += float(np.mean(weight * (target - network.head(torch.as_tensor(state))[:, 0].numpy())))
+        bias.add_((share * (target - network.head(state)[:, 0])).mean())
     with networks.seeded(job.seed):
         networks.train(network.head, _head_loss, _schedule(job), job, sets[0], sets[1])
     kept = {name: start.config[name] for name in ("shape", "traits")}

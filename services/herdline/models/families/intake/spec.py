@@ -79,7 +79,7 @@ class Intake(StepFamily):
 
     def lacking(self, inputs: Inputs, params: Params) -> NDArray[Any]:
         own = np.delete(inputs["days"][:, -7:, : 2 + len(params["signals"])], 1, axis=2)
-        reasons = {"it has left the farm": ~inputs["present"]}
+        reasons: dict[str, Any] = {"it has left the farm": ~inputs["present"]}
         if params.get("equation"):
             reason = (
                 f"until a model is trained, only cattle weighed in the last {CARRY_DAYS} days get an answer"

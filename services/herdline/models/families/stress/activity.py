@@ -57,7 +57,7 @@ def farm_weights(data: FarmData, budgets: Sequence[str], before: int) -> Weights
         end = first + 24 * WEIGHT_DAYS
         everyone = data.herd.names[Subject.ANIMAL].all()
         hours = series.table(budgets, everyone, first, end)
-        heard = ~np.isnan(hours).all(axis=2)
+        heard = np.isfinite(hours).sum(axis=2) > 0
         by_days = []
         for days in range(WEIGHT_DAYS + 1):
             ids = _thinned(data, everyone[heard[:, : 24 * days].any(axis=1)])

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.predictions import Inputs, Manifest, Params
-from herdline.features.measures import Floats
 from herdline.models.architecture import Architecture, FitJob, Fitted
 from herdline.models.examples import Examples
 from herdline.models.families.stress.answers import LEVEL, answer
 from herdline.models.families.stress.assessment import FORETELLING, level
+from herdline.models.forecasting.gaps import Array
 
 if TYPE_CHECKING:
     import optuna
@@ -23,7 +23,7 @@ GRAPH = "levels"
 _VALID_ROWS_MAX = 20_000
 
 
-def f1_by_level(truth: Floats, answered: Floats) -> Floats:
+def f1_by_level(truth: Array, answered: Array) -> Array:
     """Over the rows whose truth is known; NaN for a level that neither happened nor was answered."""
     known = ~np.isnan(truth)
     counts = np.bincount((3 * truth[known] + answered[known]).astype(int), minlength=9).reshape(3, 3)
@@ -44,7 +44,7 @@ def _labelled(examples: Examples, rows_max: int, seed: int) -> tuple[Inputs, NDA
     return chosen.inputs(), chosen.truth[:, LEVEL].astype(np.int64)
 
 
-def _leaning(chances: Floats, truth: NDArray[np.int64]) -> list[float]:
+def _leaning(chances: Array, truth: NDArray[np.int64]) -> list[float]:
     """How much to favor each level when choosing one, for the best macro-F1. Rare levels need some."""
     tried = [[1, mild, high] for mild in (1, 1.25, 1.5, 2) for high in (1, 1.25, 1.5, 2)]
     return max(tried, key=lambda lean: np.nanmean(f1_by_level(truth, (chances * lean).argmax(axis=1))))
