@@ -8,6 +8,7 @@ import numpy as np
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.time import FOREVER_US, Ints
+from herdline.features import few_subjects
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_HOURLY
@@ -15,7 +16,7 @@ from herdline.models.forecasting import gaps
 
 WEIGHT_DAYS = 14
 STUCK_HOURS_MAX = 12
-_SAMPLE_ANIMALS = 128
+_WEIGHT_ANIMALS, _THRESHOLD_ANIMALS = 512, 128
 _QUIET = ("resting_min", "rumination_min")
 _AT_THE_TROUGH = ("feeding_min", "drinking_min")
 
@@ -48,38 +49,41 @@ def principal_weights(hours: Floats, budgets: Sequence[str]) -> Weights:
     return Weights(weight, np.nan_to_num(center))
 
 
+def first_hour(data: FarmData) -> int:
+    """The step of the farm's first time budget."""
+
+    def work_out(data: FarmData) -> tuple[int, int]:
+        first_us, _ = data.reader.extent_us((kinds.ACTIVITY, kinds.BUDGETS)) or (FOREVER_US, FOREVER_US)
+        return int(data.view(ANIMAL_HOURLY).steps.at(first_us)), first_us
+
+    return data.remembered("first time budget", work_out)
+
+
 def farm_weights(data: FarmData, budgets: Sequence[str], before: int) -> Weights:
     """From the farm's first 14 days of budgets, or as many whole days as precede the step `before`."""
+    first = first_hour(data)
+    end = first + 24 * min((before - first) // 24, WEIGHT_DAYS)
+    if end <= first:
+        return principal_weights(np.empty((0, len(budgets))), budgets)
 
-    def work_out(data: FarmData) -> tuple[tuple[int, list[Weights]], int]:
-        series, extent_us = data.view(ANIMAL_HOURLY), data.reader.extent_us((kinds.ACTIVITY, kinds.BUDGETS))
-        first = int(series.steps.at(extent_us[0])) if extent_us else 0
-        end = first + 24 * WEIGHT_DAYS
-        everyone = data.herd.names[Subject.ANIMAL].all()
-        hours = series.table(budgets, everyone, first, end)
-        heard = np.isfinite(hours).sum(axis=2) > 0
-        by_days = []
-        for days in range(WEIGHT_DAYS + 1):
-            ids = _thinned(data, everyone[heard[:, : 24 * days].any(axis=1)])
-            by_days.append(principal_weights(hours[ids - 1, : 24 * days].reshape(-1, len(budgets)), budgets))
-        until_us = int(series.steps.start_us(end)) if extent_us else FOREVER_US
-        return (first, by_days), until_us
+    def work_out(data: FarmData) -> tuple[Weights, int]:
+        ids = np.sort(_thinned(data, data.herd.names[Subject.ANIMAL].all(), _WEIGHT_ANIMALS))
+        hours = few_subjects.table(data, ANIMAL_HOURLY, budgets, ids, first, end).reshape(-1, len(budgets))
+        return principal_weights(hours, budgets), int(data.view(ANIMAL_HOURLY).steps.start_us(end))
 
-    first, by_days = data.remembered(("stress weights", *budgets), work_out)
-    return by_days[min(max((before - first) // 24, 0), WEIGHT_DAYS)]
+    return data.remembered(("activity weights", end, *budgets), work_out)
 
 
 def herd_sample(data: FarmData, step: int) -> Ints:
     """Enough of the animals that wore a tag in the three days before a step to stand for all of them."""
-    series, everyone = data.view(ANIMAL_HOURLY), data.herd.names[Subject.ANIMAL].all()
-    return _thinned(
-        data, everyone[(series.get("activity_coverage", everyone, step - 72, step) > 0).any(axis=1)]
-    )
+    everyone, start = data.herd.names[Subject.ANIMAL].all(), min(max(step - 72, first_hour(data)), step - 1)
+    heard = (data.view(ANIMAL_HOURLY).get("activity_coverage", everyone, start, step) > 0).any(axis=1)
+    return _thinned(data, everyone[heard], _THRESHOLD_ANIMALS)
 
 
-def _thinned(data: FarmData, ids: Ints) -> Ints:
+def _thinned(data: FarmData, ids: Ints, most: int) -> Ints:
     by_name = ids[np.argsort(data.herd.names[Subject.ANIMAL].texts[ids])]
-    return by_name[:: len(ids) // _SAMPLE_ANIMALS + 1]
+    return by_name[:: len(ids) // most + 1]
 
 
 def found_stuck(hours: Floats, budgets: Sequence[str]) -> Floats:

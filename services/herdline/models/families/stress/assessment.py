@@ -78,9 +78,10 @@ class _Fortnight:
     def __init__(self, data: FarmData, budgets: Sequence[str], ids: Ints, day: int, end: int) -> None:
         self._data, self._budgets, self._day = data, budgets, day
         series, start = data.view(ANIMAL_HOURLY), 24 * day - _TODAY
-        self._hours = np.pad(
-            series.table(budgets, ids, start, end), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan
-        )
+        # A young farm keeps no empty fortnight in memory.
+        first = min(max(start, activity.first_hour(data)), end - 1)
+        empty = ((0, 0), (first - start, 1), (0, 0))
+        self._hours = np.pad(series.table(budgets, ids, first, end), empty, constant_values=np.nan)
         self._found_stuck = activity.found_stuck(self._hours, budgets)
         self._level = activity.farm_weights(data, budgets, 24 * day).level(self._hours)
         self._sound = np.where(np.isinf(self._found_stuck), self._level, np.nan)
