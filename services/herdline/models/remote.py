@@ -1,8 +1,9 @@
 """Models on a server that speaks the Open Inference Protocol: Ray Serve or KServe."""
 
+import time
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import grpc
@@ -46,13 +47,26 @@ class RemoteRunner:
         for family, pieces in _calls(jobs):
             if len(flying) == _CALLS_IN_FLIGHT:
                 land()
-            infer = _stub(self._address.replace("{family}", family.replace("_", "-"))).ModelInfer
             request = protocol.to_request(family, [job for _, job in pieces])
             request.parameters["traceparents"].string_param = " ".join(telemetry.traceparents())
-            flying.append((pieces, infer.future(request, _TIMEOUT_S, [("application", family)])))
+            flying.append((pieces, self._send(request)))
         while flying:
             land()
         return [_joined(own) for own in parts]
+
+    def ping(self, family: str) -> None:
+        """Ask a family for nothing, which only its running replica can answer."""
+        from herdline.models import inference_protocol as protocol
+
+        try:
+            self._send(protocol.to_request(family, [])).result()
+        except grpc.RpcError as error:
+            raise UnavailableError(error.details()) from None
+
+    def _send(self, request: Any) -> Any:
+        address = self._address.replace("{family}", request.model_name.replace("_", "-"))
+        infer = _stub(address, int(time.monotonic() // 60)).ModelInfer
+        return infer.future(request, _TIMEOUT_S, [("application", request.model_name)])
 
 
 def _calls(jobs: Sequence[Job]) -> Iterator[tuple[str, list[Piece]]]:
@@ -84,9 +98,12 @@ def _joined(parts: list[Outcome]) -> Outcome:
     )
 
 
-@cache
-def _stub(address: str) -> Any:
+@lru_cache(16)
+def _stub(address: str, minute: int) -> Any:
+    """A channel looks its name up once. A new one each minute finds the replicas that were added since."""
     from kserve.protocol.grpc.grpc_predict_v2_pb2_grpc import GRPCInferenceServiceStub
 
     options = [("grpc.max_reconnect_backoff_ms", 1000), ("grpc.max_receive_message_length", 64 << 20)]
-    return GRPCInferenceServiceStub(grpc.insecure_channel(address, options))
+    return GRPCInferenceServiceStub(
+        grpc.insecure_channel(address, [*options, ("grpc.lb_policy_name", "round_robin")])
+    )

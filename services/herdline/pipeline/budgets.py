@@ -10,7 +10,7 @@ from herdline.domain.predictions import Second
 from herdline.domain.records import Records, runs
 from herdline.domain.time import Grid, Steps, pair_key
 from herdline.features.cells import COVERAGE_MIN
-from herdline.history import marks, versions
+from herdline.history import marks, retention, versions
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import BEHAVIOR
 from herdline.models.runner import Job, Outcome
@@ -60,7 +60,7 @@ class Budgets:
         with self._memory.history.write() as tx:
             current = marks.unchanged(tx, JOB, self._taken)
             table = self._table.filter(np.isin(self._table["source_id"], self._taken.subject_id[current]))
-            if len(table):
+            if len(table) and len(table := retention.fuller_than_stored(tx, table)):
                 ingest.store_table(tx, self._memory, self._schedule, kinds.BUDGETS, table)
             marks.save(tx, JOB, self._after[current])
 

@@ -23,21 +23,14 @@ def predict(
 ) -> None:
     """Each animal's or barn's answer from its newest readings."""
     from herdline.cli.compose import operator
-    from herdline.gateway.routes import to_json
-    from herdline.service import predict as service
-    from herdline.v1.predictions_pb2 import PredictRequest, PredictResponse
+    from herdline.wire.json_form import to_json
 
-    call, whole = operator(), PredictResponse()
-    history, request = call.farm(farm), PredictRequest(farm=farm, family=family, subjects=subject)
+    call = operator()
+    history = call.farm(farm)
     if call.service.settings.profile == "embedded":
         # With no server running, nothing else closes the steps whose time has come.
         call.service.pipeline.drain(history)
-    while True:
-        page = service.predict(call, request)
-        whole.predictions.extend(page.predictions)
-        request.page_token = page.next_page_token
-        if not page.next_page_token:
-            break
+    whole = call.ask_all("Predictions.Predict", farm=farm, family=family, subjects=subject)
     if as_json:
         typer.echo(to_json(whole))
     else:

@@ -25,26 +25,37 @@ class Settings(
     model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True, extra="forbid", env_ignore_empty=True)
 
     profile: Literal["embedded", "cluster"] = "embedded"
+    """`embedded` is one process with no other server; `cluster` uses Kafka, Redis, TimescaleDB and a model server."""
     data_dir: Path = Field(default_factory=lambda: Path.home() / ".herdline")
+    """Where the embedded profile keeps everything, and where offline features go."""
     tenant: str = DEFAULT_TENANT
     """The tenant that the command line acts as."""
 
     host: str = "127.0.0.1"
+    """The address that the gateway listens on."""
     http_port: int = 8080
+    """For REST and the pages."""
     grpc_port: int = 8081
+    """For gRPC."""
     grace_s: int = Field(300, ge=0)
     """How long after its end a step waits for readings."""
 
     database_url: SecretStr | None = None
+    """TimescaleDB, as in `postgresql://USER:PASSWORD@HOST/DATABASE`."""
     redis_url: SecretStr | None = None
+    """As in `redis://:PASSWORD@HOST:6379`, or `rediss://` for TLS."""
     kafka_servers: str = ""
+    """`host:port` of one or more brokers, with commas between."""
     kafka_replicas: int = Field(-1, ge=-1)
     """Copies of each topic; -1 takes the broker's default."""
     kafka_retention_h: int = Field(24, ge=1)
+    """How long a new topic keeps a message."""
     kafka_retention_mb: int = Field(20_000, ge=1)
+    """The most that a new topic keeps."""
     model_server: str = ""
     """`host:port` of the model server. `{family}` in it stands for the family, with dashes."""
     models_cached_max: int = Field(256, ge=1)
+    """How many models a process keeps loaded."""
 
     @property
     def history_url(self) -> str:
