@@ -6,9 +6,12 @@ Ray and KServe listen on every address with no authentication, so they are never
 import os
 import sys
 
+from infra.local import kubernetes
 from infra.local.install import install
 
 if os.geteuid() != 0:
     sys.exit("the local servers need root, for a network namespace and a chroot; or use infra/compose.yaml")
 install()
+if any("pytest" in part for part in sys.argv):
+    kubernetes.install()
 os.execvp("unshare", ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *sys.argv[1:]])

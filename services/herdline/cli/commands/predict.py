@@ -23,6 +23,7 @@ def predict(
 ) -> None:
     """Each animal's or barn's answer from its newest readings."""
     from herdline.cli.compose import operator
+    from herdline.v1.predictions_pb2 import PredictResponse
     from herdline.wire.json_form import to_json
 
     call = operator()
@@ -30,11 +31,11 @@ def predict(
     if call.service.settings.profile == "embedded":
         # With no server running, nothing else closes the steps whose time has come.
         call.service.pipeline.drain(history)
-    whole = call.ask_all("Predictions.Predict", farm=farm, family=family, subjects=subject)
+    found = call.ask_all("Predictions.Predict", farm=farm, family=family, subjects=subject)
     if as_json:
-        typer.echo(to_json(whole))
+        typer.echo(to_json(PredictResponse(predictions=found)))
     else:
-        rows = (_row(prediction, history.farm.timezone) for prediction in whole.predictions)
+        rows = (_row(prediction, history.farm.timezone) for prediction in found)
         show_table("", ["subject", "last step seen", "answer", "model"], rows)
 
 
