@@ -9,7 +9,8 @@ from kserve.errors import InvalidInput
 from kserve.model import InferenceModel
 from kserve.protocol.grpc.grpc_predict_v2_pb2 import ModelInferResponse
 
-from herdline.model_server.predictor import Predictor, gpu_present
+from herdline.model_server.devices import gpu_present
+from herdline.model_server.predictor import Predictor
 from herdline.runtime.settings import load_settings
 from herdline.runtime.telemetry.start import start
 

@@ -1,7 +1,6 @@
 """What every model server runs: Open Inference Protocol requests in, responses out."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from kserve.protocol.grpc.grpc_predict_v2_pb2 import ModelInferRequest, ModelInferResponse
 
@@ -33,15 +32,6 @@ class Predictor:
             )
             for request, jobs in zip(requests, parsed, strict=True)
         ]
-
-
-def gpu_present() -> bool:
-    """Asks torch only where there is a driver, since importing it is slow."""
-    if not Path("/dev/nvidiactl").exists():
-        return False
-    import torch
-
-    return torch.cuda.is_available()
 
 
 def _parsed(request: ModelInferRequest) -> list[Job] | InvalidError:
