@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sqlalchemy import Integer, Table, func
 
 from herdline.domain import kinds
-from herdline.domain.errors import InvalidError
 from herdline.domain.herd import NOBODY
+from herdline.domain.readings import Readings, Reject
 from herdline.domain.records import Spans, runs
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, Grid, Ints, Steps
 from herdline.domain.validation import CLOCK_SKEW_US
@@ -31,6 +31,7 @@ _EXPIRING = {
     kind: table for kind, table in schema.readings.items() if kind not in (kinds.LABELS, kinds.EVENTS)
 }
 """An event's state lasts until the next one, however long ago it began."""
+_EXPIRED = "the other readings of its day have expired, so that day takes no more"
 
 expired_days = schema.farm_table("expired_days", schema.key("day", Integer))
 
@@ -117,18 +118,20 @@ def _expire_day(tx: Tx, day: int, start_us: int, end_us: int, before_us: int) ->
     return sum(tx.run(tx.delete(table).where(then)).rowcount for table, then in within.items())
 
 
-def refuse_expired(tx: Tx, kind: kinds.Kind, table: pl.DataFrame) -> None:
-    """A late reading would make a day of itself alone, now that the rest of that day is gone."""
-    time_us = table["time_us"].to_numpy()
-    if kind in _EXPIRING and len(old_us := time_us[time_us < tx.now_us - DAY_US]):
-        days = np.unique(Steps(Grid.DAY, tx.farm.timezone).at(old_us))
-        if gone := tx.tuples(
-            tx.select(expired_days, "day").where(tx.among(expired_days.c.day, days)).limit(1)
-        ):
-            raise InvalidError(
-                f"the readings of {np.datetime64(gone[0][0], 'D')} have expired (HERDLINE_KEEP_READINGS_DAYS),"
-                " so that day takes no more: leave it out"
-            )
+def reject_expired(farm: FarmHistory, readings: Readings) -> Readings:
+    """Move the readings of expired days to the rejects: each would make a day's sums of itself alone."""
+    days = Steps(Grid.DAY, farm.farm.timezone)
+    for kind, table in list(readings.tables.items()):
+        if kind not in _EXPIRING or (time_us := table["time_us"].to_numpy()).min() > farm.clock() - DAY_US:
+            continue
+        with farm.read() as tx:
+            gone = np.isin(days.at(time_us), tx.tuples(tx.select(expired_days, "day")))
+        if gone.any():
+            readings.rejects += [Reject(kind.name, row, _EXPIRED) for row in table["row"].filter(gone)]
+            readings.accepted -= int(gone.sum())
+            del readings.tables[kind]
+            readings.add_table(kind, table.filter(~gone))
+    return readings
 
 
 def expire_predictions(farm: FarmHistory, before_us: int) -> Iterator[int]:

@@ -13,7 +13,6 @@ from herdline.domain.time import SECOND_US
 from herdline.features.views import VIEWS
 from herdline.history import herds, marks, readings
 from herdline.history.farm_history import Tx
-from herdline.history.retention import refuse_expired
 from herdline.history.tracks import ACCELERATION, RECORDS_PER_PASS
 from herdline.pipeline.memory import Change, FarmMemory
 from herdline.pipeline.schedule import SETTLE_US, Schedule
@@ -26,7 +25,6 @@ def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> No
             marks.reopen(tx, view.name, tx.now_us + SETTLE_US)
     for kind, table in batch.tables.items():
         if kind is not kinds.ANIMALS:
-            refuse_expired(tx, kind, table)
             store_table(tx, memory, schedule, kind, readings.with_sources(tx, kind, table))
     if batch.signals:
         samples = merge([_records(tx, signal) for signal in batch.signals])

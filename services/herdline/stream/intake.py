@@ -9,6 +9,7 @@ from herdline.domain.errors import HerdlineError, NotFoundError, UnavailableErro
 from herdline.domain.readings import Readings, Reject
 from herdline.history.farm_history import FarmHistory
 from herdline.history.readings import save_rejects
+from herdline.history.retention import reject_expired
 from herdline.pipeline.pipeline import Pipeline
 from herdline.v1 import readings_pb2
 from herdline.wire.decode import decode, to_reject
@@ -26,13 +27,8 @@ def position(farm: FarmHistory, topic_id: str) -> int:
 def take(pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence[ConsumerRecord]) -> None:
     """Store messages. One that cannot be stored at all is rejected whole, so that it never blocks its farm."""
     try:
-        _store(
-            pipeline,
-            farm,
-            topic_id,
-            records,
-            decode([record.value or b"" for record in records], farm.clock()),
-        )
+        readings = decode([record.value or b"" for record in records], farm.clock())
+        _store(pipeline, farm, topic_id, records, reject_expired(farm, readings))
     except (UnavailableError, NotFoundError):
         raise
     except Exception as error:
