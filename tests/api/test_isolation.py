@@ -5,6 +5,7 @@ import pkgutil
 import re
 
 import grpc
+import httpx
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
@@ -12,6 +13,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from herdline import v1
 from herdline.domain.access import TENANT_SCOPES, Caller, Scope
 from herdline.gateway import rest
+from herdline.gateway.pages.guard import PAGES
 from herdline.history import keys
 from herdline.service.core import scope_of
 from tests.api import walk
@@ -125,3 +127,50 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
     assert not {method for method in done if scope_of(ROUTES[method].method) not in TENANT_SCOPES}
     assert stored(site.history, first.tenant) == rows
     assert walk.read_everything(first) == firsts
+
+
+def test_a_tenants_pages_show_and_change_nothing_of_anothers(site):
+    first, second = site.tenant(), site.tenant()
+    shown = [
+        page.path.format(farm="north") for page in PAGES if page.verb == "GET" and "{name}" not in page.path
+    ]
+
+    def log_in(browser, client):
+        """The token that its forms carry."""
+        browser.post("/login", data={"key": client.key, "csrf": csrf_in(browser.get("/login"))})
+        return csrf_in(browser.get("/"))
+
+    def csrf_in(response):
+        return re.search(r'name="csrf" value="(\w+)"', response.text)[1]
+
+    def look(browser):
+        pages = {path: browser.get(path, params={"animal": "bella", "barn": "east"}) for path in shown}
+        assert {path: page.status_code for path, page in pages.items()} == dict.fromkeys(shown, 200)
+        return {path: page.text for path, page in pages.items()}
+
+    with httpx.Client(
+        base_url=site.addresses.http, follow_redirects=True, timeout=30, trust_env=False
+    ) as browser:
+        stock(site, second, 222)
+        csrf, alone = log_in(browser, second), look(browser)
+        stock(site, first, 731)
+        rows = stored(site.history, first.tenant)
+        assert look(browser) == alone
+        assert ("event-222" in str(alone), "breed-222" in str(alone)) == (True, True)
+
+        own = stored(site.history, second.tenant)
+        form = {
+            "animal": "bella",
+            "barn": "east",
+            "event": "cleaning",
+            "time": "2026-06-15T08:00",
+            "csrf": csrf,
+        }
+        form |= {"id": 1, "state": "closed", "family": "behavior", "version": 1, "action": "promote"}
+        for page in PAGES:
+            if page.verb == "POST" and "{farm}" in page.path:
+                assert browser.post(page.path.format(farm="north"), data=form).status_code < 500
+        assert stored(site.history, second.tenant) != own
+        assert stored(site.history, first.tenant) == rows
+        assert browser.get("/openapi.json").status_code == 200
+        assert browser.get("/v1/farms").status_code == 401

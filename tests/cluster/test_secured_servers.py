@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition, errors
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 from pydantic import SecretStr
 
 from herdline.broker.connection import administering, client_options
@@ -87,15 +87,15 @@ class KafkaTenant:
         with closing(KafkaProducer(**self.options, max_block_ms=5000, **options)) as producer:
             return producer.send(topic, message).get(10)
 
-    def read(self, topic, group):
-        return first_message(self.options, topic, group)
+    def read(self, topic, group, wait_ms=60_000):
+        return first_message(self.options, topic, group, wait_ms)
 
 
-def first_message(options, topic, group=None):
-    options = {**options, "group_id": group, "auto_offset_reset": "earliest", "consumer_timeout_ms": 15_000}
+def first_message(options, topic, group=None, wait_ms=60_000):
+    options = {**options, "group_id": group, "auto_offset_reset": "earliest", "consumer_timeout_ms": wait_ms}
     with closing(KafkaConsumer(**options)) as consumer:
         consumer.subscribe([topic]) if group else consumer.assign([TopicPartition(topic, 0)])
-        return next(consumer).value
+        return next((record.value for record in consumer), None)
 
 
 def test_a_tenant_writes_its_inputs_reads_its_outputs_and_nothing_else(service):
@@ -113,9 +113,13 @@ def test_a_tenant_writes_its_inputs_reads_its_outputs_and_nothing_else(service):
     for topic in ("in.acme2.north", "out.acme2.predictions", "out.acme.predictions", "out.acme.alerts"):
         with pytest.raises(errors.TopicAuthorizationFailedError):
             acme.write(f"herdline.{topic}")
-    for topic in ("in.acme2.north", "out.acme2.predictions"):
-        with pytest.raises(errors.TopicAuthorizationFailedError):
-            acme.read(f"herdline.{topic}", f"{acme.user.group_prefix}spy")
+    for topic in ("herdline.in.acme2.north", "herdline.out.acme2.predictions"):
+        # A consumer only logs the refusal, and waits. Leave to read a topic would include leave to describe it.
+        assert acme.read(topic, None, wait_ms=2000) is None
+        with closing(KafkaAdminClient(**acme.options)) as admin:
+            assert (
+                admin.describe_topics([topic])[0]["error_code"] == errors.TopicAuthorizationFailedError.errno
+            )
     with pytest.raises(errors.GroupAuthorizationFailedError):
         acme.read("herdline.out.acme.predictions", f"{other.user.group_prefix}app")
     with closing(KafkaConsumer(**acme.options)) as consumer:

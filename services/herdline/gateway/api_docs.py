@@ -12,6 +12,8 @@ from fastapi.responses import FileResponse, JSONResponse
 
 from herdline.gateway import openapi
 from herdline.gateway.admission import bearer
+from herdline.gateway.pages.guard import logged_in
+from herdline.gateway.pages.visit import COOKIE
 from herdline.service.core import Service
 
 _ASSETS = ("swagger-ui-bundle.js", "swagger-ui.css", "favicon.png")
@@ -20,7 +22,10 @@ _ASSETS = ("swagger-ui-bundle.js", "swagger-ui.css", "favicon.png")
 def endpoints(service: Service) -> dict[str, Callable[[Request], Awaitable[Response]]]:
     def keyed(make: Callable[[], Response]) -> Callable[[Request], Awaitable[Response]]:
         async def endpoint(request: Request) -> Response:
-            await to_thread.run_sync(service.authenticate, _key(request.headers.get("authorization", "")))
+            if COOKIE in request.cookies and "authorization" not in request.headers:
+                await to_thread.run_sync(logged_in, service, request)
+            else:
+                await to_thread.run_sync(service.authenticate, _key(request.headers.get("authorization", "")))
             return make()
 
         return endpoint

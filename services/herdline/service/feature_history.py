@@ -67,7 +67,7 @@ def list_features(call: Call, request: pb.ListFeaturesRequest) -> pb.ListFeature
         edges = np.append(runs(bucket_us)[0], len(step))
         # Whole buckets: as many as the page holds, and as fit in memory.
         width = len(ids) * len(names)
-        fit = np.searchsorted(edges, _VALUES_PER_PAGE // max(width, 100), "right") - 1
+        fit = int(np.searchsorted(edges, _VALUES_PER_PAGE // max(width, 100), "right")) - 1
         edges = edges[: max(min(size // width, fit), 1) + 1]
         if len(step):
             taken = step[: edges[-1]]
