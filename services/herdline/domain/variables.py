@@ -64,7 +64,7 @@ def duration(minutes: float) -> str:
     if minutes < 1:
         return f"{round(minutes * 60)} s"
     hours, rest = divmod(round(minutes), 60)
-    return f"{hours} h {rest:02} min" if hours else f"{rest} min"
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (rest, "min")) if count)
 
 
 def sentence(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Each animal's newest figures, copied from the online store so that a whole herd can be sorted in one read."""
+"""Each animal's newest figures, kept ready so that a whole herd can be sorted in one read."""
 
 import polars as pl
 from sqlalchemy import BigInteger, Column, Double, Integer, Table, and_, or_
@@ -8,9 +8,11 @@ from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, View
 from herdline.history.farm_history import Tx
 from herdline.history.schema import farm_table, key, marks, required
 
+DAY_TOTALS = ("rumination_min", "feeding_min", "active_min")
 FEATURES = {
-    ANIMAL_HOURLY: ("rumination_min_mean_24h", "feeding_min_mean_24h", "active_min_mean_24h", "body_temp_c"),
+    ANIMAL_HOURLY: (*(f"{name}_24h" for name in DAY_TOTALS), "body_temp_c"),
     ANIMAL_DAILY: (
+        *DAY_TOTALS,
         "rumination_min_mean_7d",
         "feeding_min_mean_7d",
         "water_l",

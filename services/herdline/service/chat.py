@@ -1,6 +1,7 @@
 """One turn of a chat with an OpenAI-compatible endpoint."""
 
 import asyncio
+from functools import cache
 from typing import Any
 
 import httpx
@@ -10,6 +11,7 @@ from herdline.domain.errors import UnavailableError
 from herdline.runtime.settings import Settings
 
 _TOKENS_MAX = 1024
+_tls = cache(httpx.create_ssl_context)
 
 
 class Function(BaseModel):
@@ -45,7 +47,7 @@ def complete(settings: Settings, timeout_s: float, **request: Any) -> Reply:
 
     async def post() -> httpx.Response:
         # httpx's own time limits are for each read, so an answer that trickles in would never meet them.
-        async with asyncio.timeout(timeout_s), httpx.AsyncClient(timeout=None) as client:
+        async with asyncio.timeout(timeout_s), httpx.AsyncClient(timeout=None, verify=_tls()) as client:
             return await client.post(url, json=body, headers=headers)
 
     try:

@@ -2,16 +2,21 @@
 
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import polars as pl
 
 from herdline.domain.animal_names import listed
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd
-from herdline.domain.time import DAY_US
+from herdline.domain.time import DAY_US, Grid, Ints
 from herdline.feature_store.online import OnlineStore
+from herdline.features.cells import COVERAGE_MIN
+from herdline.features.farm_data import FarmData
+from herdline.features.measures import Floats
+from herdline.features.narrowing import series_of
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY
-from herdline.history import figures, herds
+from herdline.history import figures, herds, reader
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.service import paging
 from herdline.service.core import Call, handles
@@ -21,17 +26,22 @@ from herdline.wire.times import stamp
 _COPIED_AT_ONCE = 500
 
 
+def _total(name: str) -> pl.Expr:
+    """Some tags report only whole days."""
+    return pl.coalesce(f"{name}_24h", name)
+
+
 def _change_pct(name: str) -> pl.Expr:
     usual = pl.col(f"{name}_mean_7d")
-    return pl.when(usual > 0).then(100 * (24 * pl.col(f"{name}_mean_24h") / usual - 1))
+    return pl.when(usual > 0).then(100 * (_total(name) / usual - 1))
 
 
 FIGURES = {
-    "rumination_min": 24 * pl.col("rumination_min_mean_24h"),
+    "rumination_min": _total("rumination_min"),
     "rumination_change_pct": _change_pct("rumination_min"),
-    "feeding_min": 24 * pl.col("feeding_min_mean_24h"),
+    "feeding_min": _total("feeding_min"),
     "feeding_change_pct": _change_pct("feeding_min"),
-    "active_min": 24 * pl.col("active_min_mean_24h"),
+    "active_min": _total("active_min"),
     **{name: pl.col(name) for name in ("body_temp_c", "water_l", "dmi_kg", "feed_kg")},
     "weight_kg": pl.col("weight_kg_last_120d"),
     "weight_change_kg": pl.col("weight_kg_delta_7d"),
@@ -50,17 +60,30 @@ def copy_figures(farm: FarmHistory, online: OnlineStore) -> bool:
     copied = False
     for view, features in figures.FEATURES.items():
         with farm.read() as tx:
-            due = figures.outdated(tx, view, _COPIED_AT_ONCE)
-        if len(due):
-            with farm.read() as tx:
-                names = herds.load(tx).names[Subject.ANIMAL].texts[due["subject_id"].to_numpy()]
-            values = online.read(farm.farm, view, list(names), list(features)).values
-            with farm.write() as tx:
-                figures.save(
-                    tx, view, due.hstack(pl.DataFrame(values, features, orient="row").fill_nan(None))
-                )
-            copied = True
+            due = figures.outdated(tx, view, _COPIED_AT_ONCE).sort("subject_id")
+        if not len(due):
+            continue
+        with farm.read() as tx:
+            data, ids = reader.farm_data(tx), due["subject_id"].to_numpy()
+        if view is ANIMAL_HOURLY:
+            values = _last_24_hours(data, ids, due["step_us"].to_numpy())
+        else:
+            names = list(data.herd.names[Subject.ANIMAL].texts[ids])
+            values = online.read(farm.farm, view, names, list(features)).values
+        with farm.write() as tx:
+            figures.save(tx, view, due.hstack(pl.DataFrame(values, features, orient="row").fill_nan(None)))
+        copied = True
     return copied
+
+
+def _last_24_hours(data: FarmData, ids: Ints, step_us: Ints) -> Floats:
+    """`[animal, figure]`. The online store's means take any number of hours, and a few are no day."""
+    series, names = series_of(data, Subject.ANIMAL, ids, Grid.HOUR), [*figures.DAY_TOTALS, "body_temp_c"]
+    step = series.steps.at(step_us)
+    hours = series.windows(names, np.arange(1, len(ids) + 1), step.clip(step.max() - 24), 24)
+    known = (~np.isnan(hours)).sum(axis=1)
+    totals = 24 * np.nansum(hours, axis=1) / np.where(known >= 24 * COVERAGE_MIN, known, np.nan)
+    return np.column_stack([totals[:, :-1], hours[:, -1, -1]]).round(4)
 
 
 @handles("Overview.SearchHerd")

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.farm import Subject
-from herdline.domain.herd import NOBODY, Herd, Names
+from herdline.domain.herd import Names
 from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
-from herdline.features.farm_data import FarmData
 from herdline.features.measures import MEASURES, Reduce
+from herdline.features.narrowing import series_of
 from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
 from herdline.history import herds, marks, predictions, reader
 from herdline.models.family import family_named
@@ -42,19 +40,18 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
         whole = reader.farm_data(tx)
         ids = _ids(whole.herd.names[view.subject], request.barns or request.animals)
         seen_us = marks.of(tx, view.name, ids).covered_us.clip(max=tx.now_us)
-    herd = _narrowed(whole.herd, view.subject, ids)
-    series = FarmData(whole.farm, herd, whole.columns, whole.settings, whole.reader).series(
-        view.subject, grid
-    )
+    series = series_of(whole, view.subject, ids, grid)
     start_us, end_us = _range(request, int(seen_us.max() or tx.now_us) + 1, grid, len(ids))
     start, last = series.steps.at([start_us, end_us - 1]).tolist()
     names = [*series.measured_names, *(["thi"] if series.has("thi") else [])]
-    table = series.table(names, herd.names[view.subject].all(), start, last + 1)
+    table = series.table(names, np.arange(1, len(ids) + 1), start, last + 1)
     edges_us = series.steps.start_us(np.arange(start, last + 2))
     # Half a day's water would look like a fall.
     table[:, (edges_us[1:] > tx.now_us)[:, None] & np.isin(names, list(_SUMS))] = np.nan
     response = pb.GetTimelinesResponse()
-    for name, last_us, rows in zip(herd.names[view.subject].texts[1:], seen_us.tolist(), table, strict=True):
+    for name, last_us, rows in zip(
+        whole.herd.names[view.subject].texts[ids], seen_us.tolist(), table, strict=True
+    ):
         timeline = response.timelines.add(subject=name, last_seen=stamp(last_us) if last_us else None)
         for time_s, row in zip((edges_us[:-1] // SECOND_US).tolist(), rows.tolist(), strict=True):
             if values := {n: value for n, value in zip(names, row, strict=True) if not math.isnan(value)}:
@@ -153,20 +150,3 @@ def _range(
     if (end_us - start_us) // grid.value * subjects > _STEPS_MAX:
         raise LimitError(f"an answer may hold {_STEPS_MAX:,} steps at most; ask for a shorter range")
     return start_us, end_us
-
-
-def _narrowed(herd: Herd, subject: Subject, ids: Ints) -> Herd:
-    """The herd with only these subjects, numbered from 1. Others' readings belong to nobody."""
-    number = pl.col("subject_id").replace_strict(ids, np.arange(1, len(ids) + 1), default=NOBODY)
-    renumbered = pl.when(pl.col("subject") == subject.value).then(number).otherwise("subject_id")
-    few = replace(
-        herd,
-        names={**herd.names, subject: Names(subject, herd.names[subject].texts[ids])},
-        sources=herd.sources.with_columns(renumbered),
-        assignments=herd.assignments.with_columns(renumbered),
-    )
-    if subject is not Subject.ANIMAL:
-        return few
-    stays = herd.stay_rows.filter(pl.col("animal_id").is_in(ids.tolist()))
-    stays = stays.with_columns(animal_id=np.searchsorted(ids, stays["animal_id"].to_numpy()) + 1)
-    return replace(few, animals=herd.animals[np.append(0, ids)], stay_rows=stays)

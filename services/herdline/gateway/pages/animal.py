@@ -9,7 +9,7 @@ from fastapi import Response
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
-from herdline.domain.time import DAY_US, Grid
+from herdline.domain.time import DAY_US, Grid, Steps
 from herdline.gateway.pages import events
 from herdline.gateway.pages.charts import COLORS, Chart, Json
 from herdline.gateway.pages.collar import Collar
@@ -118,16 +118,22 @@ class AnimalView:
         return self._within(table, [self._indicator] if self._indicator else _BUDGET)
 
     @property
-    def minutes_a_day(self) -> dict[str, float]:
-        table, steps_a_day = self.budget_table.drop("time_us"), DAY_US / self.budget_grid.value
-        return {column.name: column.mean() * steps_a_day for column in table if column.mean()}
+    def budget_summary(self) -> tuple[str, dict[str, float]]:
+        """A heading, and each behavior's minutes. An average day needs every hour of the clock."""
+        table, steps = self.budget_table, Steps(self.budget_grid, self._zone)
+        clock = pl.Series("clock", steps.clock_hour(steps.at(table["time_us"].to_numpy())))
+        means = table.drop("time_us").group_by(clock).mean().drop("clock")
+        if self.budget_grid is Grid.DAY:
+            return "On an average day", table.drop("time_us").mean().row(0, named=True)
+        if len(means) < 24:
+            return f"In the {len(table)} h recorded", table.drop("time_us").sum().row(0, named=True)
+        return "On an average day", means.sum().row(0, named=True)
 
     @property
     def budget_figure(self) -> Json | None:
-        chart = Chart(self.budget_grid, self._zone, "active_min")
+        chart = Chart(self.budget_grid, self._zone, "active_min", legend=False)
         for name in self.budget_table.columns[1:]:
             chart.bars(self.budget_table, name)
-        chart.layout["showlegend"] = False
         return chart.figure
 
     @property

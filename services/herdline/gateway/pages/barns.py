@@ -46,14 +46,15 @@ def barn(visit: Visit) -> Response:
     if grid is Grid.TEN_MINUTES:
         asked = {"family": "barn_climate", "subjects": [name], "steps_ahead": _TWO_HOURS_OF_STEPS}
         (forecast,) = visit.call("Timelines.GetForecasts", **asked, **during(period)).forecasts
-    charts = {
-        variable: Chart(grid, zone, variable)
-        .forecast(estimated(forecast.past, variable), f"Forecast {forecast.steps_ahead * 10} min earlier")
-        .line(table, variable, "Measured")
-        .forecast(estimated(forecast.newest.estimates, variable), "Newest forecast", "dot")
-        .figure
-        for variable in table.columns[1:]
-    }
+    charts = {}
+    for variable in table.columns[1:]:
+        chart = Chart(grid, zone, variable, legend=False)
+        chart.forecast(estimated(forecast.past, variable), "Earlier forecast").line(
+            table, variable, "Measured"
+        )
+        charts[variable] = chart.forecast(
+            estimated(forecast.newest.estimates, variable), "Forecast", "dot"
+        ).figure
     return visit.render(
         "barn",
         card=card,

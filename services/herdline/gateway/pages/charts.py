@@ -41,7 +41,7 @@ def clock(time_us: Iterable[int], timezone: str) -> list[str]:
 class Chart:
     """Tables with a `time_us` column, drawn on one grid. A missing step breaks the line."""
 
-    def __init__(self, grid: Grid, timezone: str, name: str) -> None:
+    def __init__(self, grid: Grid, timezone: str, name: str, legend: bool = True) -> None:
         self._steps, self._variable = Steps(grid, timezone), variable(name)
         self.data: list[Json] = []
         when = "%a %-d %b" if grid is Grid.DAY else "%a %-d %b, %H:%M"
@@ -49,7 +49,7 @@ class Chart:
             "xaxis": {"type": "date", "hoverformat": when},
             "yaxis": {"title": {"text": self._variable.unit}, "hoverformat": f",.{self._variable.decimals}f"},
             "barmode": "stack",
-            "shapes": [],
+            **({} if legend else {"showlegend": False}),
         }
 
     @property

@@ -93,7 +93,11 @@ class Collar:
             times = [time for _, time in run]
             if label:
                 place = {"x0": int(times[0]), "x1": int(times[-1]) + 1, "yref": "paper", "y0": 0, "y1": 1}
-                name = {"text": plain(label) if times[-1] - times[0] > 8 else "", "textposition": "top left"}
+                name = {
+                    "text": plain(label) if times[-1] - times[0] > 8 else "",
+                    "textposition": "top left",
+                    "yanchor": "bottom",
+                }
                 style = {"fillcolor": f"{colors.get(label, FAINT)}26", "line": {"width": 0}, "layer": "below"}
                 shapes.append({"type": "rect", **place, **style, "label": name})
         lines = [
@@ -102,7 +106,15 @@ class Collar:
             for axis, color in _AXES.items()
         ]
         axes = {"xaxis": {"range": [0, 60], "ticksuffix": " s"}, "yaxis": {"title": {"text": "g"}}}
-        return {"data": lines, "layout": {**axes, "shapes": shapes}}
+        return {
+            "data": lines,
+            "layout": {
+                **axes,
+                "shapes": shapes,
+                "legend": {"orientation": "h", "y": -0.15},
+                "margin": {"l": 8, "r": 8, "t": 22, "b": 8},
+            },
+        }
 
 
 def _signal(visit: Visit, animal: str, minute_us: int) -> pl.DataFrame:

@@ -61,7 +61,7 @@ def rhythm_figure(table: pl.DataFrame, name: str) -> Json | None:
         },
     ]
     layout = {
-        "xaxis": {"dtick": 3, "tickformat": "02d", "ticksuffix": ":00"},
+        "xaxis": {"dtick": 6, "zeroline": False, "tickformat": "02d", "ticksuffix": ":00"},
         "yaxis": {"title": {"text": variable(name).unit}, "hoverformat": ".1f"},
     }
     return {"data": [{"x": hours, "mode": "lines", **trace} for trace in data], "layout": layout}

@@ -12,7 +12,7 @@ _BARNS_SHOWN = 8
 @page("/farms/{farm}/today")
 def today(visit: Visit) -> Response:
     barn, barns = visit.text("barn"), list(visit.call("Herds.ListBarns").barns)
-    worklist = visit.call("Alerts.GetWorklist", barn=barn, page_size=visit.number("show", 50))
+    worklist = visit.call("Alerts.GetWorklist", barn=barn, page_size=1000)
     troubled = {alert.barn for alert in worklist.alerts if not alert.animal}
     shown = sorted((b for b in barns if barn in ("", b.name)), key=lambda b: b.name not in troubled)
     empty = not (barns or worklist.total or visit.call("Overview.SearchHerd", page_size=1).total)

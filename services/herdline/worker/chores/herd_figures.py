@@ -1,4 +1,4 @@
-"""Keep the figures by which the herd is sorted up with the online store."""
+"""Keep the figures by which the herd is sorted up to date."""
 
 import threading
 

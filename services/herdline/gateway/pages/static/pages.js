@@ -17,7 +17,7 @@ async function draw(chart) {
   const first = !chart.drawn;
   const { data, layout } = JSON.parse((chart.drawn = chart.dataset.figure));
   const touch = matchMedia("(pointer: coarse)").matches;
-  const axis = { automargin: true, gridcolor: "#edf1ed", zerolinecolor: "#e0e6e1" };
+  const axis = { automargin: true, ticklabelstandoff: 5, gridcolor: "#edf1ed", zerolinecolor: "#e0e6e1" };
   const styled = {
     margin: { l: 8, r: 8, t: 8, b: 8 },
     font: { family: getComputedStyle(chart).fontFamily, size: 12, color: "#5d6b62" },
