@@ -13,6 +13,7 @@ from herdline.domain.validation import admit
 from herdline.history.farm_history import FarmHistory
 from herdline.history.periods import nearest_period
 from herdline.history.readings import save_rejects
+from herdline.history.retention import reject_expired
 from herdline.importers.files import File
 from herdline.importers.options import Options
 from herdline.pipeline.pipeline import Pipeline
@@ -67,6 +68,7 @@ def import_file(
             readings = Readings()
             with farm.read() as tx:
                 admit(readings, file.kind, as_first_sent(tx, file.kind, rows), tx.now_us)
+            reject_expired(farm, readings)
             if not validate_only:
                 with farm.write() as tx:
                     pipeline.store(tx, readings)
