@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
@@ -41,9 +42,9 @@ def here(monkeypatch):
     """Training in this process, which spares its imports. Gives the families that were tried."""
     tried = []
 
-    def train(settings, farm_id, family, stop):
+    def train(settings, farm_id, family, request, stop):
         tried.append(family)
-        return trainer.next_model(settings.history_url, farm_id, family)
+        return trainer.next_model(settings.history_url, farm_id, family, request)
 
     monkeypatch.setattr(training, "train_apart", train)
     return tried
@@ -60,6 +61,7 @@ def test_a_first_model_is_trained_in_a_niced_process_while_the_stream_goes_on(ri
         answer = farm.call("Predictions.Predict", family="behavior").predictions[0]
         assert (answer.model.baseline, answer.input_age_s) == (True, 0)
         # A second worker finds it taken.
+        training._looked_us.clear()
         training.CHORE.run(rig.service, threading.Event())
         assert listing(farm).trainings[0].outcome == "training"
         chore.result()
@@ -109,8 +111,39 @@ def test_nothing_is_trained_without_enough_history_or_when_it_is_turned_off(rig,
     wear(farm, 20)
     training.CHORE.run(rig.service, threading.Event())
     farm.send(drain=False, climate=[{"barn": "a", "time": iso(hours[0] - 2 * DAY_US), "temp_c": 20}])
+    rig.clock.now_us += HOUR_US
     off = replace(rig.service, settings=rig.settings.model_copy(update={"train_automatically": False}))
     training.CHORE.run(off, threading.Event())
     assert not here
+    rig.clock.now_us += HOUR_US
     training.CHORE.run(rig.service, threading.Event())
     assert here == ["barn_climate"]
+
+
+def test_a_training_that_is_asked_for_is_done_once_whatever_the_schedule(rig, farm, here):
+    wear(farm, 100, labelled=True)
+    off = replace(rig.service, settings=rig.settings.model_copy(update={"train_automatically": False}))
+    for version, c in ((2, "2"), (3, "5.5")):
+        asked = farm.call("Models.TrainModel", family="behavior", architecture="svm", settings={"c": c})
+        assert asked.outcome == listing(farm).trainings[0].outcome == "queued"
+        for _ in range(2):
+            training.CHORE.run(off, threading.Event())
+        assert listing(farm).trainings[0].outcome.startswith(f"version {version} (svm)")
+        assert listing(farm).versions[0].settings["c"] == c
+    assert len(here) == 2
+
+
+@pytest.mark.parametrize(
+    ("fields", "error"),
+    [
+        ({"architecture": "oracle"}, InvalidError),
+        *(({"settings": {"width": text}}, InvalidError) for text in ("wide", "0", "1.5", "[" * 5000)),
+        *(({"settings": {"noise": text}}, InvalidError) for text in ("NaN", "Infinity", "-1")),
+        ({"settings": {"width": "100000"}}, LimitError),
+        ({"tune": 101}, LimitError),
+    ],
+)
+def test_a_training_that_cannot_work_is_refused_at_once(farm, fields, error):
+    with pytest.raises(error):
+        farm.call("Models.TrainModel", family="behavior", **fields)
+    assert not listing(farm).trainings

@@ -18,7 +18,6 @@ from herdline.runtime.settings import Settings
 from herdline.simulator import episodes
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
-from herdline.worker.chores.training import UNDER_WAY
 
 FARM = "demo"
 _COLLARS = 12
@@ -91,7 +90,11 @@ def _report_training(farm: FarmHistory, stop: threading.Event) -> None:
     told: set[model_records.Run] = set()
     while not stop.wait(1):
         with farm.read() as tx:
-            ended = {run for run in model_records.newest_runs(tx).values() if run.outcome != UNDER_WAY}
+            ended = {
+                run
+                for run in model_records.newest_runs(tx).values()
+                if run.outcome != model_records.UNDER_WAY
+            }
         for run in ended - told:
             typer.echo(f"  {run.family}: {run.outcome}")
         told = ended

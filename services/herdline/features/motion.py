@@ -115,7 +115,15 @@ def summary_of(xyz: Singles) -> Singles:
     ]
     shares = (_log(_rms(part.swapaxes(0, 1))) - _log(movement) for part in (moving, jerk))
     first = [vm.mean(axis=0), delta_vm[1:].mean(axis=0)]
-    columns = first, _log(np.stack(sizes)), shapes, np.abs(gravity), *shares, gravity, *xyz
+    columns = [
+        np.stack(first),
+        _log(np.stack(sizes)),
+        np.stack(shapes),
+        np.abs(gravity),
+        *shares,
+        gravity,
+        *xyz,
+    ]
     return np.ascontiguousarray(np.concatenate(columns).T)
 
 

@@ -3,10 +3,15 @@
 from dataclasses import asdict, dataclass
 
 import polars as pl
-from sqlalchemy import BigInteger, Column, Double, Integer, Text, func
+from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Text, func, select
 
-from herdline.history.farm_history import Tx
-from herdline.history.schema import farm_table, key, required
+from herdline.domain.predictions import Params
+from herdline.history.database import History
+from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.schema import farm_table, farms, key, required
+
+UNDER_WAY = "training"
+"""The outcome of a run that has not ended."""
 
 replaced = farm_table(
     "replaced_models", key("family", Text), key("position", Integer), required("version", Integer)
@@ -29,6 +34,8 @@ runs = farm_table(
     required("next_us", BigInteger),
     required("outcome", Text),
 )
+
+requests = farm_table("training_requests", key("family", Text), required("request", JSON))
 
 
 def push_replaced(tx: Tx, family: str, version: int) -> None:
@@ -67,7 +74,7 @@ def scores(tx: Tx, family: str) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class Run:
-    """A family's newest automatic training. No worker starts another before `next_us`."""
+    """A family's newest training by a worker. None starts another by itself before `next_us`."""
 
     family: str
     time_us: int
@@ -82,3 +89,32 @@ def save_run(tx: Tx, run: Run) -> None:
 def newest_runs(tx: Tx) -> dict[str, Run]:
     query = tx.select(runs, "family", "time_us", "next_us", "outcome")
     return {row[0]: Run(*row) for row in tx.tuples(query)}
+
+
+@dataclass(frozen=True)
+class Request:
+    """A training that someone asked for. It stays on record until it has ended."""
+
+    time_us: int
+    architecture: str
+    settings: Params
+    seed: int
+    trials: int
+    source_id: int | None
+    """The farm whose live model to start from."""
+
+
+def save_request(tx: Tx, family: str, request: Request | None) -> None:
+    tx.run(tx.delete(requests).where(requests.c.family == family))
+    if request:
+        tx.insert(requests, family=family, request=asdict(request))
+
+
+def open_requests(tx: Tx) -> dict[str, Request]:
+    return {
+        family: Request(**request) for family, request in tx.run(tx.select(requests, "family", "request"))
+    }
+
+
+def farms_with_requests(history: History) -> list[FarmHistory]:
+    return history.farms(farms.c.id.in_(select(requests.c.farm_id)))

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import polars as pl
 
-from herdline.domain.errors import InvalidError, NotEnoughDataError, NotFoundError
+from herdline.domain.errors import InvalidError, LimitError, NotEnoughDataError, NotFoundError
 from herdline.domain.predictions import ModelVersion
 from herdline.history import model_records, reader, versions
 from herdline.history.farm_history import Tx
@@ -13,28 +13,64 @@ from herdline.models.family import all_families, family_named
 from herdline.service import models
 from herdline.service.core import Call, handles
 from herdline.training import scoring
-from herdline.training.recipe import settings_of
+from herdline.training.recipe import Recipe, setting_from, settings_of
 from herdline.v1 import models_pb2 as pb
 from herdline.wire import encode
 from herdline.wire.times import stamp
 
 _DAYS_SHOWN = 30
 _COMPARED_MAX = 5
-_VERSION_MAX = 2**31 - 1
+_GROWTH_MAX = 16
+_TRIALS_MAX = 100
+_INT_MAX = 2**31 - 1
 
 
 @handles("Models.ListModels")
 def list_models(call: Call, request: pb.ListModelsRequest) -> pb.ListModelsResponse:
     farm, response = call.farm(request.farm), pb.ListModelsResponse()
     with farm.read() as tx:
-        runs = model_records.newest_runs(tx)
         for family in [family_named(request.family)] if request.family else all_families().values():
             response.error_names[family.name] = family.error_name
             response.versions.extend(_describe(tx, family.name, versions.every(tx, family.name)[::-1]))
-            if run := runs.get(family.name):
-                times = {"time": stamp(run.time_us), "next": stamp(run.next_us)}
-                response.trainings.add(family=family.name, outcome=run.outcome, **times)
+            if training := _training(tx, family.name):
+                response.trainings.append(training)
     return response
+
+
+@handles("Models.TrainModel")
+def request_training(call: Call, request: pb.TrainModelRequest) -> pb.Training | None:
+    farm, family = call.farm(request.farm), family_named(request.family).name
+    source = call.farm(request.from_farm) if request.from_farm else None
+    start = models.model_to_start_from(source, farm, family) if source else None
+    settings = {name: setting_from(text) for name, text in request.settings.items()}
+    recipe = Recipe.of(family, request.architecture, settings, request.seed, start)
+    # The worker is every tenant's, so none may ask it for a network of any size.
+    for name, default in (recipe.family.options | recipe.architecture.hyper).items():
+        if type(default) in (int, float) and settings.get(name, 0) > (most := _GROWTH_MAX * max(default, 1)):
+            raise LimitError(f"setting {name} may be {most} at most")
+    if request.tune > _TRIALS_MAX or request.seed > _INT_MAX:
+        raise LimitError(f"tune may be {_TRIALS_MAX} at most, and seed {_INT_MAX}")
+    with farm.write() as tx:
+        asked = (
+            recipe.architecture.name,
+            settings,
+            request.seed,
+            request.tune,
+            source.farm.id if source else None,
+        )
+        model_records.save_request(tx, family, model_records.Request(tx.now_us, *asked))
+        return _training(tx, family)
+
+
+def _training(tx: Tx, family: str) -> pb.Training | None:
+    run, asked = model_records.newest_runs(tx).get(family), model_records.open_requests(tx).get(family)
+    if asked and not (run and run.outcome == model_records.UNDER_WAY and run.time_us >= asked.time_us):
+        return pb.Training(family=family, time=stamp(asked.time_us), outcome="queued")
+    if run:
+        return pb.Training(
+            family=family, time=stamp(run.time_us), outcome=run.outcome, next=stamp(run.next_us)
+        )
+    return None
 
 
 @handles("Models.CompareModels")
@@ -71,7 +107,7 @@ def roll_back_model(call: Call, request: pb.RollBackModelRequest) -> pb.LiveMode
 
 
 def _find(tx: Tx, family: str, version: int) -> ModelVersion:
-    if version > _VERSION_MAX:
+    if version > _INT_MAX:
         raise NotFoundError(f"farm {tx.farm.name!r} has no version {version} of {family}")
     return versions.get(tx, family, version)
 

@@ -1,7 +1,9 @@
 """What to train, and the one way that a model is fitted, for `train` and `evaluate` alike."""
 
+import json
+import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from herdline.domain.errors import InvalidError, NotEnoughDataError
 from herdline.domain.predictions import Manifest, Params
@@ -49,6 +51,9 @@ class Recipe:
             wanted = type(chosen[name])
             if type(value) is not wanted and (wanted, type(value)) != (float, int):
                 raise InvalidError(f"setting {name} takes a value like {chosen[name]!r}, not {value!r}")
+            least = min(chosen[name], 1) if wanted is int else 0
+            if wanted in (int, float) and not least <= value < math.inf:
+                raise InvalidError(f"setting {name} must be at least {least}, not {value!r}")
             chosen[name] = value
         options, hyper = (
             {name: chosen[name] for name in part} for part in (family.options, architecture.hyper)
@@ -96,6 +101,14 @@ class Recipe:
         config = asked | fitted.config
         manifest = self.family.manifest(self.architecture.name, params, config=config, trained=True)
         return Model(Bundle.from_bytes(Bundle(manifest, fitted.arrays, fitted.graphs).to_bytes()))
+
+
+def setting_from(text: str) -> Any:
+    """A setting as a person writes it: JSON, or a bare word."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 def settings_of(manifest: Manifest) -> Params:

@@ -119,15 +119,17 @@ def _examples_at(data: FarmData, family: StepFamily, params: Params, ids: Ints, 
         return family.inputs(data, params, ids[rows], origins[rows])
 
     truth = family.truth(data, params, ids, origins) if len(ids) else np.empty((0, 1), np.float32)
-    known = Examples(ids, origin_us, truth, np.arange(len(ids)), build)[~np.isnan(truth).all(axis=1)]
+    known = Examples(ids, origin_us, truth, np.arange(len(ids)), build)[
+        np.flatnonzero(~np.isnan(truth).all(axis=1))
+    ]
     return known[family.lacking(known.inputs(), params) == ""] if len(known) else known
 
 
 def _baseline_error(family: Family, examples: Examples, params: Params) -> float | None:
     """On those of the examples that it answers."""
     values = Model(Bundle(family.manifest(family.baseline, params))).predict_all(examples)
-    answered = ~np.isnan(values).all(axis=(1, 2))
-    error = family.error(examples[answered], values[answered], params) if answered.any() else math.nan
+    answered = np.flatnonzero(~np.isnan(values).all(axis=(1, 2)))
+    error = family.error(examples[answered], values[answered], params) if len(answered) else math.nan
     return error if math.isfinite(error) else None
 
 

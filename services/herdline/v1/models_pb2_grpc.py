@@ -40,6 +40,11 @@ class ModelsStub:
                 request_serializer=herdline_dot_v1_dot_models__pb2.ListModelsRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_models__pb2.ListModelsResponse.FromString,
                 _registered_method=True)
+        self.TrainModel = channel.unary_unary(
+                '/herdline.v1.Models/TrainModel',
+                request_serializer=herdline_dot_v1_dot_models__pb2.TrainModelRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_models__pb2.Training.FromString,
+                _registered_method=True)
         self.CompareModels = channel.unary_unary(
                 '/herdline.v1.Models/CompareModels',
                 request_serializer=herdline_dot_v1_dot_models__pb2.CompareModelsRequest.SerializeToString,
@@ -63,6 +68,13 @@ class ModelsServicer:
 
     def ListModels(self, request, context):
         """The versions, by family and then newest first, with their held-out and live accuracy.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TrainModel(self, request, context):
+        """Ask the worker to train a version, and return at once. ListModels then tells how it went.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -96,6 +108,11 @@ def add_ModelsServicer_to_server(servicer, server):
                     servicer.ListModels,
                     request_deserializer=herdline_dot_v1_dot_models__pb2.ListModelsRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_models__pb2.ListModelsResponse.SerializeToString,
+            ),
+            'TrainModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.TrainModel,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.TrainModelRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_models__pb2.Training.SerializeToString,
             ),
             'CompareModels': grpc.unary_unary_rpc_method_handler(
                     servicer.CompareModels,
@@ -141,6 +158,33 @@ class Models:
             '/herdline.v1.Models/ListModels',
             herdline_dot_v1_dot_models__pb2.ListModelsRequest.SerializeToString,
             herdline_dot_v1_dot_models__pb2.ListModelsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TrainModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Models/TrainModel',
+            herdline_dot_v1_dot_models__pb2.TrainModelRequest.SerializeToString,
+            herdline_dot_v1_dot_models__pb2.Training.FromString,
             options,
             channel_credentials,
             insecure,

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from herdline.domain.errors import HerdlineError, NotEnoughDataError, UnavailableError
 
 if TYPE_CHECKING:
+    from herdline.history.model_records import Request
     from herdline.runtime.settings import Settings
     from herdline.training.train import Candidate
 
@@ -21,13 +22,13 @@ _EXAMPLES_MIN = 300
 
 
 def train_apart(
-    settings: "Settings", farm_id: int, family: str, stop: threading.Event
+    settings: "Settings", farm_id: int, family: str, request: "Request | None", stop: threading.Event
 ) -> "tuple[Candidate, int]":
     """The next model, and the version that it was judged against."""
     # A fork would copy the locks of gRPC's and the database's threads, but not the threads.
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe(duplex=False)
-    arguments = theirs, settings.history_url, settings.train_threads, farm_id, family
+    arguments = theirs, settings.history_url, settings.train_threads, farm_id, family, request
     child = context.Process(target=_child, args=arguments, name=f"train-{family}", daemon=True)
     deadline = time.monotonic() + settings.train_minutes_max * 60
     with ours:
@@ -52,7 +53,9 @@ def train_apart(
     return result
 
 
-def _child(answer: Connection, url: str, threads: int, farm_id: int, family: str) -> None:
+def _child(
+    answer: Connection, url: str, threads: int, farm_id: int, family: str, request: "Request | None"
+) -> None:
     # Ctrl-C reaches the whole process group, and the parent ends this.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
@@ -60,21 +63,27 @@ def _child(answer: Connection, url: str, threads: int, farm_id: int, family: str
     names = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"
     os.environ.update(dict.fromkeys(names, str(threads)))
     try:
-        answer.send(next_model(url, farm_id, family))
+        answer.send(next_model(url, farm_id, family, request))
     except HerdlineError as error:
         answer.send(error)
 
 
-def next_model(url: str, farm_id: int, family: str) -> "tuple[Candidate, int]":
-    """The live model's recipe again on all that there is now; for a first model, the family's default."""
+def next_model(url: str, farm_id: int, family: str, request: "Request | None") -> "tuple[Candidate, int]":
+    """What was asked for; else the live model's recipe on all that there is now; else the family's default."""
     from herdline.history import reader
     from herdline.history.database import History
-    from herdline.service.models import live_model
+    from herdline.service.models import live_model, model_to_start_from
     from herdline.training import train
     from herdline.training.recipe import Recipe
 
-    with History(url).farm(farm_id).read() as tx:
+    history = History(url)
+    with history.farm(farm_id).read() as tx:
         data, live, rival = reader.farm_data(tx), live_model(tx, family), tx.state.live.get(family, 0)
+    if request:
+        source_id = request.source_id
+        start = model_to_start_from(history.farm(source_id), tx.history, family) if source_id else None
+        asked = Recipe.of(family, request.architecture, request.settings, request.seed, start)
+        return train.train(data, asked, live=live, trials=request.trials), rival
     recipe = Recipe.behind(live.manifest) if live else Recipe.of(family)
     params = recipe.params(data)
     examples = recipe.family.examples(data, params)

@@ -22,23 +22,18 @@ def bouts(
 ) -> None:
     """When each animal began and ended a behavior."""
     from herdline.cli.compose import operator
-    from herdline.gateway.routes import to_json
-    from herdline.service.bouts import list_bouts
-    from herdline.v1.bouts_pb2 import ListBoutsRequest, ListBoutsResponse
+    from herdline.v1.bouts_pb2 import ListBoutsResponse
+    from herdline.wire.json_form import to_json
     from herdline.wire.times import stamp
 
-    call, whole = operator(), ListBoutsResponse()
+    call = operator()
     zone = call.farm(farm).farm.timezone
     first, stop = (stamp(parse_time(text, zone)) if text else None for text in (start, end))
-    request = ListBoutsRequest(farm=farm, subjects=subject, behaviors=behavior, start=first, end=stop)
-    while True:
-        page = list_bouts(call, request)
-        whole.bouts.extend(page.bouts)
-        request.page_token = page.next_page_token
-        if not page.next_page_token:
-            break
+    found = call.ask_all(
+        "Bouts.ListBouts", farm=farm, subjects=subject, behaviors=behavior, start=first, end=stop
+    )
     if as_json:
-        typer.echo(to_json(whole))
+        typer.echo(to_json(ListBoutsResponse(bouts=found)))
         return
     rows = (
         (
@@ -48,6 +43,6 @@ def bouts(
             f"{b.end.seconds - b.start.seconds}{'+' * b.open}",
             f"{b.confidence:.0%}",
         )
-        for b in whole.bouts
+        for b in found
     )
     show_table("", ["animal", "behavior", "start", "seconds", "confidence"], rows)

@@ -23,12 +23,10 @@ def list_models(
 ) -> None:
     """The versions, with their errors held out and in use. Lower is better."""
     from herdline.cli.compose import operator
-    from herdline.gateway.routes import to_json
-    from herdline.service import model_versions
-    from herdline.v1.models_pb2 import ListModelsRequest
+    from herdline.wire.json_form import to_json
 
     call = operator()
-    found = model_versions.list_models(call, ListModelsRequest(farm=farm, family=family))
+    found = call.ask("Models.ListModels", farm=farm, family=family)
     if as_json:
         typer.echo(to_json(found))
         return
@@ -43,8 +41,8 @@ def list_models(
     )
     show_table("", ["family", "version", "", "architecture", "created", "held out", "in use"], rows)
     if found.trainings:
-        runs = ((t.family, local_time(t.next.ToMicroseconds(), zone), t.outcome) for t in found.trainings)
-        show_table("Automatic training", ["family", "next", "last outcome"], runs)
+        runs = ((t.family, local_time(t.time.ToMicroseconds(), zone), t.outcome) for t in found.trainings)
+        show_table("The worker's last trainings", ["family", "time", "outcome"], runs)
 
 
 @model_app.command()
@@ -55,12 +53,8 @@ def compare(
 ) -> None:
     """Score versions on the same recent data, which none of them was trained on."""
     from herdline.cli.compose import operator
-    from herdline.service import model_versions
-    from herdline.v1.models_pb2 import CompareModelsRequest
 
-    found = model_versions.compare_models(
-        operator(), CompareModelsRequest(farm=farm, family=family, versions=versions)
-    )
+    found = operator().ask("Models.CompareModels", farm=farm, family=family, versions=versions)
     each = found.versions
     rows: list[list[Any]] = [
         ["architecture", *(v.model.architecture for v in each)],
@@ -85,24 +79,16 @@ def promote(
 ) -> None:
     """Let a version answer from now on, whatever its figures."""
     from herdline.cli.compose import operator
-    from herdline.service import model_versions
-    from herdline.v1.models_pb2 import PromoteModelRequest
 
-    _report(
-        model_versions.promote_model(
-            operator(), PromoteModelRequest(farm=farm, family=family, version=version)
-        )
-    )
+    _report(operator().ask("Models.PromoteModel", farm=farm, family=family, version=version))
 
 
 @model_app.command()
 def rollback(family: FamilyArgument, farm: FarmOption) -> None:
     """Go back to what answered before the live version."""
     from herdline.cli.compose import operator
-    from herdline.service import model_versions
-    from herdline.v1.models_pb2 import RollBackModelRequest
 
-    _report(model_versions.roll_back_model(operator(), RollBackModelRequest(farm=farm, family=family)))
+    _report(operator().ask("Models.RollBackModel", farm=farm, family=family))
 
 
 def _report(live: "LiveModel") -> None:

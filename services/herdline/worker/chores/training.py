@@ -1,13 +1,14 @@
-"""Training each farm's first models once it has the history for them, and retraining them on a schedule."""
+"""Training what was asked for, each farm's first models once it has the history, and later ones on a schedule."""
 
 import logging
 import threading
+from weakref import WeakKeyDictionary
 
 from herdline.domain.errors import HerdlineError, NotEnoughDataError
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
 from herdline.history import model_records, reader, versions
 from herdline.history.farm_history import FarmHistory, Tx
-from herdline.history.model_records import Run
+from herdline.history.model_records import UNDER_WAY, Request, Run
 from herdline.models.family import Family, all_families
 from herdline.models.step_family import StepFamily
 from herdline.runtime.settings import Settings
@@ -18,45 +19,59 @@ from herdline.worker.trainer import train_apart
 
 log = logging.getLogger(__name__)
 
-UNDER_WAY = "training"
+_SCHEDULE_EVERY_US = 5 * MINUTE_US
+_looked_us: WeakKeyDictionary[FarmHistory, int] = WeakKeyDictionary()
 
 
 def train_what_is_due(service: Service, stop: threading.Event) -> None:
-    if not service.settings.train_automatically:
-        return
-    for farm in service.pipeline.history.farms():
+    history = service.pipeline.history
+    asking, now_us = model_records.farms_with_requests(history), history.clock()
+    scheduled = history.farms() if service.settings.train_automatically else []
+    stale = (farm for farm in scheduled if now_us >= _looked_us.get(farm, 0) + _SCHEDULE_EVERY_US)
+    for farm in dict.fromkeys((*asking, *stale)):
+        _looked_us[farm] = now_us
         # Behavior goes first: its labels change the time budgets that the others learn from.
         for family in sorted(all_families().values(), key=lambda family: isinstance(family, StepFamily)):
             if stop.is_set():
                 return
             try:
-                if _claim(farm, family, service.settings):
-                    _train(service, farm, family, stop)
+                _train_if_due(service, farm, family, stop)
             except Exception:
                 log.exception("%s/%s: training %s failed", farm.farm.tenant, farm.farm.name, family.name)
 
 
-def _claim(farm: FarmHistory, family: Family, settings: Settings) -> bool:
-    """Take a training that is due. The claim lapses if this worker dies."""
+def _train_if_due(service: Service, farm: FarmHistory, family: Family, stop: threading.Event) -> None:
+    settings = service.settings
     with farm.read() as tx:
-        if not (_due(tx, family, settings) and _has_history(tx, family, settings)):
-            return False
+        run, request = _state(tx, family)
+        waits = run and tx.now_us < run.next_us and (run.outcome == UNDER_WAY or not request)
+        if waits or not (request or _on_schedule(tx, family, settings)):
+            return
     with farm.write() as tx:
-        if due := _due(tx, family, settings):
-            lapses_us = tx.now_us + (settings.train_minutes_max + 5) * MINUTE_US
-            model_records.save_run(tx, Run(family.name, tx.now_us, lapses_us, UNDER_WAY))
-    return due
+        if _state(tx, family) != (run, request):
+            return
+        # The claim lapses if this worker dies.
+        lapses_us = tx.now_us + (settings.train_minutes_max + 5) * MINUTE_US
+        model_records.save_run(tx, Run(family.name, tx.now_us, lapses_us, UNDER_WAY))
+    outcome, wait_us = _train(service, farm, family, request, stop)
+    log.info("%s/%s %s: %s", farm.farm.tenant, farm.farm.name, family.name, outcome)
+    with farm.write() as tx:
+        model_records.save_run(tx, Run(family.name, tx.now_us, tx.now_us + wait_us, outcome))
+        if wait_us and _state(tx, family)[1] == request:
+            model_records.save_request(tx, family.name, None)
 
 
-def _due(tx: Tx, family: Family, settings: Settings) -> bool:
-    run, live = model_records.newest_runs(tx).get(family.name), versions.live(tx, family.name)
+def _state(tx: Tx, family: Family) -> tuple[Run | None, Request | None]:
+    return model_records.newest_runs(tx).get(family.name), model_records.open_requests(tx).get(family.name)
+
+
+def _on_schedule(tx: Tx, family: Family, settings: Settings) -> bool:
+    live = versions.live(tx, family.name)
     fresh = (
         live and models.usable(live) and tx.now_us < live.created_us + settings.retrain_every_days * DAY_US
     )
-    return not fresh and (run is None or tx.now_us >= run.next_us)
-
-
-def _has_history(tx: Tx, family: Family, settings: Settings) -> bool:
+    if fresh or not settings.train_automatically:
+        return False
     data = reader.farm_data(tx)
     try:
         family.configure(data, dict(family.options))
@@ -68,20 +83,20 @@ def _has_history(tx: Tx, family: Family, settings: Settings) -> bool:
     return (stop - first) * family.view.grid.value >= settings.train_after_days * DAY_US
 
 
-def _train(service: Service, farm: FarmHistory, family: Family, stop: threading.Event) -> None:
+def _train(
+    service: Service, farm: FarmHistory, family: Family, request: Request | None, stop: threading.Event
+) -> tuple[str, int]:
+    """How it ended, and how long to wait before the next."""
     try:
-        candidate, rival = train_apart(service.settings, farm.farm.id, family.name, stop)
-        # A first behavior model has the farm's own labels, so the past is worth telling again. A later one does not.
-        outcome = models.adopt(farm, candidate, rival, redo_past=not rival).outcome
-        wait_us = service.settings.retrain_every_days * DAY_US
-        service.pipeline.wake.set()
+        candidate, rival = train_apart(service.settings, farm.farm.id, family.name, request, stop)
+        # A first behavior model brings the farm's own labels, so the past is worth telling again.
+        trained = models.adopt(farm, candidate, rival, redo_past=bool(request) or not rival)
     except NotEnoughDataError as error:
-        outcome, wait_us = f"not trained: {error}", 6 * HOUR_US
+        return f"not trained: {error}", 6 * HOUR_US
     except HerdlineError as error:
-        outcome, wait_us = str(error), 0 if stop.is_set() else DAY_US
-    log.info("%s/%s %s: %s", farm.farm.tenant, farm.farm.name, family.name, outcome)
-    with farm.write() as tx:
-        model_records.save_run(tx, Run(family.name, tx.now_us, tx.now_us + wait_us, outcome))
+        return str(error), 0 if stop.is_set() else DAY_US
+    service.pipeline.wake.set()
+    return trained.outcome, service.settings.retrain_every_days * DAY_US
 
 
-CHORE = Chore(train_what_is_due, every_s=300)
+CHORE = Chore(train_what_is_due, every_s=5)
