@@ -124,7 +124,7 @@ def test_a_training_that_is_asked_for_is_done_once_whatever_the_schedule(rig, fa
     wear(farm, 100, labelled=True)
     off = replace(rig.service, settings=rig.settings.model_copy(update={"train_automatically": False}))
     for version, c in ((2, "2"), (3, "5.5")):
-        asked = farm.call("Models.TrainModel", family="behavior", architecture="svm", settings={"c": c})
+        asked = farm.call("Models.TrainModel", family="behavior", architecture="svm", overrides={"c": c})
         assert asked.outcome == listing(farm).trainings[0].outcome == "queued"
         for _ in range(2):
             training.CHORE.run(off, threading.Event())
@@ -137,9 +137,9 @@ def test_a_training_that_is_asked_for_is_done_once_whatever_the_schedule(rig, fa
     ("fields", "error"),
     [
         ({"architecture": "oracle"}, InvalidError),
-        *(({"settings": {"width": text}}, InvalidError) for text in ("wide", "0", "1.5", "[" * 5000)),
-        *(({"settings": {"noise": text}}, InvalidError) for text in ("NaN", "Infinity", "-1")),
-        ({"settings": {"width": "100000"}}, LimitError),
+        *(({"overrides": {"width": text}}, InvalidError) for text in ("wide", "0", "1.5", "[" * 5000)),
+        *(({"overrides": {"noise": text}}, InvalidError) for text in ("NaN", "Infinity", "-1")),
+        ({"overrides": {"width": "100000"}}, LimitError),
         ({"tune": 101}, LimitError),
     ],
 )

@@ -14,6 +14,7 @@ from herdline.training.recipe import Recipe
 from tests.rig import NOW_US, Rig
 
 PLAN = Plan(seed=5, animals=8)
+SMALL = {"trees": 5, "width": 16, "depth": 1}
 EVERY = [(f.name, a.name) for f in all_families().values() for a in f.architectures]
 
 
@@ -40,10 +41,10 @@ def fitted(request, questions):
 
     family, architecture = request.param
     hyper = all_families()[family].architecture(architecture).hyper
-    recipe = Recipe.of(family, architecture, {name: 5 for name in hyper if name.endswith("trees")}, seed=7)
+    recipe = Recipe.of(family, architecture, {name: SMALL[name] for name in hyper if name in SMALL}, seed=7)
     params, examples = questions[family]
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"epochs": 2, "steps_min": 0}.items():
+        for name, value in {"epochs": 2, "steps_min": 0, "steps_max": 4}.items():
             patch.setattr(
                 Schedule, name, property(lambda _, value=value: value, lambda *_: None), raising=False
             )

@@ -42,7 +42,7 @@ def request_training(call: Call, request: pb.TrainModelRequest) -> pb.Training |
     farm, family = call.farm(request.farm), family_named(request.family).name
     source = call.farm(request.from_farm) if request.from_farm else None
     start = models.model_to_start_from(source, farm, family) if source else None
-    settings = {name: setting_from(text) for name, text in request.settings.items()}
+    settings = {name: setting_from(text) for name, text in request.overrides.items()}
     recipe = Recipe.of(family, request.architecture, settings, request.seed, start)
     # The worker is every tenant's, so none may ask it for a network of any size.
     for name, default in (recipe.family.options | recipe.architecture.hyper).items():

@@ -99,8 +99,8 @@ class ListModelsResponse(_message.Message):
     def __init__(self, versions: _Optional[_Iterable[_Union[ModelVersion, _Mapping]]] = ..., trainings: _Optional[_Iterable[_Union[Training, _Mapping]]] = ..., error_names: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class TrainModelRequest(_message.Message):
-    __slots__ = ("farm", "family", "architecture", "settings", "seed", "tune", "from_farm")
-    class SettingsEntry(_message.Message):
+    __slots__ = ("farm", "family", "architecture", "overrides", "seed", "tune", "from_farm")
+    class OverridesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -110,18 +110,18 @@ class TrainModelRequest(_message.Message):
     FARM_FIELD_NUMBER: _ClassVar[int]
     FAMILY_FIELD_NUMBER: _ClassVar[int]
     ARCHITECTURE_FIELD_NUMBER: _ClassVar[int]
-    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    OVERRIDES_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     TUNE_FIELD_NUMBER: _ClassVar[int]
     FROM_FARM_FIELD_NUMBER: _ClassVar[int]
     farm: str
     family: str
     architecture: str
-    settings: _containers.ScalarMap[str, str]
+    overrides: _containers.ScalarMap[str, str]
     seed: int
     tune: int
     from_farm: str
-    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., architecture: _Optional[str] = ..., settings: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., tune: _Optional[int] = ..., from_farm: _Optional[str] = ...) -> None: ...
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., architecture: _Optional[str] = ..., overrides: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., tune: _Optional[int] = ..., from_farm: _Optional[str] = ...) -> None: ...
 
 class CompareModelsRequest(_message.Message):
     __slots__ = ("farm", "family", "versions")
