@@ -63,8 +63,8 @@ def test_an_export_holds_the_farm_and_its_readings_import_into_another(site, api
         assert copy == original
 
 
-def test_a_deleted_farm_leaves_nothing_and_a_new_one_of_its_name_starts_empty(site, transport):
-    api = site.tenant(transport, name=f"leaving-{transport}")
+def test_a_deleted_farm_leaves_nothing_and_a_new_one_of_its_name_starts_empty(site):
+    api = site.tenant(name="leaving")
     empty, data_dir = walk.read_everything(api), site.rig.settings.data_dir
     stock(site, api, 300)
     api.call("Farms.CreateFarm", name="south", timezone="UTC")

@@ -9,6 +9,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
+from kafka.protocol.admin import DescribeClientQuotasRequest
 from pydantic import SecretStr
 
 from herdline.broker.connection import administering, client_options
@@ -124,6 +125,20 @@ def test_a_tenant_writes_its_inputs_reads_its_outputs_and_nothing_else(service):
         acme.read("herdline.out.acme.predictions", f"{other.user.group_prefix}app")
     with closing(KafkaConsumer(**acme.options)) as consumer:
         assert {topic.split(".")[2] for topic in consumer.topics()} == {"acme"}
+
+
+def test_a_tenants_rate_becomes_its_users_quota(service):
+    def quota():
+        request = DescribeClientQuotasRequest(components=[("user", 0, "herdline-tenant-hasty")], strict=True)
+        with administering(service.settings) as admin:
+            entries = admin._manager.run(admin._manager.send, request).entries
+        return {value.key: value.value for entry in entries for value in entry.values}
+
+    KafkaTenant(service, "hasty")
+    eventually(lambda: quota() == {"producer_byte_rate": 50e6}, 10)
+    operator = Call(service, Caller("default", frozenset({Scope.OPERATE})))
+    operator.ask("Tenants.UpdateTenant", tenant="hasty", limits={"ingest_mb_per_s": 3})
+    eventually(lambda: quota() == {"producer_byte_rate": 3e6}, 10)
 
 
 def test_a_small_message_that_unpacks_past_the_limit_never_reaches_the_stream(service):

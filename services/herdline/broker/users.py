@@ -3,6 +3,7 @@
 import secrets
 
 from kafka import admin as kafka
+from kafka.protocol.admin import AlterClientQuotasRequest
 
 from herdline.broker import topics
 from herdline.broker.connection import administering
@@ -31,6 +32,18 @@ def create(settings: Settings, tenant: str) -> str:
     return password
 
 
+def limit(settings: Settings, tenant: str, mb_per_s: int | None) -> None:
+    """Have each broker slow the user's producers to this rate; None removes the quota."""
+    change = ("producer_byte_rate", (mb_per_s or 0) * 1e6, mb_per_s is None)
+    request = AlterClientQuotasRequest(entries=[([("user", name_of(tenant))], [change])], validate_only=False)
+    with administering(settings) as admin:
+        # The admin client has no method for this request.
+        response = admin._manager.run(admin._manager.send, request)
+    _check(
+        [entry.error_message or f"error {entry.error_code}" for entry in response.entries if entry.error_code]
+    )
+
+
 def delete(settings: Settings, tenant: str) -> None:
     """Its rights go first, which also stops the connections that it has open."""
     user = name_of(tenant)
@@ -39,6 +52,7 @@ def delete(settings: Settings, tenant: str) -> None:
         if admin.describe_user_scram_credentials([user])[user]["credential_infos"]:
             deletion = kafka.UserScramCredentialDeletion(user, MECHANISM)
             _check([error for error in admin.alter_user_scram_credentials([deletion]).values() if error])
+    limit(settings, tenant, None)
 
 
 def _rights(tenant: str) -> list[kafka.ACL]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from herdline.domain.access import TENANT_SCOPES, Caller, Scope
 from herdline.domain.errors import ForbiddenError, InvalidError, LimitError, NotFoundError
 from herdline.domain.ids import clean_id
-from herdline.history import keys
+from herdline.history import keys, tenants
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import tenants_pb2 as pb
@@ -54,6 +54,8 @@ def create_kafka_user(call: Call, request: pb.CreateKafkaUserRequest) -> pb.Kafk
     from herdline.broker import users
 
     tenant = call.caller.tenant
+    own = tenants.every(call.service.pipeline.history).get(tenant, {})
+    users.limit(call.service.settings, tenant, call.service.settings.limits(own).ingest_mb_per_s)
     return pb.KafkaUser(
         username=users.name_of(tenant),
         password=users.create(call.service.settings, tenant),

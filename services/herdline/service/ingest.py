@@ -9,6 +9,7 @@ from herdline.domain.kinds import ANIMALS
 from herdline.domain.readings import Readings, Reject
 from herdline.history.farm_history import FarmHistory
 from herdline.history.readings import save_rejects
+from herdline.history.retention import reject_expired
 from herdline.pipeline.pipeline import Pipeline
 from herdline.service.core import Call, handles
 from herdline.v1 import ingest_pb2 as pb
@@ -37,7 +38,7 @@ def ingest_stream(call: Call, requests: Iterable[pb.IngestRequest]) -> pb.Ingest
         if len(message) > MESSAGE_BYTES_MAX:
             raise LimitError(f"a batch may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones")
         with call.sending(farm, len(message)):
-            readings = decode([message], farm.clock())
+            readings = reject_expired(farm, decode([message], farm.clock()))
             rejects = [to_reject(reject, [number]) for reject in readings.rejects]
             if not request.validate_only and (readings.accepted or rejects):
                 call.service.inlet.send(farm, message, readings, rejects)

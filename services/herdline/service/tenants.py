@@ -34,9 +34,13 @@ def list_tenants(call: Call, request: pb.ListTenantsRequest) -> pb.ListTenantsRe
 @handles("Tenants.UpdateTenant")
 def update_tenant(call: Call, request: pb.UpdateTenantRequest) -> pb.Tenant:
     given = {field.name: value for field, value in request.limits.ListFields()}
-    return _describe(
-        call, request.tenant, tenants.set_limits(call.service.pipeline.history, request.tenant, given)
-    )
+    own = tenants.set_limits(call.service.pipeline.history, request.tenant, given)
+    tenant = _describe(call, request.tenant, own)
+    if "ingest_mb_per_s" in given and call.service.settings.kafka_username:
+        from herdline.broker import users
+
+        users.limit(call.service.settings, tenant.name, tenant.limits.ingest_mb_per_s)
+    return tenant
 
 
 @handles("Tenants.DeleteTenant")
