@@ -146,7 +146,8 @@ def test_every_measured_day_is_answered_by_a_model_that_never_saw_the_animal(her
     assert result.errors["mixed_trees"] < 0.3 < 1 < result.errors["herd_mean"]
     figures = result.tables["Dry matter, kg a day"].row(0, named=True)
     assert figures["rmse_2.5%"] < figures["rmse"] < figures["rmse_97.5%"] < figures["null_rmse"]
-    assert figures["in_80%_interval"] == pytest.approx(0.8, abs=0.08)
+    # The interval leaves room for later days, which these are not.
+    assert 0.8 < figures["in_80%_interval"] < 0.96
     params = recipe.params(data)
     for train, test in FAMILY.folds(data, FAMILY.examples(data, params), params, None):
         assert not set(train.subject_id) & set(test.subject_id)
@@ -193,3 +194,19 @@ def test_as_fed_intake_is_labelled_so_and_two_animals_are_too_few(farm):
     assert "as fed" in FAMILY.explain(np.array([[20, 18, 22]], np.float32), params)
     with pytest.raises(NotEnoughDataError, match="three or more"):
         fitted(farm)
+
+
+def test_later_days_take_the_last_season_seen_and_a_moving_ration_widens_the_interval(farm):
+    days = steers(animals=10, days=60)
+    ration = np.where(np.arange(60) // 5 % 2 | (np.arange(60) >= 35), 2.0, 0.0)
+    send(farm, **days | {"dmi_kg": days["dmi_kg"] + ration})
+    recipe, data = Recipe.of("intake", settings={"trees": 60, "learning_rate": 0.3}), farm.data()
+    params = recipe.params(data)
+    examples = FAMILY.examples(data, params)
+    past = examples.origin_us < (TODAY - 20) * DAY_US
+    model, inputs = recipe.fit(examples[past], params), examples[~past].inputs()
+    plain = model.predict(inputs)
+    season = [variables(params).index(f"weather.day_of_year_{wave}") for wave in ("sin", "cos")]
+    inputs["days"][..., season] *= -1
+    np.testing.assert_array_equal(model.predict(inputs), plain)
+    assert np.mean(plain[:, 0, 2] - plain[:, 0, 1]) > 3

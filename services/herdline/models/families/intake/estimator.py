@@ -8,17 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain.predictions import Inputs
-from herdline.domain.time import Ints
+from herdline.domain.time import DAY_US, Ints
 from herdline.features.measures import Floats
 from herdline.models.architecture import Architecture, FitJob, Fitted
 from herdline.models.bundle import Bundle
+from herdline.models.examples import Examples
 from herdline.models.family import family_named
+from herdline.models.forecasting import gaps
 
 if TYPE_CHECKING:
     from herdline.models.model import Model
 
 CALIBRATION_ROWS_MIN = 50
 _POOLED = "pooled"
+_Z_80 = 1.2816
 
 
 class Estimator(Architecture):
@@ -46,8 +49,10 @@ class Estimator(Architecture):
         inputs, truth = job.valid.inputs(), job.valid.truth[:, 0]
         value = _calibrated(self.estimate(model, inputs), inputs, fitted.config["affine"])
         miss = means_by(truth - value, job.valid.subject_id)
+        ends = np.quantile(truth / value - 1, (0.1, 0.9))
+        below, above = np.hypot(ends, _Z_80 * _drift(job.train + job.valid)).tolist()
         judged = {
-            "interval": np.quantile(truth / value, (0.1, 0.9)).tolist(),
+            "interval": [max(1 - below, 0), 1 + above],
             "animal_error_kg": float(np.sqrt(np.mean(np.square(miss)))),
         }
         return self.completed(job, fitted) | Fitted(judged)
@@ -58,8 +63,7 @@ class Estimator(Architecture):
 
     def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
         value = _calibrated(self.estimate(model, inputs), inputs, model.config["affine"])
-        low, high = model.config["interval"]
-        return value[:, None, None] * np.array([1, min(low, 1), max(high, 1)])
+        return value[:, None, None] * np.array([1, *model.config["interval"]])
 
     def opened(self, job: FitJob, fitted: Fitted) -> "Model":
         from herdline.models.model import Model
@@ -72,6 +76,21 @@ def means_by(values: Floats, ids: Ints, zeros: float = 0) -> Floats:
     """For each row, the mean of the rows with its id, and of so many zeros."""
     which = np.unique(ids, return_inverse=True)[1]
     return (np.bincount(which, values) / (np.bincount(which) + zeros))[which]
+
+
+def _drift(examples: Examples) -> float:
+    """By what share the whole herd's intake moves within a week, beyond chance.
+
+    Validation animals share their days with training's, and so hide this. A live model answers for later days.
+    """
+    share = examples.truth[:, 0] / means_by(examples.truth[:, 0], examples.subject_id)
+    day = np.rint((examples.origin_us - examples.origin_us.min()) / DAY_US).astype(np.int64)
+    animals = np.bincount(day)
+    animals = np.where(animals > 1, animals, np.nan)
+    level = np.bincount(day, share) / animals
+    chance = np.bincount(day, np.square(share - level[day])) / (animals - 1) / animals
+    moves = [np.square(level[lag:] - level[:-lag]) - chance[lag:] - chance[:-lag] for lag in range(1, 8)]
+    return float(np.sqrt(np.fmax(gaps.mean(np.concatenate(moves))[0], 0)))
 
 
 def _lines(estimate: Floats, truth: Floats, system: Ints) -> dict[str, list[float]]:

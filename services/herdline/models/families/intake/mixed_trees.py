@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from herdline.domain.predictions import Inputs, Params
+from herdline.features.derived import WEATHER
 from herdline.models.architecture import FitJob, Fitted
 from herdline.models.families.intake.engineered import Vocabulary, flat
 from herdline.models.families.intake.estimator import Estimator, means_by
+from herdline.models.families.intake.inputs import variables
 from herdline.models.forecasting.gaps import Array
 
 if TYPE_CHECKING:
@@ -64,6 +66,9 @@ class MixedTrees(Estimator):
 
     def _parts(self, model: "Model", inputs: Inputs) -> tuple[Array, Array]:
         figures = flat(inputs, model.params, Vocabulary(model.config["traits"]))
+        season, seen = _season(model.params), model.arrays["seasons"]
+        # A time of year that training never saw is taken for the last that it did, and not for its mirror image.
+        figures[:, season] = seen[np.searchsorted(_angle(seen), _angle(figures[:, season]) + 1e-4) - 1]
         line = _scaled(figures, model.arrays["scaling"]) @ model.arrays["slopes"] + model.arrays["intercept"]
         return line, model.run(GRAPH, figures).sum(axis=1)
 
@@ -96,8 +101,24 @@ class MixedTrees(Estimator):
             rounds.append(trees.fit(figures, miss - means_by(miss, job.train.subject_id, zeros=1)))
             miss -= trees.predict(figures)
         job.progress("Training", _ROUNDS, _ROUNDS)
-        arrays = {"scaling": scaling, "slopes": ridge.coef_, "intercept": np.array([ridge.intercept_])}
+        seasons = np.unique(figures[:, _season(job.params)], axis=0)
+        arrays = {
+            "seasons": seasons[np.argsort(_angle(seasons))],
+            "scaling": scaling,
+            "slopes": ridge.coef_,
+            "intercept": np.array([ridge.intercept_]),
+        }
         return Fitted({"traits": traits.known}, arrays) | export_boosted(GRAPH, rounds)
+
+
+def _season(params: Params) -> list[int]:
+    """Where the figures hold the time of year."""
+    names = (f"{WEATHER}{turn}_{wave}" for turn in ("day_of_year", "month") for wave in ("sin", "cos"))
+    return [variables(params).index(name) for name in names]
+
+
+def _angle(seasons: Array) -> Array:
+    return np.arctan2(seasons[:, 0], seasons[:, 1])
 
 
 def _scaled(figures: Array, scaling: Array) -> Array:

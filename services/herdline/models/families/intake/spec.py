@@ -99,11 +99,7 @@ class Intake(StepFamily):
             return (
                 f"{said}, by NASEM's equation for beef cattle at an NEm of {ration}. Cows in milk eat more."
             )
-        return (
-            f"{said}."
-            if np.isnan(lower)
-            else f"{said}; on 8 days in 10 the truth is {lower:.1f} to {upper:.1f}."
-        )
+        return f"{said}." if np.isnan(lower) else f"{said} (80% interval {lower:.1f} to {upper:.1f})."
 
     def truth(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> NDArray[np.float32]:
         """A day with no feed at all is nearly always a day away from the feeder that measures."""

@@ -28,6 +28,7 @@ class Stress(StepFamily):
     shared = (kinds.ACTIVITY, kinds.BUDGETS, kinds.CLIMATE, kinds.WEATHER)
     architectures = ARCHITECTURES
     default, baseline = "circadian_trees", "circadian"
+    error_name = "1 - macro-F1 of the level an hour ahead"
 
     def configure(self, data: FarmData, options: Params) -> Params:
         series = data.view(self.view)
@@ -103,7 +104,6 @@ class Stress(StepFamily):
         return super().folds(data, examples, params, test_from_us)
 
     def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
-        """1 - macro-F1 of the level an hour ahead."""
         return 1 - float(
             np.nanmean(f1_by_level(examples.truth[:, LEVEL][:, 1], predicted[:, LEVEL, 0][:, 1]))
         )
