@@ -37,7 +37,7 @@ def _farm(settings: Settings, name: str, plan: Plan, start_us: int, days: int) -
 
 
 @app.command()
-def farms(animals: int = 20, days: int = 45) -> None:
+def farms(animals: int = 10, days: int = 40) -> None:
     for seed, (name, day) in enumerate(_FIRST_DAYS.items()):
         _farm(load_settings(), name, Plan(seed, animals), to_us(datetime(*day, tzinfo=UTC)), days)
 

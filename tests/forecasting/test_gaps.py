@@ -19,6 +19,6 @@ def test_a_lone_spike_goes_but_a_step_and_the_newest_value_stay():
 def test_the_middle_80_holds_80_percent_of_new_values_even_from_few():
     values = np.random.default_rng(0).exponential(size=(20_000, 20))
     values[:, 3:7] = np.nan
-    low, high = gaps.middle_80(values[:, 1:]).T
+    low, high = gaps.middle(values[:, 1:]).T
     assert 0.78 < np.mean((low <= values[:, 0]) & (values[:, 0] <= high)) < 0.82
-    assert np.isnan(gaps.middle_80(values[:, :12])).all()
+    assert np.isnan(gaps.middle(values[:, :12])).all()

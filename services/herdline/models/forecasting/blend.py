@@ -137,7 +137,7 @@ def weigh(members: Array, truth: Array) -> Array:
     """Shares that add up to 1, for `members[..., member]`. No member alone does better on these rows.
 
     A few days of validation are a noisy judge, so the best shares are moved toward an even mix of the
-    learners: halfway, or as far as keeps that promise.
+    learners, as far as keeps that promise.
     """
     from scipy.optimize import nnls
 
@@ -151,7 +151,7 @@ def weigh(members: Array, truth: Array) -> Array:
     # Fitting zero with the misses while fitting one with the sum gives the best mix, up to a factor.
     best = nnls(np.vstack([misses, np.ones(len(present))]), np.append(np.zeros(len(misses)), 1))[0]
     best, even = best / best.sum(), (present >= _RIDGE) / (present >= _RIDGE).sum()
-    mixes = (best + moved * (even - best) for moved in (0.5, 0.25, 0.1))
+    mixes = (best + moved * (even - best) for moved in (1, 0.75, 0.5, 0.25, 0.1))
     alone = np.linalg.norm(misses, axis=0).min()
     shares[present] = next((mix for mix in mixes if np.linalg.norm(misses @ mix) <= alone), best)
     return shares

@@ -29,7 +29,7 @@ class Design:
     ahead: Array
     """[row, variable, ahead, feature]: the routine at the step to forecast."""
     plain: Array
-    """[row, feature]: for the trees alone, the hour, the weekday, events and the last values as they are."""
+    """[row, feature]: for the trees alone, the hour, events and the last values as they are."""
 
     def __len__(self) -> int:
         return len(self.level)
@@ -54,7 +54,7 @@ def design(inputs: Inputs) -> Design:
     change = usual[..., RECENT:] - usual[..., RECENT - 1 : RECENT]
     others = np.broadcast_to(change[:, None, :, 1], (rows, own.shape[1], *change[:, :, 1].shape[1:]))
     ahead = [usual[..., RECENT:], _smoothed(usual, 1), _smoothed(usual, 3), change[:, :, ::2], others]
-    hour = inputs["clock"][:, :1] * np.float32(2 * np.pi / 24) * np.arange(1, 4, dtype=np.float32)
+    hour = inputs["clock"] * np.float32(2 * np.pi / 24) * np.arange(1, 4, dtype=np.float32)
     shared = [np.sin(hour), np.cos(hour), _means(own, [2, 6, 24]), surprise[..., -3:]]
     shared.append(_means(around - around[..., -1:], [2, 4, 12, 36, own.shape[-1]]))
     plain = [inputs["clock"], now[..., 0], around[..., -1]]

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from herdline.domain.errors import InvalidError, NotEnoughDataError
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Inputs, Params
-from herdline.domain.time import Grid, Ints, Steps
+from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.models.forecasting import gaps, routine
 from herdline.models.forecasting.gaps import Array
@@ -29,7 +29,7 @@ class ForecastFamily(StepFamily):
     own     [row, variable, window]
     usual   [row, variable, memory, RECENT + horizon]: the same clock time on earlier days, shortest memory first
     misses  [row, variable, 2]: the middle 80% of own minus the longest memory's usual, over the window
-    clock   [row, 2]: the origin's hour on the farm's clock, and its weekday
+    clock   [row, 1]: the origin's hour on the farm's clock
     """
 
     candidates: ClassVar[Sequence[str]]
@@ -84,12 +84,11 @@ class ForecastFamily(StepFamily):
         table = table.astype(np.float32)
         usual = routine.usual(self.mended(table, names), earlier, self.half_lives_days)
         own = self.cleaned(routine.cut(table, which, origins - window + 1 - start, window), names)
-        days = Steps(Grid.DAY, data.farm.timezone).at(series.steps.start_us(origins))
         return {
             "own": own,
             "usual": routine.cut(usual, which, first + window - RECENT, RECENT + question.horizon),
-            "misses": gaps.middle_80(own - routine.cut(usual[:, :, -1], which, first, window)),
-            "clock": np.stack([series.steps.clock_hour(origins), (days + 3) % 7], axis=1, dtype=np.float32),
+            "misses": gaps.middle(own - routine.cut(usual[:, :, -1], which, first, window)),
+            "clock": series.steps.clock_hour(origins)[:, None].astype(np.float32),
         }
 
     def spans(self, data: FarmData, question: Question, origins: Ints, back: int) -> tuple[Ints, int, Ints]:

@@ -69,10 +69,10 @@ def mean(values: Array) -> Array:
     return np.where(known, values, 0).sum(axis=-1, keepdims=True) / np.where(count, count, np.nan)
 
 
-def middle_80(values: Array) -> Array:
-    """`[..., 2]`: the range that one more value like these falls in 80% of the time; NaN with under nine."""
+def middle(values: Array, share: float = 0.8) -> Array:
+    """`[..., 2]`: the range that one more value like these falls in that often; NaN with under nine."""
     count = (~np.isnan(values)).sum(axis=-1, keepdims=True)
-    rank = ((count + 1) * np.array([0.1, 0.9]) - 1).clip(0, np.maximum(count - 1, 0))
+    rank = ((count + 1) * np.array([1 - share, 1 + share]) / 2 - 1).clip(0, np.maximum(count - 1, 0))
     ranked = np.sort(values, axis=-1)
     below, above = (np.take_along_axis(ranked, side(rank).astype(int), -1) for side in (np.floor, np.ceil))
     return np.where(count >= 9, below + (above - below) * (rank % 1), np.nan).astype(np.float32)

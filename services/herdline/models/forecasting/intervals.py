@@ -8,6 +8,9 @@ from herdline.models.forecasting import gaps
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import RECENT, Question
 
+_SHARE = 0.82
+"""Later rows fit an interval less well than those it was made on, by about two points in rolling validation."""
+
 
 def calibrate(question: Question, inputs: Inputs, forecast: Array, truth: Array) -> Fitted:
     """From forecasts `[row, target, ahead]` of rows that the model was not fitted on."""
@@ -21,7 +24,7 @@ def calibrate(question: Question, inputs: Inputs, forecast: Array, truth: Array)
             # A sensor that has stood still for a while may yet move.
             weights[target, 0] += 0.05 * np.abs(miss[:, target][known]).mean() + 1e-6
     scale = _scale(signs, weights)
-    ends = gaps.middle_80(np.moveaxis(miss / np.where(scale, scale, np.nan), 0, -1))
+    ends = gaps.middle(np.moveaxis(miss / np.where(scale, scale, np.nan), 0, -1), _SHARE)
     return Fitted(arrays={"interval_weights": weights, "interval_ends": ends})
 
 

@@ -52,7 +52,7 @@ class Persistence(Rule):
         for ahead in range(1, min(question.horizon, question.window - 1) + 1):
             # A morning's rise says as much about how far the air may fall, so the sign is dropped.
             sizes = np.abs(own[..., ahead:] - held[..., :-ahead])
-            reach[..., ahead - 1] = gaps.middle_80(np.concatenate([-sizes, sizes], axis=-1))[..., 1]
+            reach[..., ahead - 1] = gaps.middle(np.concatenate([-sizes, sizes], axis=-1))[..., 1]
         return np.stack([-reach, reach], axis=-1)
 
 
@@ -66,7 +66,7 @@ class RecentDays(Rule):
 
     def misses(self, question: Question, inputs: Inputs, forecast: Array) -> Array:
         own = inputs["own"]
-        misses = gaps.either(inputs["misses"], gaps.middle_80(own - gaps.mean(own)))
+        misses = gaps.either(inputs["misses"], gaps.middle(own - gaps.mean(own)))
         ends = question.as_targets(forecast[:, : own.shape[1], :, None] + misses[:, :, None])
         return ends - forecast[..., None]
 
