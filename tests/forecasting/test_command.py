@@ -25,7 +25,10 @@ def test_evaluate_prints_the_baselines_and_writes_answers_and_a_report_where_nam
     farms.load(rig.farm(simulated=True), {kinds.CLIMATE: climate})
     out, report = tmp_path / "answers.parquet", tmp_path / "report.html"
     printed = run(
-        *["evaluate", "barn_climate", "--farm", "north", "--architecture", "ridge", "--out"], out, "--report", report
+        *["evaluate", "barn_climate", "--farm", "north", "--architecture", "ridge", "--out"],
+        out,
+        "--report",
+        report,
     )
     assert all(
         word in printed for word in ("simulated", "ridge", "persistence", "recent_days", "rmse", "thi")

@@ -1,7 +1,6 @@
 """The options that `train` and `evaluate` share."""
 
-import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -30,18 +29,11 @@ def recipe_for(
     seed: int,
 ) -> "Recipe":
     from herdline.service.models import model_to_start_from
-    from herdline.training.recipe import Recipe
+    from herdline.training.recipe import Recipe, setting_from
 
     for item in settings or ():
         if "=" not in item:
             raise InvalidError(f"--set takes NAME=VALUE, such as epochs=10, not {item!r}")
     start = model_to_start_from(call.farm(source), call.farm(farm), family) if source else None
-    given = {name: _value(text) for name, _, text in (item.partition("=") for item in settings or ())}
+    given = {name: setting_from(text) for name, _, text in (item.partition("=") for item in settings or ())}
     return Recipe.of(family, architecture, given, seed, start)
-
-
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text

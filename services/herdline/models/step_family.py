@@ -39,7 +39,7 @@ class StepFamily(Family):
         """For each row, why it is too little to answer from; an empty text where it is enough."""
         return np.full(len(next(iter(inputs.values()))), "", object)
 
-    def askable(self, anchored: NDArray[np.bool_], params: Params) -> NDArray[np.bool_]:
+    def askable(self, anchored: NDArray[Any], params: Params) -> NDArray[Any]:
         """`[subject, step]`: the origins to learn from and be judged on, given the steps with an anchor."""
         return anchored
 
@@ -58,7 +58,7 @@ class StepFamily(Family):
         """Every origin that the stream would have answered from and whose truth is at least partly known."""
         series, (start, end) = data.view(self.view), data.extent(self.view)
         everyone = data.herd.names[self.subject].all()
-        anchored = ~np.isnan(series.table(self.anchors(params), everyone, start, end)).all(axis=2)
+        anchored = ~np.all(np.isnan(series.table(self.anchors(params), everyone, start, end)), axis=2)
         subject, step = np.nonzero(self.askable(anchored, params))
         ids, origins = everyone[subject], start + step
 

@@ -73,7 +73,7 @@ class ForecastFamily(StepFamily):
     def askable(self, anchored: Array, params: Params) -> Array:
         """Steps in a gap count too, while the window holds a reading: that forecast is still wanted."""
         padded = np.pad(anchored, ((0, 0), (params["window"] - 1, 0)))
-        return sliding_window_view(padded, params["window"], axis=1).any(axis=2)
+        return np.any(sliding_window_view(padded, params["window"], axis=1), axis=2)
 
     def inputs(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
         question, series = Question(**params), data.view(self.view)

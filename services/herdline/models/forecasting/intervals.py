@@ -45,8 +45,8 @@ def _signs(question: Question, inputs: Inputs, forecast: Array) -> Array:
     restless = [gaps.mean(moves[..., -steps:]) for steps in (RECENT, 3 * RECENT, question.window)]
     restless = [gaps.either(*restless[first:], 0) for first in range(3)]
     (last, age), ahead = gaps.last(own), np.sqrt(np.arange(1, question.horizon + 1, dtype=np.float32))
-    signs = (
-        np.float32(1),
+    signs: tuple[Array, ...] = (
+        np.ones(1, np.float32),
         ahead,
         *restless,
         *(moved * ahead for moved in restless),
