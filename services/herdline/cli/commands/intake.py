@@ -25,9 +25,9 @@ def residual(
 ) -> None:
     """Residual feed intake: each animal's intake beyond what its weight and gain call for."""
     from herdline.cli.compose import operator
-    from herdline.gateway.routes import to_json
     from herdline.service.efficiency import list_residual_intake
     from herdline.v1.efficiency_pb2 import ListResidualIntakeRequest, ListResidualIntakeResponse
+    from herdline.wire.json_form import to_json
     from herdline.wire.times import stamp
 
     call, whole = operator(), ListResidualIntakeResponse()
