@@ -48,7 +48,7 @@ services:
     command: [herdline, run, worker]
   models:
     <<: *process
-    environment: {<<: *environment, RAY_AUTH_MODE: token}
+    environment: {<<: *environment, RAY_AUTH_MODE: token, RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S: "120"}
     shm_size: 512m
     command:
       - bash

@@ -43,6 +43,8 @@ spec:
       env:
         {{- include "herdline.historyEnv" $root | nindent 8 }}
         - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
+        # A proxy imports kserve as it starts. On a busy node, Serve's 5 s would kill it each time.
+        - {name: RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S, value: "120"}
       ports:
         - {name: serve, containerPort: 8000}
         # KubeRay puts the gRPC port in the Service only under this name.
