@@ -21,6 +21,7 @@ from herdline.cli.compose import build_service
 from herdline.domain.access import Caller
 from herdline.history import keys, reader, versions
 from herdline.models.bundle import Bundle
+from herdline.models.family import all_families
 from herdline.models.model import Model
 from herdline.models.remote import RemoteRunner
 from herdline.runtime.telemetry import metrics
@@ -36,7 +37,7 @@ from tests.cluster.client import eventually
 from tests.rig import iso
 
 pytestmark = pytest.mark.cluster
-PATIENCE_S = 400
+PATIENCE_S = 900
 SERVE_API = "http://127.0.0.1:8265/api/serve/applications/"
 
 
@@ -48,12 +49,13 @@ def collector():
 
 @pytest.fixture(scope="module")
 def values(servers, collector):
-    delays = {"upscaleDelaySeconds": 1, "downscaleDelaySeconds": 3, "lookBackSeconds": 3}
+    idle = {name: {"minReplicas": 0} for name in all_families()}
+    delays = {"upscaleDelaySeconds": 1, "downscaleDelaySeconds": 5, "lookBackSeconds": 3}
     return {
         "kafka": {"servers": servers.settings.kafka_servers, "securityProtocol": "PLAINTEXT", "caSecret": ""},
         "settings": {"kafka_replicas": 1, "train_automatically": False, "kafka_retention_mb": 1_000_000},
         "monitoring": {"otlpEndpoint": collector.url},
-        "inference": {"ray": delays, "families": {"behavior": {"cpus": 0.4, "maxReplicas": 2}}},
+        "inference": {"ray": delays, "families": {**idle, "behavior": {"cpus": 0.4, "maxReplicas": 2}}},
     }
 
 
@@ -191,12 +193,6 @@ class TestOnRayServe:
     def test_kserves_client_gets_the_models_own_answer(self, on_ray, trained):
         np.testing.assert_array_equal(ask_with_kserves_client(trained), trained.expected)
 
-    def test_helm_test_passes(self, on_ray, servers):
-        on_ray[1]["gateway"].process.wait_ready()
-        done = Container(servers, on_ray[0]["Pod", "herdline-doctor"], "127.0.0.9").run()
-        assert done.returncode == 0, done.stdout + done.stderr
-        assert re.search(r"ok +intake models", done.stdout)
-
     def test_every_metric_and_label_that_the_dashboard_and_rules_name_exists(
         self, on_ray, trained, collector
     ):
@@ -237,6 +233,16 @@ class TestOnRayServe:
                 stop.set()
         assert [caller.result() for caller in callers] == [None] * 4
         eventually(lambda: replicas() == ["RUNNING"], PATIENCE_S)
+
+    def test_helm_test_passes_once_the_idle_families_have_woken(self, on_ray, servers):
+        doctor = Container(servers, on_ray[0]["Pod", "herdline-doctor"], "127.0.0.9")
+
+        def passed():
+            done = doctor.run()
+            assert done.returncode == 0, done.stdout + done.stderr
+            return done.stdout
+
+        assert re.search(r"ok +intake models", eventually(passed, PATIENCE_S))
 
 
 def test_on_kserve_a_reading_becomes_the_same_prediction(servers, values, trained, collector):
