@@ -40,7 +40,6 @@ from herdline.wire.times import stamp
 
 NOW_US = wall_clock() // DAY_US * DAY_US - DAY_US // 2
 _DAYS = 10
-_MEASURE_S = 1.0
 
 
 def _serve(data_dir: Path, plan: Plan, parent: Connection) -> None:
@@ -62,11 +61,11 @@ def _serve(data_dir: Path, plan: Plan, parent: Connection) -> None:
         stop.wait()
 
 
-def _row(name: str, server: psutil.Process, call: Callable[[], object]) -> None:
+def _row(name: str, server: psutil.Process, call: Callable[[], object], seconds: float = 1) -> None:
     call()
     times_s: list[float] = []
     used_s = sum(server.cpu_times()[:2])
-    while sum(times_s) < _MEASURE_S or len(times_s) < 5:
+    while sum(times_s) < seconds or len(times_s) < 5:
         started = time.perf_counter()
         call()
         times_s.append(time.perf_counter() - started)
@@ -149,8 +148,7 @@ def _measure(plan: Plan, server: psutil.Process, addresses: Any, key: str) -> No
         for number in range(8):
             flood.enter_context(processes.in_background(f"flood-{number}", backfill, stop))
         time.sleep(1)
-        for _ in range(3):
-            _row("Ingest, one reading, while 8 clients flood another farm", server, live)
+        _row("Ingest, one reading, while 8 clients flood another farm", server, live, 10)
 
 
 if __name__ == "__main__":

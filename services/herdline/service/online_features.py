@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from herdline.domain.errors import InvalidError
-from herdline.domain.time import SECOND_US
+from herdline.domain.time import SECOND_US, Steps
 from herdline.features.views import View, view_named
 from herdline.history import reader
 from herdline.service import paging
@@ -18,11 +18,11 @@ def get_features(call: Call, request: pb.GetFeaturesRequest) -> pb.GetFeaturesRe
     farm, view = call.farm(request.farm), view_named(request.view)
     with farm.read() as tx:
         data = reader.farm_data(tx)
-    series, subjects = data.view(view), data.herd.names[view.subject]
-    names = named_features(request, view) or series.feature_names
+    subjects, steps = data.herd.names[view.subject], Steps(view.grid, farm.farm.timezone)
+    names = named_features(request, view) or data.view(view).feature_names
     ids, next_page_token = paging.subject_page(request, subjects, paging.VALUES_MAX // max(len(names), 1))
     rows = call.service.pipeline.around.online.read(farm.farm, view, list(subjects.texts[ids]), names)
-    response, steps = pb.GetFeaturesResponse(next_page_token=next_page_token), series.steps
+    response = pb.GetFeaturesResponse(next_page_token=next_page_token)
     # A subject with no step has time 0, and a day's start is worked out for every day since the earliest.
     newest = steps.at(np.where(rows.time_us, rows.time_us, rows.time_us.max(initial=0)))
     ages_s = (tx.now_us - steps.start_us(newest + 1)) / SECOND_US
