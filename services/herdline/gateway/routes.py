@@ -17,7 +17,6 @@ from herdline.domain.errors import InvalidError
 from herdline.service.core import methods
 from herdline.service.imports import FILE_BYTES_MAX
 from herdline.wire.decode import MESSAGE_BYTES_MAX
-from herdline.wire.json_form import to_json  # noqa: F401
 
 
 @dataclass(frozen=True)
