@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from herdline.cli.main import create_app
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
 from herdline.domain.time import SECOND_US
@@ -62,6 +64,14 @@ def test_a_bout_belongs_to_the_range_in_which_it_starts_and_is_open_while_it_goe
     start, end = (stamp((START_S + at) * SECOND_US) for at in (10, 40))
     assert listed(farm, start=start, end=end) == [(30, 1000, "ewe-0", "Mating")]
     assert [bout.open for bout in farm.call("Bouts.ListBouts").bouts] == [False, True]
+
+
+def test_the_command_line_lists_bouts_in_local_time(rig):
+    draw(rig.farm(timezone="Europe/Rome"), "gggmmmmg")
+    done = CliRunner().invoke(
+        create_app(), "bouts --farm north", env={"HERDLINE_DATA_DIR": str(rig.settings.data_dir)}
+    )
+    assert done.output.split()[5:] == ["ewe-0", "Mating", "2026-06-15", "13:43:23", "4", "80%"]
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import httpx
 import pytest
+from typer.testing import CliRunner
 
+from herdline.cli.main import create_app
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.time import HOUR_US
 from herdline.gateway.main import serving
@@ -209,3 +211,19 @@ def test_tuning_finds_a_better_setting_without_the_held_out_data(farm):
     assert herd.train(trials=25).model.manifest.config["hyper"]["share"] == pytest.approx(2, abs=0.25)
     with pytest.raises(InvalidError, match="no settings left"):
         herd.train(trials=3, share=0.5)
+
+
+def test_the_command_line_trains_lists_compares_promotes_and_rolls_back(rig, herd):
+    def run(line):
+        environment = {"HERDLINE_DATA_DIR": str(rig.settings.data_dir)}
+        done = CliRunner().invoke(
+            create_app(), f"{line} --farm north", env=environment, catch_exceptions=False
+        )
+        return " ".join(done.output.split())
+
+    assert "version 2 (rising) is now live" in run("train pace --set share=0.5")
+    assert "Chosen: --set share=1.0 pace version 3 (rising) is now live" in run("train pace --tune 2")
+    assert "pace 3 live rising" in run("model list")
+    assert "share 0.5 1.0" in run("model compare pace 2 3")
+    assert run("model rollback pace") == "Version 2 now answers for pace."
+    assert run("model promote pace 1") == "The baseline now answers for pace."
