@@ -55,6 +55,7 @@ def main(
             seen = watching.result()
         finally:
             stop.set()
+        rss_mb, disk_mb = usage.rss_mb_now(), usage.disk_mb_per_collar_day(collars * len(seconds))
         if seen.lost:
             typer.echo(stack.logs(), err=True)
     result = {
@@ -67,6 +68,8 @@ def main(
         "lost": seen.lost,
         "peak_rss_mb": round(max(usage.rss_mb)),
         "rss_mb_by_minute": [round(mb) for mb in usage.rss_mb[::12]],
+        "rss_mb_at_end": {name: round(mb) for name, mb in rss_mb.items()},
+        "disk_mb_per_collar_day": disk_mb,
         "cores_used": cores,
         "cores": os.cpu_count(),
         "generator_late_s": round(generator.late_s, 3),

@@ -106,6 +106,7 @@ def ray_env(folder: Path) -> dict[str, str]:
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ADDRESS": f"127.0.0.1:{RAY_PORT}",
         "RAY_raylet_start_wait_time_s": "240",
+        "RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S": "120",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN_PATH": str(token),
         # One machine: take loopback, rather than look for a route to a public address.
