@@ -43,7 +43,8 @@ class Usage:
         per_second = {"kafka": kafka / sent_s}
         with psycopg.connect(self._stack.settings.history_url) as connection:
             for track in ("acceleration", "behavior"):
-                query = f"SELECT hypertable_size('{track}_segments') * 1e6 / sum(last_us - time_us) FROM {track}_segments"
+                table = f"{track}_segments"
+                query = f"SELECT hypertable_size('{table}') * 1e6 / sum(last_us - time_us) FROM {table}"
                 per_second[track] = float(connection.execute(query).fetchall()[0][0] or 0)
         return {name: round(size * 86_400 / 1e6, 1) for name, size in per_second.items()}
 
