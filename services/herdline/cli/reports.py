@@ -91,7 +91,10 @@ def _charts(answers: pl.DataFrame, timezone: str) -> Iterator[tuple[str, str]]:
             figure.add_scatter(
                 x=truth["time"], y=truth["truth"], name="truth", line={"color": "#111", "width": 1}
             )
-            yield f"{target}: {subject}", figure.to_html(full_html=False, include_plotlyjs=first)
+            yield (
+                f"{target}: {subject}",
+                figure.to_html({"displayModeBar": False}, full_html=False, include_plotlyjs=first),
+            )
             first = False
 
 
