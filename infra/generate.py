@@ -93,9 +93,9 @@ def values_schema() -> str:
     def of(value: Any) -> Schema:
         if isinstance(value, dict):
             return _closed({key: by_key.get(key) or of(own) for key, own in value.items()})
-        return {bool: {"type": "boolean"}, int: {"type": "integer", "minimum": 0}, str: {"type": "string"}}[
-            type(value)
-        ]
+        if type(value) is int:
+            return {"type": "integer", "minimum": 0}
+        return {"type": {bool: "boolean", str: "string"}[type(value)]}
 
     schema = of(yaml.safe_load((ROOT / "charts/herdline/values.yaml").read_text()))
     # Helm adds this key when the chart is another's dependency.
