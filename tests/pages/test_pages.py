@@ -1,8 +1,14 @@
 import re
+from datetime import date
 
+import numpy as np
+import polars as pl
 import pytest
 
 from herdline.domain.alerts import Severity
+from herdline.domain.period import Period
+from herdline.gateway.pages.collar import Collar
+from herdline.v1.timelines_pb2 import BehaviorLane
 from tests.pages.visiting import collar, hourly, hours_ago, raise_alert, refresh_figures, words
 
 PAGES = ("today", "alerts", "herd", "barns", "events", "sensors", "rejects", "models", "import", "assistant")
@@ -61,7 +67,8 @@ def test_an_alert_is_acknowledged_snoozed_and_marked_false_from_the_worklist(vis
     )
     assert listed() == [mild, bad]
     visitor.post("alerts", id=mild, state="snoozed", snooze_h=4)
-    assert "Snoozed until tomorrow, 02:00" in visitor.text("alerts", state="snoozed")
+    visitor.post("alerts", id=mild, state="noted", snooze_h=12, note="Limping")
+    assert "Limping Notice Snoozed until tomorrow, 02:00" in visitor.text("alerts", state="snoozed")
     visitor.post("alerts", id=bad, state="false")
     assert listed() == []
 
@@ -186,6 +193,17 @@ def test_users_text_stays_text_in_pages_charts_and_downloads(visitor):
         assert row.get("animal", row.get("barn")) == f"'{MARKUP}"
         saved_as = visitor.get(page, download=part, **filters).headers["content-disposition"]
         assert re.fullmatch(r'attachment; filename="[\w.-]+\.csv"', saved_as)
+
+
+def test_a_behaviors_name_is_no_markup_to_plotly():
+    day, lanes = (
+        Period(date(2026, 6, 15), date(2026, 6, 15), "UTC"),
+        [BehaviorLane(behavior=MARKUP, seconds=[60])],
+    )
+    signal = pl.DataFrame({"time_us": [0, 59_000_000], "x_g": 0, "y_g": 0, "z_g": 1, "behavior": MARKUP})
+    drawn = Collar(day, lanes, lanes, np.zeros(1, np.int64), 0, signal)
+    for figure in (str(drawn.timeline_figure), str(drawn.signal_figure)):
+        assert "&lt;img" in figure and "<" not in figure
 
 
 def test_an_event_is_logged_at_the_farms_time_and_a_mistyped_animal_is_refused(visitor):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from sqlalchemy import BigInteger, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, cast, func, select
 
 from herdline.domain import kinds
 from herdline.domain.kinds import Kind
@@ -20,7 +20,7 @@ def last_seen(tx: Tx, kind: Kind) -> pl.DataFrame:
     logged = _logged(tx) if kind is kinds.ACCELERATION else []
     table = ACCELERATION.segments if kind is kinds.ACCELERATION else schema.readings[kind]
     c, sources = table.c, schema.sources
-    reach = c.last_us if kind is kinds.ACCELERATION else c.time_us
+    reach: ColumnElement[int] = c.last_us if kind is kinds.ACCELERATION else c.time_us
     if kind.has_period:
         reach = c.time_us + cast(c.period_s, BigInteger) * SECOND_US
     newest = tx.select(table, reach).where(c.source_id == sources.c.id).order_by(c.time_us.desc()).limit(1)

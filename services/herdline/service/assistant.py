@@ -78,7 +78,9 @@ _READY = [
 def list_queries(call: Call, request: pb.ListQueriesRequest) -> pb.ListQueriesResponse:
     call.farm(request.farm)
     settings = call.service.settings
-    return pb.ListQueriesResponse(questions=_READY, model=settings.assistant_url and settings.assistant_model)
+    return pb.ListQueriesResponse(
+        questions=_READY, model=settings.assistant_model if settings.assistant_url else ""
+    )
 
 
 @handles("Assistant.Ask")

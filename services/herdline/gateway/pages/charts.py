@@ -69,7 +69,7 @@ class Chart:
             # A value with a gap on each side has no line to show it.
             y = [None, *points["y"], None]
             alone = any(a is c is None and b is not None for (a, b), (_, c) in pairwise(pairwise(y)))
-            look = {"mode": "lines+markers" if alone else "lines", "marker": {"size": 5}}
+            look: Json = {"mode": "lines+markers" if alone else "lines", "marker": {"size": 5}}
             look["line"] = {"color": color, "width": 1.8}
             self.data.append({**points, "name": name or variable(column).label, **look, **style})
         return self

@@ -105,7 +105,7 @@ class Collar:
             | {"line": {"color": color, "width": 1}}
             for axis, color in _AXES.items()
         ]
-        axes = {"xaxis": {"range": [0, 60], "ticksuffix": " s"}, "yaxis": {"title": {"text": "g"}}}
+        axes: Json = {"xaxis": {"range": [0, 60], "ticksuffix": " s"}, "yaxis": {"title": {"text": "g"}}}
         return {
             "data": lines,
             "layout": {

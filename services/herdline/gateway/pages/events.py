@@ -38,7 +38,11 @@ def of(visit: Visit, subjects: list[str], period: Period) -> list[Any]:
 
 
 @page("/farms/{farm}/events")
-def events(visit: Visit, problem: str = "") -> Response:
+def events(visit: Visit) -> Response:
+    return _events_page(visit, "")
+
+
+def _events_page(visit: Visit, problem: str) -> Response:
     period = visit.calendar.period(visit.text("from"), visit.text("to"), visit.number("days", 7), 0)
     found = of(visit, [], period)
     if visit.text("download"):
@@ -68,5 +72,5 @@ def log_event(visit: Visit) -> Response:
         for reject in visit.call("Readings.Ingest", batch=ReadingBatch(events=[event])).rejects:
             raise InvalidError(reject.reason)
     except (InvalidError, NotFoundError) as error:
-        return events(visit, str(error))
+        return _events_page(visit, str(error))
     return redirect(visit.to("events", done="logged"))

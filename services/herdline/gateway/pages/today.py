@@ -35,12 +35,17 @@ def alerts(visit: Visit) -> Response:
 
 @page("/farms/{farm}/alerts", "POST")
 def update_alert(visit: Visit) -> Response:
-    alert = visit.call(
-        "Alerts.UpdateAlert",
-        id=visit.number("id"),
-        state=visit.text("state"),
-        snooze_h=visit.number("snooze_h") or None if visit.text("state") == "snoozed" else None,
-        note=visit.text("note") if "note" in visit.form else None,
+    alert_id, done = visit.number("id"), visit.text("state")
+    change: dict[str, object] = {"state": done, "snooze_h": visit.number("snooze_h") or None}
+    if done == "noted":
+        alert = visit.call("Alerts.GetAlert", id=alert_id)
+        left_h = -visit.calendar.age_s(alert.snoozed_until) / 3600
+        change = {"state": alert.state, "snooze_h": left_h if left_h > 0 else None}
+    visit.call(
+        "Alerts.UpdateAlert", id=alert_id, note=visit.text("note") if "note" in visit.form else None, **change
     )
-    back, said = visit.destination("back"), link("", done=visit.text("state"), undo=alert.id)
+    back, said = (
+        visit.destination("back"),
+        link("", done=done, undo=done not in ("open", "noted") and alert_id),
+    )
     return redirect(back + said.replace("?", "&" if "?" in back else "?"))

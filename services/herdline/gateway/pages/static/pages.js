@@ -48,11 +48,15 @@ const nearView = new IntersectionObserver(
 
 function settle(root) {
   for (const region of all("[data-live]", root)) region.rendered ??= region.outerHTML;
-  for (const chart of all(".chart", root)) chart.drawn ? draw(chart) : nearView.observe(chart);
+  for (const chart of all(".chart", root)) {
+    nearView.unobserve(chart);
+    chart.drawn ? draw(chart) : nearView.observe(chart);
+  }
 }
 
 // Put a fresh element in an old one's place, keeping its charts, sideways scrolling and the field being typed in.
 function replace(old, fresh) {
+  document.adoptNode(fresh);
   for (const region of [fresh, ...all("[data-live]", fresh)]) region.rendered = region.outerHTML;
   const scrolled = all(".scroll[id], .tabs[id]", old).map((box) => [box.id, box.scrollLeft]);
   const typing = old.contains(document.activeElement) && document.activeElement.matches("input[id]") && document.activeElement;
