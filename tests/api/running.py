@@ -10,6 +10,7 @@ from herdline.domain.access import TENANT_SCOPES, Caller
 from herdline.domain.time import HOUR_US, SECOND_US
 from herdline.gateway.main import serving
 from herdline.history import keys
+from herdline.history.schema import tables_with
 from tests.api.clients import connect
 from tests.rig import NOW_US, Rig, iso
 
@@ -89,7 +90,7 @@ def stock(site, client, level):
 def stored(history, tenant):
     """Every row in history that belongs to a tenant or its farms."""
     ids = [farm.farm.id for farm in history.tenant(tenant).farms()]
-    queries = [t.select().where(t.c.farm_id.in_(ids)) for t in history.tables_with("farm_id")]
-    queries += [t.select().where(t.c.tenant == tenant) for t in history.tables_with("tenant")]
+    queries = [t.select().where(t.c.farm_id.in_(ids)) for t in tables_with("farm_id")]
+    queries += [t.select().where(t.c.tenant == tenant) for t in tables_with("tenant")]
     with history.connect() as connection:
         return {q.get_final_froms()[0].name: sorted(map(repr, connection.execute(q))) for q in queries}

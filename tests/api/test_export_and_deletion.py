@@ -14,6 +14,7 @@ from sqlalchemy import func, select
 from herdline.domain.errors import NotFoundError, UnavailableError
 from herdline.domain.progress import silent
 from herdline.history import deletion
+from herdline.history.schema import tables_with
 from herdline.models.bundle import Bundle
 from herdline.service import exports, farms
 from tests.api import walk
@@ -24,7 +25,7 @@ from tests.rig import Rig, TestFarm
 
 def rows_of(site, farm_id):
     with site.history.connect() as connection:
-        tables = site.history.tables_with("farm_id")
+        tables = tables_with("farm_id")
         counts = {
             t.name: connection.scalar(select(func.count()).where(t.c.farm_id == farm_id)) for t in tables
         }

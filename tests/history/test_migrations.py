@@ -1,19 +1,14 @@
-import importlib
-import pkgutil
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from herdline import history
 from herdline.domain.errors import InvalidError
-from herdline.history.schema import metadata
+from herdline.history.schema import all_tables, metadata
 
 
 def test_the_migrations_make_the_tables_that_the_code_declares(rig):
-    for module in pkgutil.iter_modules(history.__path__):
-        importlib.import_module(f"{history.__name__}.{module.name}")
+    all_tables()
     with rig.pipeline.history.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 

@@ -33,7 +33,7 @@ def write(history: History, path: Path, progress: Progress = silent) -> int:
         connection.exec_driver_sql(snapshot)
         try:
             with zipfile.ZipFile(unfinished, "w") as archive:
-                tables, rows = _tables(history), {}
+                tables, rows = _tables(), {}
                 for done, (name, table) in enumerate(tables.items()):
                     progress("Backing up", done, len(tables))
                     rows[name] = _write_table(connection, table, archive)
@@ -66,7 +66,7 @@ def _write_table(connection: Connection, table: Table, archive: zipfile.ZipFile)
 
 def restore(history: History, path: Path, progress: Progress = silent) -> int:
     """Into a history with no farm or key, in one transaction: a damaged file leaves it empty."""
-    tables, count = _tables(history), 0
+    tables, count = _tables(), 0
     try:
         with zipfile.ZipFile(path) as archive, history.connect(write=True) as connection:
             manifest = json.loads(archive.read(_MANIFEST))
@@ -103,10 +103,9 @@ def _insert(connection: Connection, table: Table, rows: pa.Table) -> None:
         dialect.upsert(connection, table, columns, {}, keep=False)
 
 
-def _tables(history: History) -> dict[str, Table]:
+def _tables() -> dict[str, Table]:
     """A deleted farm's rows are left out, so nothing remains to sweep."""
-    history.tables_with("farm_id")
-    return {name: table for name, table in schema.metadata.tables.items() if table is not deleted_farms}
+    return {name: table for name, table in schema.all_tables().items() if table is not deleted_farms}
 
 
 def _format(connection: Connection) -> str:

@@ -1,19 +1,16 @@
 """Opening history, and the few questions that span tenants. Only processes ask those, never callers."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, exc, select, union
+from sqlalchemy import Connection, bindparam, exc, select, union
 
-from herdline import history as package
 from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import Farm, check_name, check_timezone
 from herdline.history import dialect, migrate
 from herdline.history.farm_history import FarmHistory, FarmState, connect
-from herdline.history.schema import farms, marks, metadata, tenants
+from herdline.history.schema import farms, marks, tenants
 from herdline.runtime.clock import Clock, wall_clock
 
 _FARMS = select(farms.c.id, farms.c.tenant, farms.c.name, farms.c.timezone, farms.c.simulated)
@@ -39,12 +36,6 @@ class History:
 
     def close(self) -> None:
         self._engine.dispose()
-
-    def tables_with(self, column: str) -> list[Table]:
-        """Every table with this column, whichever module of this package declares it."""
-        for module in pkgutil.iter_modules(package.__path__):
-            importlib.import_module(f"{package.__name__}.{module.name}")
-        return [table for table in metadata.tables.values() if column in table.c]
 
     def tenant(self, name: str) -> "TenantHistory":
         return TenantHistory(self, name)

@@ -5,7 +5,7 @@ from sqlalchemy import Integer, Table, select
 from herdline.history import keys
 from herdline.history.database import History
 from herdline.history.farm_history import Tx
-from herdline.history.schema import farms, key, marks, metadata
+from herdline.history.schema import farms, key, marks, metadata, tables_with
 
 ROWS_PER_DELETE = 50_000
 
@@ -26,7 +26,7 @@ def sweep(history: History) -> None:
     with history.connect() as connection:
         ids = connection.scalars(select(deleted_farms.c.id)).all()
     for farm_id in ids:
-        for table in history.tables_with("farm_id"):
+        for table in tables_with("farm_id"):
             while _delete_some(history, table, farm_id):
                 pass
         with history.connect(write=True) as connection:

@@ -47,6 +47,6 @@ def _tune_timescale(connection: Connection) -> None:
     for table in (schema.track_log, schema.models, *schema.track_segments.values()):
         blob = "bundle" if table is schema.models else "data"
         connection.execute(text(f"ALTER TABLE {table.name} ALTER {blob} SET STORAGE EXTERNAL"))
-    for table in schema.metadata.tables.values():
+    for table in schema.all_tables().values():
         if chunk_us := table.info.get("chunk_us"):
             connection.execute(hypertable, {"name": table.name, "chunk_us": chunk_us})

@@ -1,5 +1,7 @@
 """History's tables. Every time is an integer of microseconds since 1970, in both dialects."""
 
+import importlib
+import pkgutil
 from typing import Any
 
 from sqlalchemy import (
@@ -18,11 +20,23 @@ from sqlalchemy import (
     text,
 )
 
+from herdline import history
 from herdline.domain import kinds
 from herdline.domain.kinds import Kind
 from herdline.domain.time import DAY_US
 
 metadata = MetaData()
+
+
+def all_tables() -> dict[str, Table]:
+    """Those below, and those that other modules of this package declare beside their queries."""
+    for module in pkgutil.iter_modules(history.__path__):
+        importlib.import_module(f"{history.__name__}.{module.name}")
+    return dict(metadata.tables)
+
+
+def tables_with(column: str) -> list[Table]:
+    return [table for table in all_tables().values() if column in table.c]
 
 
 def key(name: str, type_: Any) -> Column[Any]:

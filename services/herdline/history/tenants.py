@@ -8,7 +8,7 @@ from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import check_name
 from herdline.history import dialect
 from herdline.history.database import History
-from herdline.history.schema import farms, key, metadata, required, tenants
+from herdline.history.schema import farms, key, metadata, required, tables_with, tenants
 
 tenant_limits = Table("tenant_limits", metadata, key("tenant", Text), required("limits", JSON))
 
@@ -49,7 +49,7 @@ def delete(history: History, name: str, clear: Callable[[], None]) -> None:
         if left := connection.scalars(select(farms.c.name).where(farms.c.tenant == name).limit(5)).all():
             raise ConflictError(f"tenant {name!r} still has farms ({', '.join(left)}); delete them first")
         clear()
-        for table in history.tables_with("tenant"):
+        for table in tables_with("tenant"):
             connection.execute(table.delete().where(table.c.tenant == name))
         connection.execute(tenants.delete().where(tenants.c.name == name))
 

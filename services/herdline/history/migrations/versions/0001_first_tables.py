@@ -1,18 +1,508 @@
-"""The first tables."""
+"""The first tables. `history.migrate` makes the hypertables among them."""
 
-import importlib
-import pkgutil
-
+import sqlalchemy as sa
 from alembic import op
-
-from herdline import history
-from herdline.history.schema import metadata
 
 revision = "0001"
 down_revision = None
 
 
 def upgrade() -> None:
-    for module in pkgutil.iter_modules(history.__path__):
-        importlib.import_module(f"{history.__name__}.{module.name}")
-    metadata.create_all(op.get_bind())
+    op.create_table(
+        "acceleration_segments",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("last_us", sa.BigInteger(), nullable=False),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us"),
+    )
+    op.create_table(
+        "alert_events",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sequence", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), nullable=False),
+        sa.Column("message", sa.LargeBinary(), nullable=False),
+        sa.Column("sent_us", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("farm_id", "sequence"),
+    )
+    op.create_index("alert_events_time", "alert_events", ["farm_id", "time_us"], unique=False)
+    op.create_index(
+        "alert_events_unsent",
+        "alert_events",
+        ["farm_id"],
+        unique=False,
+        sqlite_where=sa.text("sent_us IS NULL"),
+        postgresql_where=sa.text("sent_us IS NULL"),
+    )
+    op.create_table(
+        "alert_rules",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("enabled", sa.Boolean()),
+        sa.Column("threshold", sa.Double()),
+        sa.Column("hours", sa.Double()),
+        sa.PrimaryKeyConstraint("farm_id", "name"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "alerts",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("animal_id", sa.Integer(), nullable=False),
+        sa.Column("barn_id", sa.Integer(), nullable=False),
+        sa.Column("severity", sa.Integer(), nullable=False),
+        sa.Column("signs", sa.Text(), nullable=False),
+        sa.Column("opened_us", sa.BigInteger(), nullable=False),
+        sa.Column("updated_us", sa.BigInteger(), nullable=False),
+        sa.Column("cleared_us", sa.BigInteger()),
+        sa.Column("handled", sa.Text(), nullable=False),
+        sa.Column("snoozed_until_us", sa.BigInteger(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "id"),
+    )
+    op.create_index("alerts_animal", "alerts", ["farm_id", "animal_id"], unique=False)
+    op.create_index(
+        "alerts_lasting",
+        "alerts",
+        ["farm_id", "kind"],
+        unique=False,
+        sqlite_where=sa.text("cleared_us IS NULL"),
+        postgresql_where=sa.text("cleared_us IS NULL"),
+    )
+    op.create_table(
+        "animal_ids",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("animal_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "name"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "api_keys",
+        sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("secret_sha256", sa.Text(), nullable=False),
+        sa.Column("scopes", sa.JSON(), nullable=False),
+        sa.Column("farms", sa.JSON(), nullable=False),
+        sa.Column("created_us", sa.BigInteger(), nullable=False),
+        sa.Column("revoked_us", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "assignments",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("device", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("start_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("end_us", sa.BigInteger(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("subject_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "device", "start_us"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "behavior_segments",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("last_us", sa.BigInteger(), nullable=False),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us"),
+    )
+    op.create_table(
+        "deleted_farms",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "expired_days",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "day"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "farms",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.JSON(), nullable=False),
+        sa.Column("signal_due", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("tenant", "name", name="farms_tenant_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "figures_animal_daily",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("subject_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("step_us", sa.BigInteger(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
+        sa.Column("copied_us", sa.BigInteger(), nullable=False),
+        sa.Column("rumination_min", sa.Double()),
+        sa.Column("feeding_min", sa.Double()),
+        sa.Column("active_min", sa.Double()),
+        sa.Column("rumination_min_mean_7d", sa.Double()),
+        sa.Column("feeding_min_mean_7d", sa.Double()),
+        sa.Column("water_l", sa.Double()),
+        sa.Column("dmi_kg", sa.Double()),
+        sa.Column("feed_kg", sa.Double()),
+        sa.Column("weight_kg_last_120d", sa.Double()),
+        sa.Column("weight_kg_delta_7d", sa.Double()),
+        sa.PrimaryKeyConstraint("farm_id", "subject_id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "figures_animal_hourly",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("subject_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("step_us", sa.BigInteger(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
+        sa.Column("copied_us", sa.BigInteger(), nullable=False),
+        sa.Column("rumination_min_24h", sa.Double()),
+        sa.Column("feeding_min_24h", sa.Double()),
+        sa.Column("active_min_24h", sa.Double()),
+        sa.Column("body_temp_c", sa.Double()),
+        sa.PrimaryKeyConstraint("farm_id", "subject_id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "marks",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("job", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("subject_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("last_us", sa.BigInteger(), nullable=False),
+        sa.Column("covered_us", sa.BigInteger(), nullable=False),
+        sa.Column("until_us", sa.BigInteger(), nullable=False),
+        sa.Column("published_us", sa.BigInteger(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
+        sa.Column("due_us", sa.BigInteger()),
+        sa.Column("ready_us", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("farm_id", "job", "subject_id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        "marks_ready",
+        "marks",
+        ["ready_us", "farm_id"],
+        unique=False,
+        sqlite_where=sa.text("ready_us IS NOT NULL"),
+        postgresql_where=sa.text("ready_us IS NOT NULL"),
+    )
+    op.create_table(
+        "mating_seconds",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "time_us", "source_id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "model_accuracy",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("family", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("day_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("examples", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Double(), nullable=False),
+        sa.Column("baseline_error", sa.Double()),
+        sa.PrimaryKeyConstraint("farm_id", "family", "version", "day_us"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "models",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("family", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("created_us", sa.BigInteger(), nullable=False),
+        sa.Column("manifest", sa.JSON(), nullable=False),
+        sa.Column("bundle", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "family", "version"),
+    )
+    op.create_table(
+        "predictions",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("family", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("subject_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("issued_us", sa.BigInteger(), nullable=False),
+        sa.Column("first_version", sa.Integer()),
+        sa.Column("first_data", sa.LargeBinary()),
+        sa.PrimaryKeyConstraint("farm_id", "family", "subject_id", "time_us"),
+    )
+    op.create_table(
+        "readings_activity",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("period_s", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("active_min", sa.Double()),
+        sa.Column("feeding_min", sa.Double()),
+        sa.Column("rumination_min", sa.Double()),
+        sa.Column("resting_min", sa.Double()),
+        sa.Column("intense_min", sa.Double()),
+        sa.Column("drinking_min", sa.Double()),
+        sa.Column("steps", sa.Double()),
+        sa.Column("body_temp_c", sa.Double()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us", "period_s"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_budgets",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("period_s", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("active_min", sa.Double()),
+        sa.Column("feeding_min", sa.Double()),
+        sa.Column("rumination_min", sa.Double()),
+        sa.Column("resting_min", sa.Double()),
+        sa.Column("intense_min", sa.Double()),
+        sa.Column("drinking_min", sa.Double()),
+        sa.Column("vm_g", sa.Double()),
+        sa.Column("delta_vm_g", sa.Double()),
+        sa.Column("collar_coverage", sa.Double()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us", "period_s"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_climate",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("temp_c", sa.Double()),
+        sa.Column("rh_pct", sa.Double()),
+        sa.Column("co2_ppm", sa.Double()),
+        sa.Column("nh3_ppm", sa.Double()),
+        sa.Column("pm25_ugm3", sa.Double()),
+        sa.Column("pm10_ugm3", sa.Double()),
+        sa.Column("light_lux", sa.Double()),
+        sa.Column("air_speed_ms", sa.Double()),
+        sa.Column("outdoor_temp_c", sa.Double()),
+        sa.Column("outdoor_rh_pct", sa.Double()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_events",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("event", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("state", sa.Text()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us", "event"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_feed",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("period_s", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("dmi_kg", sa.Double()),
+        sa.Column("feed_kg", sa.Double()),
+        sa.Column("dry_matter_pct", sa.Double()),
+        sa.Column("duration_s", sa.Double()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us", "period_s"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_labels",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("behavior", sa.Text()),
+        sa.Column("end_us", sa.BigInteger()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_water",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("period_s", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("water_l", sa.Double()),
+        sa.Column("duration_s", sa.Double()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us", "period_s"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_weather",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("period_s", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("temp_c", sa.Double()),
+        sa.Column("temp_c_min", sa.Double()),
+        sa.Column("temp_c_max", sa.Double()),
+        sa.Column("rh_pct", sa.Double()),
+        sa.Column("rh_pct_min", sa.Double()),
+        sa.Column("rh_pct_max", sa.Double()),
+        sa.Column("pressure_hpa", sa.Double()),
+        sa.Column("pressure_hpa_min", sa.Double()),
+        sa.Column("pressure_hpa_max", sa.Double()),
+        sa.Column("wind_ms", sa.Double()),
+        sa.Column("wind_ms_min", sa.Double()),
+        sa.Column("wind_ms_max", sa.Double()),
+        sa.Column("precip_mm", sa.Double()),
+        sa.Column("radiation_wm2", sa.Double()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us", "period_s"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "readings_weights",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("source_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("weight_kg", sa.Double()),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "source_id", "time_us"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "rejects",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sequence", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("arrived_us", sa.BigInteger(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("row", sa.BigInteger(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "sequence"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "replaced_models",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("family", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("position", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "family", "position"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "sessions",
+        sa.Column("token_sha256", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("key_id", sa.Text(), nullable=False),
+        sa.Column("expires_us", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("token_sha256"),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("device", sa.Text(), nullable=False),
+        sa.Column("subject_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "stays",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("animal_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("start_us", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("left_us", sa.BigInteger()),
+        sa.Column("barn_id", sa.Integer()),
+        sa.Column("production_system", sa.Text()),
+        sa.PrimaryKeyConstraint("farm_id", "animal_id", "start_us"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "subjects",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("subject", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("species", sa.Text()),
+        sa.Column("breed", sa.Text()),
+        sa.Column("sex", sa.Text()),
+        sa.Column("birth_date", sa.Text()),
+        sa.Column("eid", sa.Text()),
+        sa.PrimaryKeyConstraint("farm_id", "subject", "id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tenant_limits",
+        sa.Column("tenant", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("limits", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("tenant"),
+    )
+    op.create_table(
+        "tenants",
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "track_log",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("track", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("sequence", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), nullable=False),
+        sa.Column("last_us", sa.BigInteger(), nullable=False),
+        sa.Column("records", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "track", "sequence"),
+    )
+    op.create_table(
+        "training_requests",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("family", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "family"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "training_runs",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("family", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("time_us", sa.BigInteger(), nullable=False),
+        sa.Column("next_us", sa.BigInteger(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("farm_id", "family"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "webhook_deliveries",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("webhook_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sequence", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=False),
+        sa.Column("tried_us", sa.BigInteger()),
+        sa.Column("next_us", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("farm_id", "webhook_id", "sequence"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("webhook_deliveries_next", "webhook_deliveries", ["next_us"], unique=False)
+    op.create_table(
+        "webhooks",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("created_us", sa.BigInteger(), nullable=False),
+        sa.Column("busy_until_us", sa.BigInteger(), nullable=False),
+        sa.Column("last_error", sa.Text(), nullable=False),
+        sa.Column("delivered_us", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("farm_id", "id"),
+        sqlite_with_rowid=False,
+    )
