@@ -63,7 +63,7 @@ class Collar:
         minutes = np.array(clock(self.minutes_us, zone))
         for row, lane in enumerate(self.shown):
             seconds = np.array(list(lane.seconds))
-            bars = {"x": minutes[seconds > 0].tolist(), "customdata": seconds[seconds > 0].tolist()}
+            bars: Json = {"x": minutes[seconds > 0].tolist(), "customdata": seconds[seconds > 0].tolist()}
             bars |= {"y": (seconds[seconds > 0] / 75).round(3).tolist(), "base": -row - 0.4, "width": 60_000}
             style = {
                 "marker": {"color": COLORS.get(lane.indicator, FAINT)},
