@@ -92,13 +92,23 @@ class Collar:
         for label, run in groupby(zip(self.signal["behavior"], second, strict=True), lambda pair: pair[0]):
             times = [time for _, time in run]
             if label:
-                place = {"x0": int(times[0]), "x1": int(times[-1]) + 1, "yref": "paper", "y0": 0, "y1": 1}
+                place: Json = {
+                    "x0": int(times[0]),
+                    "x1": int(times[-1]) + 1,
+                    "yref": "paper",
+                    "y0": 0,
+                    "y1": 1,
+                }
                 name = {
                     "text": plain(label) if times[-1] - times[0] > 8 else "",
                     "textposition": "top left",
                     "yanchor": "bottom",
                 }
-                style = {"fillcolor": f"{colors.get(label, FAINT)}26", "line": {"width": 0}, "layer": "below"}
+                style: Json = {
+                    "fillcolor": f"{colors.get(label, FAINT)}26",
+                    "line": {"width": 0},
+                    "layer": "below",
+                }
                 shapes.append({"type": "rect", **place, **style, "label": name})
         lines = [
             {"x": second, "y": self.signal[axis].to_list(), "name": axis[0], "mode": "lines"}
