@@ -53,7 +53,7 @@ class Stack:
     def start_servers(self) -> None:
         """Kafka, Redis and TimescaleDB."""
         made = {"kafka": servers.kafka, "redis": servers.redis, "postgres": servers.postgres}
-        for process in [self.add(name, make(self.folder)) for name, make in made.items()]:  # type: ignore[operator]
+        for process in [self.add(name, make(self.folder)) for name, make in made.items()]:
             process.wait_ready()
 
     def start_ray(self, *families: str) -> None:
