@@ -15,7 +15,7 @@ demo: $(VENV)/.embedded
 	$(BIN)/herdline demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # HERDLINE_TEST_DATA names a folder with data/, exams/, samples/ and specs/; see docs/development.md.
 test-real-data: $(VENV)/.dev

@@ -1,6 +1,7 @@
 """`feature_repo/` with Feast's own command and SDK."""
 
 import shutil
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def test_stock_feast_reads_features_online_and_at_a_point_in_time(rig, farm, tmp
     repo = shutil.copytree(Path(__file__).parents[2] / "feature_repo", tmp_path / "feature_repo")
     monkeypatch.setenv("HERDLINE_DATA_DIR", str(rig.settings.data_dir))
     monkeypatch.chdir(repo)
+    monkeypatch.delitem(sys.modules, "features", raising=False)
     monkeypatch.syspath_prepend(repo)
     applied = CliRunner().invoke(cli, ["apply"], catch_exceptions=False)
     assert applied.exit_code == 0, applied.output

@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 import pkgutil
 import sys
 
@@ -24,6 +25,8 @@ def create_app() -> typer.Typer:
 
 
 def main() -> None:
+    # OpenMP's threads spin while they wait. Beside any other busy process, that makes training many times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     try:
         create_app()()
