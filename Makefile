@@ -4,6 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
 PROTOS_OUT ?= services
+export OMP_WAIT_POLICY ?= PASSIVE
 
 COLLARS ?= 5000
 DURATION ?= 300

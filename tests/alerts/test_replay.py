@@ -64,7 +64,7 @@ def test_the_command_lists_a_period(yard):
 @pytest.mark.real_data
 def test_hoof_trimming_is_a_barn_alert_and_ordinary_days_are_quiet(farm, real_data):
     for name in ("animals.csv", "activity.parquet"):
-        import_file(farm.rig.pipeline, farm.history, real_data / "dairy-pen-trimming" / name)
+        import_file(farm.rig.pipeline, farm.history, real_data / "data/dairy-pen-trimming" / name)
     start_us, day_us, end_us = us("2021-02-01"), us("2021-03-16"), us("2021-04-11")
     found = replay(farm.history, start_us, end_us)
     that_day = [alert for alert in found if day_us <= alert.opened_us < day_us + DAY_US]
