@@ -16,6 +16,8 @@ GROUP = "herdline-stream"
 _BYTES_PER_FARM_AND_POLL = 1 << 20
 """What one farm's flood or backfill can put ahead of the others."""
 _COMMIT_EVERY_S = 2
+_REBALANCE_MS = 15_000
+"""Longer than the session timeout, for which the group may wait on a dead replica."""
 
 
 def traceparents(records: Iterable[ConsumerRecord]) -> Iterator[str]:
@@ -49,6 +51,7 @@ class Consumer:
 
     def poll(self, wait_s: float) -> dict[str, list[ConsumerRecord]]:
         with as_unavailable():
+            self._finish_rebalance()
             if time.monotonic() > self._commit_at:
                 own = self._client.assignment()
                 if done := {part: offset for part, offset in self._done.items() if part in own}:
@@ -80,6 +83,18 @@ class Consumer:
 
     def close(self) -> None:
         self._client.close(autocommit=False)
+
+    def _finish_rebalance(self) -> None:
+        """kafka-python joins the group only within a poll's own time limit, which is too short for it.
+
+        Worse, if a new topic began the join and that poll timed out, it forgets the join with its
+        heartbeat still off, and is dropped from the group for good.
+        """
+        coordinator = self._client._coordinator
+        if coordinator.rejoining:
+            coordinator.request_rejoin()
+        if coordinator.need_rejoin():
+            coordinator.poll(timeout_ms=_REBALANCE_MS)
 
     def _lag(self, part: TopicPartition) -> int:
         end = self._client.highwater(part) or 0
