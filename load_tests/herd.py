@@ -55,7 +55,7 @@ def main(
             seen = watching.result()
         finally:
             stop.set()
-        rss_mb, disk_mb = usage.rss_mb_now(), usage.disk_mb_per_collar_day(collars * len(seconds))
+        rss_mb, kafka_mb = usage.rss_mb_now(), usage.kafka_mb()
         if seen.lost:
             typer.echo(stack.logs(), err=True)
     result = {
@@ -69,7 +69,7 @@ def main(
         "peak_rss_mb": round(max(usage.rss_mb)),
         "rss_mb_by_minute": [round(mb) for mb in usage.rss_mb[::12]],
         "rss_mb_at_end": {name: round(mb) for name, mb in rss_mb.items()},
-        "disk_mb_per_collar_day": disk_mb,
+        "kafka_mb_per_collar_day": round(kafka_mb * 86_400 / (collars * len(seconds)), 1),
         "cores_used": cores,
         "cores": os.cpu_count(),
         "generator_late_s": round(generator.late_s, 3),

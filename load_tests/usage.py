@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
-import psycopg
 
 from infra.local.stack import Stack
 
@@ -37,16 +36,9 @@ class Usage:
                     used[name] += measure(process)
         return used
 
-    def disk_mb_per_collar_day(self, sent_s: int) -> dict[str, float]:
-        """From the input topics' files, and from history's segments with their indexes."""
-        kafka = sum(path.stat().st_size for path in self._stack.folder.glob("kafka/herdline.in.*/*.log"))
-        per_second = {"kafka": kafka / sent_s}
-        with psycopg.connect(self._stack.settings.history_url) as connection:
-            for track in ("acceleration", "behavior"):
-                table = f"{track}_segments"
-                query = f"SELECT hypertable_size('{table}') * 1e6 / sum(last_us - time_us) FROM {table}"
-                per_second[track] = float(connection.execute(query).fetchall()[0][0] or 0)
-        return {name: round(size * 86_400 / 1e6, 1) for name, size in per_second.items()}
+    def kafka_mb(self) -> float:
+        """The input topics' files. History is left out: the generator's repeating samples compress too well."""
+        return sum(path.stat().st_size for path in self._stack.folder.glob("kafka/herdline.in.*/*.log")) / 1e6
 
     def _trees(self) -> dict[str, list[psutil.Process]]:
         return {
