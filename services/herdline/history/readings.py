@@ -1,6 +1,7 @@
 """Readings of every kind but acceleration, and the rejects among them."""
 
 from collections.abc import Collection, Sequence
+from itertools import compress, repeat
 
 import numpy as np
 import polars as pl
@@ -18,20 +19,26 @@ REJECTS_KEPT = 10_000
 
 
 def with_sources(tx: Tx, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
-    """The table with `source_id` in place of names, registering whatever is new."""
+    """The table with `source_id` in place of names, registering whatever is new.
+
+    Most batches have a row or two, and each Polars query costs more than storing one, so this makes none.
+    """
+    columns = table.to_dict()
+    del columns["row"]
+    ids = {name: columns.pop(name) for name in kind.id_columns}
+    rows = {kind.subjects[0]: np.ones(len(table), bool)}
     if len(kind.subjects) > 1:
-        of_barn = pl.col("animal").is_null() & pl.col("barn").is_not_null()
-        parts = [(Subject.ANIMAL, table.filter(~of_barn)), (Subject.BARN, table.filter(of_barn))]
-    else:
-        parts = [(kind.subjects[0], table)]
-    resolved = []
-    for subject, part in parts:
-        name = pl.lit("") if subject is Subject.FARM else pl.col(subject.value).fill_null("")
-        part = part.with_columns(pl.col("device").fill_null(""), name=name)
-        named = part.select("name", "device").unique(maintain_order=True)
-        named = named.with_columns(source_id=herds.register_sources(tx, subject, named.rows()))
-        resolved.append(part.join(named, on=["name", "device"], maintain_order="left"))
-    return pl.concat(resolved).drop("row", "name", *kind.id_columns)
+        of_barn = ids["animal"].is_null().to_numpy() & ids["barn"].is_not_null().to_numpy()
+        rows = {Subject.ANIMAL: ~of_barn, Subject.BARN: of_barn}
+    source, devices = np.zeros(len(table), np.int64), ids["device"].to_list()
+    for subject, own in rows.items():
+        names = ids[subject.value].to_list() if subject.value in ids else repeat(None)
+        named = list(compress(zip(names, devices, strict=False), own.tolist()))
+        distinct = dict.fromkeys(named)
+        found = herds.register_sources(tx, subject, [(name or "", device or "") for name, device in distinct])
+        source_of = dict(zip(distinct, found.tolist(), strict=True))
+        source[own] = [source_of[pair] for pair in named]
+    return pl.DataFrame([*columns.values(), pl.Series("source_id", source)])
 
 
 def save(tx: Tx, kind: Kind, table: pl.DataFrame) -> bool:
@@ -41,15 +48,16 @@ def save(tx: Tx, kind: Kind, table: pl.DataFrame) -> bool:
     """
     stored = schema.readings[kind]
     key = [column.name for column in stored.primary_key][1:]
-    if kind is not BUDGETS:
-        table = table.select(column for column in table if column.null_count() < len(table))
-    table = table.sort(key, maintain_order=True)
-    if table.select(pl.struct(key).rle_id().last()).item() + 1 < len(table):
-        table = table.group_by(key, maintain_order=True).agg(pl.all().drop_nulls().last())
-    if not tx.upsert(stored, table, keep=kind is not BUDGETS, arrived_us=tx.now_us):
+    if len(table) > 1:
+        table = table.sort(key, maintain_order=True)
+        if table.select(pl.struct(key).rle_id().last()).item() + 1 < len(table):
+            table = table.group_by(key, maintain_order=True).agg(pl.all().drop_nulls().last())
+    filled = {column.name for column in table if column.null_count() < len(table)}
+    rows = {column.name: column.to_list() for column in table if column.name in filled or kind is BUDGETS}
+    if not tx.upsert(stored, rows, keep=kind is not BUDGETS, arrived_us=tx.now_us):
         return False
-    sent = {name for name in table.columns if name not in key and table[name].null_count() < len(table)}
-    if kind in VISIT_KINDS and table["period_s"].min() == 0:
+    sent = filled.difference(key)
+    if kind in VISIT_KINDS and 0 in rows["period_s"]:
         sent.add(VISITS)
     tx.state.columns = sorted({*tx.state.columns, *(f"{kind.name}.{name}" for name in sent)})
     tx.revise()
