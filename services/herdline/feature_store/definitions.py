@@ -1,4 +1,4 @@
-"""The views as Feast objects. `feature_repo/` and the online writer both use these."""
+"""The views as Feast objects, for `feature_repo/`."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -7,7 +7,7 @@ from feast import Entity, FeatureView, Field, FileSource, ValueType
 from feast.data_format import ParquetFormat
 from feast.types import Bytes, Float64, Int64, String, UnixTimestamp
 
-from herdline.feature_store.layout import STEP_START, WINDOWS, key_columns, offline_dir
+from herdline.feature_store.layout import STEP_START, WINDOW_KEY, WINDOWS, key_columns, offline_dir
 from herdline.features.views import VIEWS, View
 
 
@@ -44,5 +44,5 @@ def definitions(data_dir: Path) -> dict[str, Entity | FeatureView]:
     return {
         **{f"{name}_entity": entity for name, entity in entities.items()},
         **{name: of_view(view) for name, view in VIEWS.items()},
-        WINDOWS: feature_view(WINDOWS, ["tenant", "farm", "window"], fields, timedelta(0), offline=False),
+        WINDOWS: feature_view(WINDOWS, WINDOW_KEY, fields, timedelta(0), offline=False),
     }

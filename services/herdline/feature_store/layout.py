@@ -7,6 +7,7 @@ from herdline.features.views import View
 
 PROJECT = "herdline"
 WINDOWS = "family_windows"
+WINDOW_KEY = ["tenant", "farm", "window"]
 STEP_START = "step_start"
 """Event time travels as a feature, since Feast's online reads neither return nor check a row's age."""
 

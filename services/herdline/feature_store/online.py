@@ -1,11 +1,12 @@
 """Each subject's newest closed step: named features for integrators, and a packed window for each family."""
 
-import math
-import sys
+import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from itertools import chain
+from typing import Protocol
 
 import numpy as np
 import safetensors.numpy
@@ -13,16 +14,13 @@ import zstandard
 
 from herdline.domain.farm import Farm, Subject
 from herdline.domain.predictions import Inputs
-from herdline.domain.time import SECOND_US, Ints, Steps, from_us
-from herdline.feature_store.layout import STEP_START, WINDOWS, key_columns
+from herdline.domain.time import SECOND_US, Ints, Steps
+from herdline.feature_store.encoding import Cell, Rows, Type, content, doubles, entity_keys, integer
+from herdline.feature_store.in_sqlite import SqliteRows
+from herdline.feature_store.layout import STEP_START, WINDOW_KEY, WINDOWS, feast_dir, key_columns
 from herdline.features.measures import Floats
 from herdline.features.views import VIEWS, View
 from herdline.runtime.settings import Settings
-
-if TYPE_CHECKING:
-    from herdline.feature_store.backend import Backend
-
-_WINDOW_KEY = ["tenant", "farm", "window"]
 
 
 @dataclass(frozen=True)
@@ -50,104 +48,103 @@ class Window:
     lacking: str = ""
 
 
+class Backend(Protocol):
+    """One of Feast's online stores, reached with no Feast: its SDK takes seconds and 200 MB to import."""
+
+    def write(self, view: str, rows: Rows) -> None: ...
+
+    def read(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> list[list[Cell]]: ...
+
+    def delete(self, view: str, keys: list[bytes]) -> None: ...
+
+
 class OnlineStore:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._backend: Backend | None = None
         self._opening = threading.Lock()
 
-    def open(self) -> "Backend":
-        """Importing Feast takes seconds, so it waits until features are first needed."""
+    def open(self) -> Backend:
+        """Nothing is opened or created until features are first needed."""
         with self._opening:
             if self._backend is None:
-                _import_feast_without_torch()
-                from herdline.feature_store.backend import Backend
+                if url := self._settings.redis_url:
+                    from herdline.feature_store.in_redis import RedisRows
 
-                self._backend = Backend(self._settings)
+                    self._backend = RedisRows(url.get_secret_value())
+                else:
+                    self._backend = SqliteRows(feast_dir(self._settings.data_dir) / "online.db")
             return self._backend
 
     def write(self, farm: Farm, view: View, rows: FeatureRows) -> None:
-        backend, steps = self.open(), Steps(view.grid, farm.timezone)
-        value, null = backend.value, backend.value()
+        if not len(rows.subjects):
+            return
+        steps, starts_us = Steps(view.grid, farm.timezone), rows.time_us.tolist()
+        keys = entity_keys(key_columns(view), farm, rows.subjects)
         ends_us = steps.start_us(steps.at(rows.time_us) + 1).tolist()
-        data = []
-        for subject, time_us, end_us, numbers in zip(
-            rows.subjects, rows.time_us.tolist(), ends_us, rows.values.tolist(), strict=True
-        ):
-            row = {
-                n: null if math.isnan(x) else value(double_val=x)
-                for n, x in zip(rows.names, numbers, strict=True)
-            }
-            row[STEP_START] = value(unix_timestamp_val=time_us // SECOND_US) if time_us else null
-            data.append(((farm.tenant, farm.name, subject), row, from_us(end_us)))
-        backend.write(view.name, key_columns(view), data)
+        start = {STEP_START: (Type.UNIX_TIMESTAMP, [us // SECOND_US if us else None for us in starts_us])}
+        self.open().write(view.name, Rows(keys, ends_us, start, tuple(rows.names), rows.values))
 
     def read(self, farm: Farm, view: View, subjects: Sequence[str], names: list[str]) -> FeatureRows:
-        keys = [(farm.tenant, farm.name, subject) for subject in subjects]
-        time_us, values = np.zeros(len(keys), np.int64), np.full((len(keys), len(names)), np.nan)
-        for index, row in enumerate(
-            self.open().read(view.name, key_columns(view), keys, [*names, STEP_START])
-        ):
-            if row:
-                time_us[index] = row[STEP_START].unix_timestamp_val * SECOND_US
-                cells = (row.get(name) for name in names)
-                values[index] = [
-                    c.double_val if c is not None and c.HasField("double_val") else np.nan for c in cells
-                ]
+        keys = entity_keys(key_columns(view), farm, subjects)
+        rows = self.open().read(view.name, keys, (*names, STEP_START))
+        time_us = np.array([integer(row.pop()) * SECOND_US for row in rows], np.int64)
+        values = doubles(chain.from_iterable(rows)).reshape(len(rows), len(names))
         return FeatureRows(subjects, time_us, names, values)
 
     def write_windows(self, farm: Farm, family: str, windows: dict[str, Window]) -> None:
-        backend, compress = self.open(), zstandard.ZstdCompressor(level=1).compress
-        value, data = backend.value, []
-        for subject, window in windows.items():
-            row = {
-                "inputs": value(bytes_val=compress(safetensors.numpy.save(window.inputs))),
-                "version": value(int64_val=window.version),
-                "origin_us": value(int64_val=window.origin_us),
-                "lacking": value(string_val=window.lacking),
-            }
-            data.append(
-                ((farm.tenant, farm.name, f"{family}/{subject}"), row, from_us(window.origin_us + SECOND_US))
-            )
-        backend.write(WINDOWS, _WINDOW_KEY, data)
+        if not windows:
+            return
+        compress, each = zstandard.ZstdCompressor(level=1).compress, windows.values()
+        columns: dict[str, tuple[Type, Sequence[object]]] = {
+            "inputs": (Type.BYTES, [compress(_safetensors(window.inputs)) for window in each]),
+            "version": (Type.INT64, [window.version for window in each]),
+            "origin_us": (Type.INT64, [window.origin_us for window in each]),
+            "lacking": (Type.STRING, [window.lacking for window in each]),
+        }
+        stamps_us = [window.origin_us + SECOND_US for window in each]
+        self.open().write(WINDOWS, Rows(_window_keys(farm, family, windows), stamps_us, columns))
 
     def read_windows(self, farm: Farm, family: str, subjects: Sequence[str]) -> list[Window | None]:
-        keys = [(farm.tenant, farm.name, f"{family}/{subject}") for subject in subjects]
+        names = ("inputs", "version", "origin_us", "lacking")
+        rows = self.open().read(WINDOWS, _window_keys(farm, family, subjects), names)
         decompress = zstandard.ZstdDecompressor().decompress
         return [
             Window(
-                row["version"].int64_val,
-                row["origin_us"].int64_val,
-                safetensors.numpy.load(decompress(row["inputs"].bytes_val)),
-                row["lacking"].string_val,
+                integer(version),
+                integer(origin_us),
+                safetensors.numpy.load(decompress(content(inputs))),
+                content(lacking).decode(),
             )
-            if row
+            if inputs
             else None
-            for row in self.open().read(
-                WINDOWS, _WINDOW_KEY, keys, ["inputs", "version", "origin_us", "lacking"]
-            )
+            for inputs, version, origin_us, lacking in rows
         ]
 
     def delete(
         self, farm: Farm, subjects: Mapping[Subject, list[str]], families: Mapping[str, Subject]
     ) -> None:
         """Remove every row and window of these subjects."""
-        backend, own = self.open(), (farm.tenant, farm.name)
+        backend = self.open()
         for view in VIEWS.values():
-            backend.delete(view.name, key_columns(view), [(*own, name) for name in subjects[view.subject]])
-        keys = [
-            (*own, f"{family}/{name}") for family, subject in families.items() for name in subjects[subject]
-        ]
-        backend.delete(WINDOWS, _WINDOW_KEY, keys)
+            backend.delete(view.name, entity_keys(key_columns(view), farm, subjects[view.subject]))
+        for family, subject in families.items():
+            backend.delete(WINDOWS, _window_keys(farm, family, subjects[subject]))
 
 
-def _import_feast_without_torch() -> None:
-    """Feast imports torch wherever it is installed, for `to_tensor` alone: two seconds and 300 MB a process."""
-    hidden = "torch" not in sys.modules
-    if hidden:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-    try:
-        import feast  # noqa: F401
-    finally:
-        if hidden:
-            del sys.modules["torch"]
+def _window_keys(farm: Farm, family: str, subjects: Iterable[str]) -> list[bytes]:
+    return entity_keys(WINDOW_KEY, farm, [f"{family}/{subject}" for subject in subjects])
+
+
+def _safetensors(inputs: Inputs) -> bytes:
+    """What `safetensors.numpy.save` gives. A herd's windows share one header, which is most of its work."""
+    header, order = _header(tuple([(name, array.dtype, array.shape) for name, array in inputs.items()]))
+    return b"".join([header, *[inputs[name].tobytes() for name in order]])
+
+
+@lru_cache(256)
+def _header(layout: tuple[tuple[str, np.dtype, tuple[int, ...]], ...]) -> tuple[bytes, list[str]]:
+    saved = safetensors.numpy.save({name: np.zeros(shape, dtype) for name, dtype, shape in layout})
+    end = 8 + int.from_bytes(saved[:8], "little")
+    tensors = json.loads(saved[8:end])
+    return saved[:end], sorted(tensors, key=lambda name: tensors[name]["data_offsets"])
