@@ -1,14 +1,10 @@
 """The options that `train` and `evaluate` share."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from herdline.domain.errors import InvalidError
-
-if TYPE_CHECKING:
-    from herdline.service.core import Call
-    from herdline.training.recipe import Recipe
 
 FamilyArgument = Annotated[
     str, typer.Argument(help="behavior, stress, animal_state, barn_climate or intake.")
@@ -19,21 +15,8 @@ FromOption = Annotated[str | None, typer.Option("--from", help="Start from this 
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31 - 1)]
 
 
-def recipe_for(
-    call: "Call",
-    farm: str,
-    family: str,
-    architecture: str | None,
-    settings: list[str] | None,
-    source: str | None,
-    seed: int,
-) -> "Recipe":
-    from herdline.service.models import model_to_start_from
-    from herdline.training.recipe import Recipe, setting_from
-
+def overrides(settings: list[str] | None) -> dict[str, str]:
     for item in settings or ():
         if "=" not in item:
             raise InvalidError(f"--set takes NAME=VALUE, such as epochs=10, not {item!r}")
-    start = model_to_start_from(call.farm(source), call.farm(farm), family) if source else None
-    given = {name: setting_from(text) for name, _, text in (item.partition("=") for item in settings or ())}
-    return Recipe.of(family, architecture, given, seed, start)
+    return dict(item.split("=", 1) for item in settings or ())

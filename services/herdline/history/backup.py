@@ -13,11 +13,13 @@ from sqlalchemy import JSON, Connection, Table, func, select, text
 
 from herdline.domain.errors import ConflictError, InvalidError
 from herdline.domain.progress import Progress, silent
-from herdline.history import dialect, schema
+from herdline.history import dialect, evaluations, schema
 from herdline.history.database import History
 from herdline.history.deletion import deleted_farms
 
 _MANIFEST = "herdline-backup.json"
+_ROWS_PER_PART = {schema.track_log: 16, schema.models: 16, evaluations.table: 1}
+"""For tables whose rows take megabytes."""
 _TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string(), bytes: pa.large_binary(), bool: pa.bool_()}
 
 
@@ -49,7 +51,7 @@ def _write_table(connection: Connection, table: Table, archive: zipfile.ZipFile)
     if "farm_id" in table.c:
         query = query.where(table.c.farm_id.in_(select(schema.farms.c.id)))
     blobs = table.dialect_options["sqlite"]["with_rowid"]
-    part_rows = 16 if table in (schema.track_log, schema.models) else 1000 if blobs else 50_000
+    part_rows = _ROWS_PER_PART.get(table, 1000 if blobs else 50_000)
     count = 0
     for part in connection.execute(query.execution_options(yield_per=part_rows)).partitions():
         columns = {

@@ -13,14 +13,13 @@ from herdline.models.family import all_families, family_named
 from herdline.service import models
 from herdline.service.core import Call, handles
 from herdline.training import scoring
-from herdline.training.recipe import Recipe, setting_from, settings_of
+from herdline.training.recipe import settings_of
 from herdline.v1 import models_pb2 as pb
 from herdline.wire import encode
 from herdline.wire.times import stamp
 
 _DAYS_SHOWN = 30
 _COMPARED_MAX = 5
-_GROWTH_MAX = 16
 _TRIALS_MAX = 100
 _INT_MAX = 2**31 - 1
 
@@ -39,25 +38,13 @@ def list_models(call: Call, request: pb.ListModelsRequest) -> pb.ListModelsRespo
 
 @handles("Models.TrainModel")
 def request_training(call: Call, request: pb.TrainModelRequest) -> pb.Training | None:
-    farm, family = call.farm(request.farm), family_named(request.family).name
-    source = call.farm(request.from_farm) if request.from_farm else None
-    start = models.model_to_start_from(source, farm, family) if source else None
-    settings = {name: setting_from(text) for name, text in request.overrides.items()}
-    recipe = Recipe.of(family, request.architecture, settings, request.seed, start)
-    # The worker is every tenant's, so none may ask it for a network of any size.
-    for name, default in (recipe.family.options | recipe.architecture.hyper).items():
-        if type(default) in (int, float) and settings.get(name, 0) > (most := _GROWTH_MAX * max(default, 1)):
-            raise LimitError(f"setting {name} may be {most} at most")
-    if request.tune > _TRIALS_MAX or request.seed > _INT_MAX:
-        raise LimitError(f"tune may be {_TRIALS_MAX} at most, and seed {_INT_MAX}")
-    with farm.write() as tx:
-        asked = (
-            recipe.architecture.name,
-            settings,
-            request.seed,
-            request.tune,
-            source.farm.id if source else None,
-        )
+    recipe = models.asked_recipe(request, call.farm)
+    models.check_affordable(recipe)
+    if request.tune > _TRIALS_MAX:
+        raise LimitError(f"tune may be {_TRIALS_MAX} at most")
+    family, source_id = recipe.family.name, call.farm(request.from_farm).farm.id if recipe.start else None
+    asked = recipe.architecture.name, recipe.options | recipe.hyper, request.seed, request.tune, source_id
+    with call.farm(request.farm).write() as tx:
         model_records.save_request(tx, family, model_records.Request(tx.now_us, *asked))
         return _training(tx, family)
 

@@ -1,8 +1,9 @@
 """Training a farm's models and putting them to work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
+from herdline.domain.errors import ConflictError, InvalidError, LimitError, NotFoundError
 from herdline.domain.predictions import ModelVersion
 from herdline.domain.progress import Progress, silent
 from herdline.history import model_records, reader, versions
@@ -11,8 +12,12 @@ from herdline.models.bundle import Bundle
 from herdline.models.family import family_named
 from herdline.models.model import Model
 from herdline.pipeline import changes
-from herdline.training.recipe import Recipe
+from herdline.training.recipe import Recipe, setting_from
 from herdline.training.train import Candidate, train
+from herdline.v1 import models_pb2 as pb
+
+_GROWTH_MAX = 16
+_SEED_MAX = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,25 @@ class Trained:
     live: bool
     outcome: str
     """What became of it and why, in a sentence."""
+
+
+def asked_recipe(
+    request: pb.TrainModelRequest | pb.EvaluateModelRequest, farm_named: Callable[[str], FarmHistory]
+) -> Recipe:
+    farm, family = farm_named(request.farm), family_named(request.family).name
+    start = model_to_start_from(farm_named(request.from_farm), farm, family) if request.from_farm else None
+    settings = {name: setting_from(text) for name, text in request.overrides.items()}
+    return Recipe.of(family, request.architecture, settings, request.seed, start)
+
+
+def check_affordable(recipe: Recipe) -> None:
+    """The worker is every tenant's, so none may ask it for a network of any size."""
+    chosen = recipe.options | recipe.hyper
+    for name, default in (recipe.family.options | recipe.architecture.hyper).items():
+        if type(default) in (int, float) and chosen[name] > (most := _GROWTH_MAX * max(default, 1)):
+            raise LimitError(f"setting {name} may be {most} at most")
+    if recipe.seed > _SEED_MAX:
+        raise LimitError(f"seed may be {_SEED_MAX} at most")
 
 
 def train_model(farm: FarmHistory, recipe: Recipe, progress: Progress = silent, trials: int = 0) -> Trained:

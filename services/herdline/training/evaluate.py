@@ -1,6 +1,8 @@
 """Judging a recipe on data that its models never saw."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -18,8 +20,12 @@ class Evaluation:
     """By architecture: the one asked for first, then the simple ones that it is compared with."""
     tables: dict[str, pl.DataFrame]
     """The family's metrics, with an `architecture` column."""
-    answers: pl.DataFrame
-    """The held-out answers of the architecture asked for; see `Family.answers`."""
+    _answers: Callable[[], pl.DataFrame]
+
+    @cached_property
+    def answers(self) -> pl.DataFrame:
+        """The held-out answers of the architecture asked for; see `Family.answers`. They can be very many."""
+        return self._answers()
 
 
 def evaluate(
@@ -54,5 +60,5 @@ def evaluate(
     return Evaluation(
         {name: family.error(tested, values, params) for name, values in predicted.items()},
         {title: pl.concat(parts, how="diagonal_relaxed") for title, parts in tables.items()},
-        family.answers(data, tested, predicted[recipe.architecture.name], params),
+        partial(family.answers, data, tested, predicted[recipe.architecture.name], params),
     )

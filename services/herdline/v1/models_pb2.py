@@ -23,12 +23,13 @@ _sym_db = _symbol_database.Default()
 
 
 from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
+from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 from herdline.v1 import predictions_pb2 as herdline_dot_v1_dot_predictions__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18herdline/v1/models.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/predictions.proto\"\xf0\x02\n\x0cModelVersion\x12!\n\x05model\x18\x01 \x01(\x0b\x32\x12.herdline.v1.Model\x12+\n\x07\x63reated\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04live\x18\x03 \x01(\x08\x12\x39\n\x08settings\x18\x04 \x03(\x0b\x32\'.herdline.v1.ModelVersion.SettingsEntry\x12\x10\n\x08\x65xamples\x18\x05 \x01(\r\x12\'\n\x08held_out\x18\x06 \x01(\x0b\x32\x15.herdline.v1.Accuracy\x12\x0f\n\x07verdict\x18\x07 \x01(\t\x12%\n\x06in_use\x18\x08 \x01(\x0b\x32\x15.herdline.v1.Accuracy\x12#\n\x04\x64\x61ys\x18\t \x03(\x0b\x32\x15.herdline.v1.Accuracy\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x84\x01\n\x08\x41\x63\x63uracy\x12\r\n\x05\x65rror\x18\x01 \x01(\x01\x12\x1b\n\x0e\x62\x61seline_error\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08\x65xamples\x18\x03 \x01(\r\x12\'\n\x03\x64\x61y\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x11\n\x0f_baseline_error\"\x7f\n\x08Training\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12(\n\x04next\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\",\n\tLiveModel\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\"1\n\x11ListModelsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\"\xe4\x01\n\x12ListModelsResponse\x12+\n\x08versions\x18\x01 \x03(\x0b\x32\x19.herdline.v1.ModelVersion\x12(\n\ttrainings\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Training\x12\x44\n\x0b\x65rror_names\x18\x03 \x03(\x0b\x32/.herdline.v1.ListModelsResponse.ErrorNamesEntry\x1a\x31\n\x0f\x45rrorNamesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xea\x01\n\x11TrainModelRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x14\n\x0c\x61rchitecture\x18\x03 \x01(\t\x12@\n\toverrides\x18\x04 \x03(\x0b\x32-.herdline.v1.TrainModelRequest.OverridesEntry\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12\x0c\n\x04tune\x18\x06 \x01(\r\x12\x11\n\tfrom_farm\x18\x07 \x01(\t\x1a\x30\n\x0eOverridesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"F\n\x14\x43ompareModelsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08versions\x18\x03 \x03(\r\"\x7f\n\x15\x43ompareModelsResponse\x12+\n\x08versions\x18\x01 \x03(\x0b\x32\x19.herdline.v1.ModelVersion\x12%\n\x06scores\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Accuracy\x12\x12\n\nnot_scored\x18\x03 \x01(\t\"D\n\x13PromoteModelRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\"4\n\x14RollBackModelRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t2\x95\x05\n\x06Models\x12r\n\nListModels\x12\x1e.herdline.v1.ListModelsRequest\x1a\x1f.herdline.v1.ListModelsResponse\"#\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/farms/{farm}/models\x12z\n\nTrainModel\x12\x1e.herdline.v1.TrainModelRequest\x1a\x15.herdline.v1.Training\"5\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02+\"&/v1/farms/{farm}/models/{family}/train:\x01*\x12\x8f\x01\n\rCompareModels\x12!.herdline.v1.CompareModelsRequest\x1a\".herdline.v1.CompareModelsResponse\"7\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02-\x12+/v1/farms/{farm}/models/{family}/comparison\x12\x81\x01\n\x0cPromoteModel\x12 .herdline.v1.PromoteModelRequest\x1a\x16.herdline.v1.LiveModel\"7\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02-\"(/v1/farms/{farm}/models/{family}/promote:\x01*\x12\x84\x01\n\rRollBackModel\x12!.herdline.v1.RollBackModelRequest\x1a\x16.herdline.v1.LiveModel\"8\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02.\")/v1/farms/{farm}/models/{family}/rollback:\x01*b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18herdline/v1/models.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/predictions.proto\"\xf0\x02\n\x0cModelVersion\x12!\n\x05model\x18\x01 \x01(\x0b\x32\x12.herdline.v1.Model\x12+\n\x07\x63reated\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04live\x18\x03 \x01(\x08\x12\x39\n\x08settings\x18\x04 \x03(\x0b\x32\'.herdline.v1.ModelVersion.SettingsEntry\x12\x10\n\x08\x65xamples\x18\x05 \x01(\r\x12\'\n\x08held_out\x18\x06 \x01(\x0b\x32\x15.herdline.v1.Accuracy\x12\x0f\n\x07verdict\x18\x07 \x01(\t\x12%\n\x06in_use\x18\x08 \x01(\x0b\x32\x15.herdline.v1.Accuracy\x12#\n\x04\x64\x61ys\x18\t \x03(\x0b\x32\x15.herdline.v1.Accuracy\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x84\x01\n\x08\x41\x63\x63uracy\x12\r\n\x05\x65rror\x18\x01 \x01(\x01\x12\x1b\n\x0e\x62\x61seline_error\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08\x65xamples\x18\x03 \x01(\r\x12\'\n\x03\x64\x61y\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x11\n\x0f_baseline_error\"\x7f\n\x08Training\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12(\n\x04next\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\",\n\tLiveModel\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\"1\n\x11ListModelsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\"\xe4\x01\n\x12ListModelsResponse\x12+\n\x08versions\x18\x01 \x03(\x0b\x32\x19.herdline.v1.ModelVersion\x12(\n\ttrainings\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Training\x12\x44\n\x0b\x65rror_names\x18\x03 \x03(\x0b\x32/.herdline.v1.ListModelsResponse.ErrorNamesEntry\x1a\x31\n\x0f\x45rrorNamesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xea\x01\n\x11TrainModelRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x14\n\x0c\x61rchitecture\x18\x03 \x01(\t\x12@\n\toverrides\x18\x04 \x03(\x0b\x32-.herdline.v1.TrainModelRequest.OverridesEntry\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12\x0c\n\x04tune\x18\x06 \x01(\r\x12\x11\n\tfrom_farm\x18\x07 \x01(\t\x1a\x30\n\x0eOverridesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xfb\x02\n\x14\x45valuateModelRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x14\n\x0c\x61rchitecture\x18\x03 \x01(\t\x12\x43\n\toverrides\x18\x04 \x03(\x0b\x32\x30.herdline.v1.EvaluateModelRequest.OverridesEntry\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12\x11\n\tfrom_farm\x18\x06 \x01(\t\x12-\n\ttest_from\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\x05share\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x18\n\x10keep_predictions\x18\t \x01(\x08\x12\x1c\n\x14leave_one_domain_out\x18\n \x01(\x08\x12\x12\n\nwith_farms\x18\x0b \x03(\t\x1a\x30\n\x0eOverridesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_share\"1\n\x11\x45valuationRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\"\xcd\x01\n\nEvaluation\x12\x32\n\x07request\x18\x01 \x01(\x0b\x32!.herdline.v1.EvaluateModelRequest\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12(\n\x06tables\x18\x04 \x03(\x0b\x32\x18.herdline.v1.MetricTable\x12\x13\n\x0bpredictions\x18\x05 \x01(\r\x12\x11\n\tsimulated\x18\x06 \x01(\x08\"S\n\x0bMetricTable\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x02 \x03(\t\x12$\n\x04rows\x18\x03 \x03(\x0b\x32\x16.herdline.v1.MetricRow\"\xd1\x01\n\tMetricRow\x12\x30\n\x05texts\x18\x01 \x03(\x0b\x32!.herdline.v1.MetricRow.TextsEntry\x12\x34\n\x07numbers\x18\x02 \x03(\x0b\x32#.herdline.v1.MetricRow.NumbersEntry\x1a,\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0cNumbersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"F\n\x14\x43ompareModelsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08versions\x18\x03 \x03(\r\"\x7f\n\x15\x43ompareModelsResponse\x12+\n\x08versions\x18\x01 \x03(\x0b\x32\x19.herdline.v1.ModelVersion\x12%\n\x06scores\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Accuracy\x12\x12\n\nnot_scored\x18\x03 \x01(\t\"D\n\x13PromoteModelRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\"4\n\x14RollBackModelRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t2\xb3\x08\n\x06Models\x12r\n\nListModels\x12\x1e.herdline.v1.ListModelsRequest\x1a\x1f.herdline.v1.ListModelsResponse\"#\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/farms/{farm}/models\x12z\n\nTrainModel\x12\x1e.herdline.v1.TrainModelRequest\x1a\x15.herdline.v1.Training\"5\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02+\"&/v1/farms/{farm}/models/{family}/train:\x01*\x12\x85\x01\n\rEvaluateModel\x12!.herdline.v1.EvaluateModelRequest\x1a\x17.herdline.v1.Evaluation\"8\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02.\")/v1/farms/{farm}/models/{family}/evaluate:\x01*\x12\x81\x01\n\rGetEvaluation\x12\x1e.herdline.v1.EvaluationRequest\x1a\x17.herdline.v1.Evaluation\"7\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02-\x12+/v1/farms/{farm}/models/{family}/evaluation\x12\x8f\x01\n\x10\x45xportEvaluation\x12\x1e.herdline.v1.EvaluationRequest\x1a\x14.google.api.HttpBody\"C\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x39\x12\x37/v1/farms/{farm}/models/{family}/evaluation/predictions0\x01\x12\x8f\x01\n\rCompareModels\x12!.herdline.v1.CompareModelsRequest\x1a\".herdline.v1.CompareModelsResponse\"7\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02-\x12+/v1/farms/{farm}/models/{family}/comparison\x12\x81\x01\n\x0cPromoteModel\x12 .herdline.v1.PromoteModelRequest\x1a\x16.herdline.v1.LiveModel\"7\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02-\"(/v1/farms/{farm}/models/{family}/promote:\x01*\x12\x84\x01\n\rRollBackModel\x12!.herdline.v1.RollBackModelRequest\x1a\x16.herdline.v1.LiveModel\"8\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02.\")/v1/farms/{farm}/models/{family}/rollback:\x01*b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,44 +42,72 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTMODELSRESPONSE_ERRORNAMESENTRY']._serialized_options = b'8\001'
   _globals['_TRAINMODELREQUEST_OVERRIDESENTRY']._loaded_options = None
   _globals['_TRAINMODELREQUEST_OVERRIDESENTRY']._serialized_options = b'8\001'
+  _globals['_EVALUATEMODELREQUEST_OVERRIDESENTRY']._loaded_options = None
+  _globals['_EVALUATEMODELREQUEST_OVERRIDESENTRY']._serialized_options = b'8\001'
+  _globals['_METRICROW_TEXTSENTRY']._loaded_options = None
+  _globals['_METRICROW_TEXTSENTRY']._serialized_options = b'8\001'
+  _globals['_METRICROW_NUMBERSENTRY']._loaded_options = None
+  _globals['_METRICROW_NUMBERSENTRY']._serialized_options = b'8\001'
   _globals['_MODELS'].methods_by_name['ListModels']._loaded_options = None
   _globals['_MODELS'].methods_by_name['ListModels']._serialized_options = b'\310\363\030\002\202\323\344\223\002\031\022\027/v1/farms/{farm}/models'
   _globals['_MODELS'].methods_by_name['TrainModel']._loaded_options = None
   _globals['_MODELS'].methods_by_name['TrainModel']._serialized_options = b'\310\363\030\003\202\323\344\223\002+\"&/v1/farms/{farm}/models/{family}/train:\001*'
+  _globals['_MODELS'].methods_by_name['EvaluateModel']._loaded_options = None
+  _globals['_MODELS'].methods_by_name['EvaluateModel']._serialized_options = b'\310\363\030\003\202\323\344\223\002.\")/v1/farms/{farm}/models/{family}/evaluate:\001*'
+  _globals['_MODELS'].methods_by_name['GetEvaluation']._loaded_options = None
+  _globals['_MODELS'].methods_by_name['GetEvaluation']._serialized_options = b'\310\363\030\002\202\323\344\223\002-\022+/v1/farms/{farm}/models/{family}/evaluation'
+  _globals['_MODELS'].methods_by_name['ExportEvaluation']._loaded_options = None
+  _globals['_MODELS'].methods_by_name['ExportEvaluation']._serialized_options = b'\310\363\030\002\202\323\344\223\0029\0227/v1/farms/{farm}/models/{family}/evaluation/predictions'
   _globals['_MODELS'].methods_by_name['CompareModels']._loaded_options = None
   _globals['_MODELS'].methods_by_name['CompareModels']._serialized_options = b'\310\363\030\002\202\323\344\223\002-\022+/v1/farms/{farm}/models/{family}/comparison'
   _globals['_MODELS'].methods_by_name['PromoteModel']._loaded_options = None
   _globals['_MODELS'].methods_by_name['PromoteModel']._serialized_options = b'\310\363\030\003\202\323\344\223\002-\"(/v1/farms/{farm}/models/{family}/promote:\001*'
   _globals['_MODELS'].methods_by_name['RollBackModel']._loaded_options = None
   _globals['_MODELS'].methods_by_name['RollBackModel']._serialized_options = b'\310\363\030\003\202\323\344\223\002.\")/v1/farms/{farm}/models/{family}/rollback:\001*'
-  _globals['_MODELVERSION']._serialized_start=162
-  _globals['_MODELVERSION']._serialized_end=530
-  _globals['_MODELVERSION_SETTINGSENTRY']._serialized_start=483
-  _globals['_MODELVERSION_SETTINGSENTRY']._serialized_end=530
-  _globals['_ACCURACY']._serialized_start=533
-  _globals['_ACCURACY']._serialized_end=665
-  _globals['_TRAINING']._serialized_start=667
-  _globals['_TRAINING']._serialized_end=794
-  _globals['_LIVEMODEL']._serialized_start=796
-  _globals['_LIVEMODEL']._serialized_end=840
-  _globals['_LISTMODELSREQUEST']._serialized_start=842
-  _globals['_LISTMODELSREQUEST']._serialized_end=891
-  _globals['_LISTMODELSRESPONSE']._serialized_start=894
-  _globals['_LISTMODELSRESPONSE']._serialized_end=1122
-  _globals['_LISTMODELSRESPONSE_ERRORNAMESENTRY']._serialized_start=1073
-  _globals['_LISTMODELSRESPONSE_ERRORNAMESENTRY']._serialized_end=1122
-  _globals['_TRAINMODELREQUEST']._serialized_start=1125
-  _globals['_TRAINMODELREQUEST']._serialized_end=1359
-  _globals['_TRAINMODELREQUEST_OVERRIDESENTRY']._serialized_start=1311
-  _globals['_TRAINMODELREQUEST_OVERRIDESENTRY']._serialized_end=1359
-  _globals['_COMPAREMODELSREQUEST']._serialized_start=1361
-  _globals['_COMPAREMODELSREQUEST']._serialized_end=1431
-  _globals['_COMPAREMODELSRESPONSE']._serialized_start=1433
-  _globals['_COMPAREMODELSRESPONSE']._serialized_end=1560
-  _globals['_PROMOTEMODELREQUEST']._serialized_start=1562
-  _globals['_PROMOTEMODELREQUEST']._serialized_end=1630
-  _globals['_ROLLBACKMODELREQUEST']._serialized_start=1632
-  _globals['_ROLLBACKMODELREQUEST']._serialized_end=1684
-  _globals['_MODELS']._serialized_start=1687
-  _globals['_MODELS']._serialized_end=2348
+  _globals['_MODELVERSION']._serialized_start=189
+  _globals['_MODELVERSION']._serialized_end=557
+  _globals['_MODELVERSION_SETTINGSENTRY']._serialized_start=510
+  _globals['_MODELVERSION_SETTINGSENTRY']._serialized_end=557
+  _globals['_ACCURACY']._serialized_start=560
+  _globals['_ACCURACY']._serialized_end=692
+  _globals['_TRAINING']._serialized_start=694
+  _globals['_TRAINING']._serialized_end=821
+  _globals['_LIVEMODEL']._serialized_start=823
+  _globals['_LIVEMODEL']._serialized_end=867
+  _globals['_LISTMODELSREQUEST']._serialized_start=869
+  _globals['_LISTMODELSREQUEST']._serialized_end=918
+  _globals['_LISTMODELSRESPONSE']._serialized_start=921
+  _globals['_LISTMODELSRESPONSE']._serialized_end=1149
+  _globals['_LISTMODELSRESPONSE_ERRORNAMESENTRY']._serialized_start=1100
+  _globals['_LISTMODELSRESPONSE_ERRORNAMESENTRY']._serialized_end=1149
+  _globals['_TRAINMODELREQUEST']._serialized_start=1152
+  _globals['_TRAINMODELREQUEST']._serialized_end=1386
+  _globals['_TRAINMODELREQUEST_OVERRIDESENTRY']._serialized_start=1338
+  _globals['_TRAINMODELREQUEST_OVERRIDESENTRY']._serialized_end=1386
+  _globals['_EVALUATEMODELREQUEST']._serialized_start=1389
+  _globals['_EVALUATEMODELREQUEST']._serialized_end=1768
+  _globals['_EVALUATEMODELREQUEST_OVERRIDESENTRY']._serialized_start=1338
+  _globals['_EVALUATEMODELREQUEST_OVERRIDESENTRY']._serialized_end=1386
+  _globals['_EVALUATIONREQUEST']._serialized_start=1770
+  _globals['_EVALUATIONREQUEST']._serialized_end=1819
+  _globals['_EVALUATION']._serialized_start=1822
+  _globals['_EVALUATION']._serialized_end=2027
+  _globals['_METRICTABLE']._serialized_start=2029
+  _globals['_METRICTABLE']._serialized_end=2112
+  _globals['_METRICROW']._serialized_start=2115
+  _globals['_METRICROW']._serialized_end=2324
+  _globals['_METRICROW_TEXTSENTRY']._serialized_start=2232
+  _globals['_METRICROW_TEXTSENTRY']._serialized_end=2276
+  _globals['_METRICROW_NUMBERSENTRY']._serialized_start=2278
+  _globals['_METRICROW_NUMBERSENTRY']._serialized_end=2324
+  _globals['_COMPAREMODELSREQUEST']._serialized_start=2326
+  _globals['_COMPAREMODELSREQUEST']._serialized_end=2396
+  _globals['_COMPAREMODELSRESPONSE']._serialized_start=2398
+  _globals['_COMPAREMODELSRESPONSE']._serialized_end=2525
+  _globals['_PROMOTEMODELREQUEST']._serialized_start=2527
+  _globals['_PROMOTEMODELREQUEST']._serialized_end=2595
+  _globals['_ROLLBACKMODELREQUEST']._serialized_start=2597
+  _globals['_ROLLBACKMODELREQUEST']._serialized_end=2649
+  _globals['_MODELS']._serialized_start=2652
+  _globals['_MODELS']._serialized_end=3727
 # @@protoc_insertion_point(module_scope)

@@ -1,6 +1,7 @@
 import datetime
 
 from google.api import annotations_pb2 as _annotations_pb2
+from google.api import httpbody_pb2 as _httpbody_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from herdline.v1 import access_pb2 as _access_pb2
 from herdline.v1 import predictions_pb2 as _predictions_pb2
@@ -122,6 +123,95 @@ class TrainModelRequest(_message.Message):
     tune: int
     from_farm: str
     def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., architecture: _Optional[str] = ..., overrides: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., tune: _Optional[int] = ..., from_farm: _Optional[str] = ...) -> None: ...
+
+class EvaluateModelRequest(_message.Message):
+    __slots__ = ("farm", "family", "architecture", "overrides", "seed", "from_farm", "test_from", "share", "keep_predictions", "leave_one_domain_out", "with_farms")
+    class OverridesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    ARCHITECTURE_FIELD_NUMBER: _ClassVar[int]
+    OVERRIDES_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    FROM_FARM_FIELD_NUMBER: _ClassVar[int]
+    TEST_FROM_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    KEEP_PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
+    LEAVE_ONE_DOMAIN_OUT_FIELD_NUMBER: _ClassVar[int]
+    WITH_FARMS_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    family: str
+    architecture: str
+    overrides: _containers.ScalarMap[str, str]
+    seed: int
+    from_farm: str
+    test_from: _timestamp_pb2.Timestamp
+    share: float
+    keep_predictions: bool
+    leave_one_domain_out: bool
+    with_farms: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., architecture: _Optional[str] = ..., overrides: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., from_farm: _Optional[str] = ..., test_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., share: _Optional[float] = ..., keep_predictions: _Optional[bool] = ..., leave_one_domain_out: _Optional[bool] = ..., with_farms: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class EvaluationRequest(_message.Message):
+    __slots__ = ("farm", "family")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    FAMILY_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    family: str
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ...) -> None: ...
+
+class Evaluation(_message.Message):
+    __slots__ = ("request", "time", "outcome", "tables", "predictions", "simulated")
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    TABLES_FIELD_NUMBER: _ClassVar[int]
+    PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
+    SIMULATED_FIELD_NUMBER: _ClassVar[int]
+    request: EvaluateModelRequest
+    time: _timestamp_pb2.Timestamp
+    outcome: str
+    tables: _containers.RepeatedCompositeFieldContainer[MetricTable]
+    predictions: int
+    simulated: bool
+    def __init__(self, request: _Optional[_Union[EvaluateModelRequest, _Mapping]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[str] = ..., tables: _Optional[_Iterable[_Union[MetricTable, _Mapping]]] = ..., predictions: _Optional[int] = ..., simulated: _Optional[bool] = ...) -> None: ...
+
+class MetricTable(_message.Message):
+    __slots__ = ("title", "columns", "rows")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    columns: _containers.RepeatedScalarFieldContainer[str]
+    rows: _containers.RepeatedCompositeFieldContainer[MetricRow]
+    def __init__(self, title: _Optional[str] = ..., columns: _Optional[_Iterable[str]] = ..., rows: _Optional[_Iterable[_Union[MetricRow, _Mapping]]] = ...) -> None: ...
+
+class MetricRow(_message.Message):
+    __slots__ = ("texts", "numbers")
+    class TextsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class NumbersEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    NUMBERS_FIELD_NUMBER: _ClassVar[int]
+    texts: _containers.ScalarMap[str, str]
+    numbers: _containers.ScalarMap[str, float]
+    def __init__(self, texts: _Optional[_Mapping[str, str]] = ..., numbers: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class CompareModelsRequest(_message.Message):
     __slots__ = ("farm", "family", "versions")

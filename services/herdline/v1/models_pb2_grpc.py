@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from herdline.v1 import models_pb2 as herdline_dot_v1_dot_models__pb2
 
 GRPC_GENERATED_VERSION = '1.81.2'
@@ -45,6 +46,21 @@ class ModelsStub:
                 request_serializer=herdline_dot_v1_dot_models__pb2.TrainModelRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_models__pb2.Training.FromString,
                 _registered_method=True)
+        self.EvaluateModel = channel.unary_unary(
+                '/herdline.v1.Models/EvaluateModel',
+                request_serializer=herdline_dot_v1_dot_models__pb2.EvaluateModelRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_models__pb2.Evaluation.FromString,
+                _registered_method=True)
+        self.GetEvaluation = channel.unary_unary(
+                '/herdline.v1.Models/GetEvaluation',
+                request_serializer=herdline_dot_v1_dot_models__pb2.EvaluationRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_models__pb2.Evaluation.FromString,
+                _registered_method=True)
+        self.ExportEvaluation = channel.unary_stream(
+                '/herdline.v1.Models/ExportEvaluation',
+                request_serializer=herdline_dot_v1_dot_models__pb2.EvaluationRequest.SerializeToString,
+                response_deserializer=google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
+                _registered_method=True)
         self.CompareModels = channel.unary_unary(
                 '/herdline.v1.Models/CompareModels',
                 request_serializer=herdline_dot_v1_dot_models__pb2.CompareModelsRequest.SerializeToString,
@@ -75,6 +91,27 @@ class ModelsServicer:
 
     def TrainModel(self, request, context):
         """Ask the worker to train a version, and return at once. ListModels then tells how it went.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EvaluateModel(self, request, context):
+        """Ask the worker to train without the test data and judge on it, and return at once. No model is stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEvaluation(self, request, context):
+        """How the family's newest evaluation stands, with its figures once it is done.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportEvaluation(self, request, context):
+        """That evaluation's held-out predictions, as a Parquet file in parts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -113,6 +150,21 @@ def add_ModelsServicer_to_server(servicer, server):
                     servicer.TrainModel,
                     request_deserializer=herdline_dot_v1_dot_models__pb2.TrainModelRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_models__pb2.Training.SerializeToString,
+            ),
+            'EvaluateModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.EvaluateModel,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.EvaluateModelRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_models__pb2.Evaluation.SerializeToString,
+            ),
+            'GetEvaluation': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEvaluation,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.EvaluationRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_models__pb2.Evaluation.SerializeToString,
+            ),
+            'ExportEvaluation': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportEvaluation,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.EvaluationRequest.FromString,
+                    response_serializer=google_dot_api_dot_httpbody__pb2.HttpBody.SerializeToString,
             ),
             'CompareModels': grpc.unary_unary_rpc_method_handler(
                     servicer.CompareModels,
@@ -185,6 +237,87 @@ class Models:
             '/herdline.v1.Models/TrainModel',
             herdline_dot_v1_dot_models__pb2.TrainModelRequest.SerializeToString,
             herdline_dot_v1_dot_models__pb2.Training.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EvaluateModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Models/EvaluateModel',
+            herdline_dot_v1_dot_models__pb2.EvaluateModelRequest.SerializeToString,
+            herdline_dot_v1_dot_models__pb2.Evaluation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEvaluation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Models/GetEvaluation',
+            herdline_dot_v1_dot_models__pb2.EvaluationRequest.SerializeToString,
+            herdline_dot_v1_dot_models__pb2.Evaluation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportEvaluation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/herdline.v1.Models/ExportEvaluation',
+            herdline_dot_v1_dot_models__pb2.EvaluationRequest.SerializeToString,
+            google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,15 +1,17 @@
-"""One training in a process of its own, so that it takes neither the server's memory nor its turn on a core.
+"""Fitting in a process of its own, so that it takes neither the server's memory nor its turn on a core.
 
 The child only reads history. Its imports are late, so that they too happen at low priority.
 """
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
+from collections.abc import Callable
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from herdline.domain.errors import HerdlineError, NotEnoughDataError, UnavailableError
 
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from herdline.runtime.settings import Settings
     from herdline.training.train import Candidate
 
+Result = TypeVar("Result")
+
 _EXAMPLES_MIN = 300
 
 
@@ -25,11 +29,18 @@ def train_apart(
     settings: "Settings", farm_id: int, family: str, request: "Request | None", stop: threading.Event
 ) -> "tuple[Candidate, int]":
     """The next model, and the version that it was judged against."""
+    return apart(settings, "training", stop, next_model, settings.history_url, farm_id, family, request)
+
+
+def apart(
+    settings: "Settings", what: str, stop: threading.Event, work: Callable[..., Result], *arguments: object
+) -> Result:
     # A fork would copy the locks of gRPC's and the database's threads, but not the threads.
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe(duplex=False)
-    arguments = theirs, settings.history_url, settings.train_threads, farm_id, family, request
-    child = context.Process(target=_child, args=arguments, name=f"train-{family}", daemon=True)
+    # Pickled here, because unpickling imports NumPy, which must find its thread limit already set.
+    given = theirs, settings.train_threads, pickle.dumps((work, arguments))
+    child = context.Process(target=_child, args=given, name=what, daemon=True)
     deadline = time.monotonic() + settings.train_minutes_max * 60
     with ours:
         with theirs:
@@ -37,14 +48,12 @@ def train_apart(
         try:
             while not ours.poll(0.2):
                 if stop.is_set():
-                    raise UnavailableError("training was interrupted")
+                    raise UnavailableError(f"{what} was interrupted")
                 if time.monotonic() > deadline:
-                    raise UnavailableError(f"training was stopped after {settings.train_minutes_max} minutes")
+                    raise UnavailableError(f"{what} was stopped after {settings.train_minutes_max} minutes")
             result = ours.recv()
         except EOFError:
-            raise UnavailableError(
-                "training failed or ran out of memory; the worker's log has more"
-            ) from None
+            raise UnavailableError(f"{what} failed or ran out of memory; the worker's log has more") from None
         finally:
             child.kill()
             child.join()
@@ -53,17 +62,16 @@ def train_apart(
     return result
 
 
-def _child(
-    answer: Connection, url: str, threads: int, farm_id: int, family: str, request: "Request | None"
-) -> None:
+def _child(answer: Connection, threads: int, job: bytes) -> None:
     # Ctrl-C reaches the whole process group, and the parent ends this.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(19)
     names = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"
     os.environ.update(dict.fromkeys(names, str(threads)))
+    work, arguments = pickle.loads(job)
     try:
-        answer.send(next_model(url, farm_id, family, request))
+        answer.send(work(*arguments))
     except HerdlineError as error:
         answer.send(error)
 

@@ -1,19 +1,12 @@
 """`herdline evaluate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from herdline.cli import recipes
 from herdline.cli.terminal import FarmOption, parse_time, progress_bars, show_table
-from herdline.domain.errors import InvalidError
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from herdline.features.farm_data import FarmData
-    from herdline.service.core import Call
 
 app = typer.Typer()
 
@@ -52,60 +45,45 @@ def evaluate(
     from herdline.cli import reports
     from herdline.cli.compose import operator
     from herdline.importers import table_files
-    from herdline.service.exports import with_names
-    from herdline.training import evaluate as evaluation
-    from herdline.training.domains import leave_one_domain_out
+    from herdline.service.evaluations import Study, write_predictions
+    from herdline.v1.models_pb2 import EvaluateModelRequest
+    from herdline.wire.times import stamp
 
-    names = list(dict.fromkeys([farm, *(others or ())]))
-    if source in names:
-        raise InvalidError(
-            f"the model of {source!r} has seen that farm's test data; start from another farm's"
-        )
-    if others and not domains:
-        raise InvalidError("--with goes with --leave-one-domain-out")
-    if domains and (test_from or out or share < 1):
-        raise InvalidError(
-            "--leave-one-domain-out makes its own splits: leave out --test-from, --share and --out"
-        )
     if out:
         table_files.check_destination(out)
     if report:
         reports.check_destination(report)
     call = operator()
-    recipe = recipes.recipe_for(call, farm, family, architecture, settings, source, seed)
-    farms = [_farm_data(call, name) for name in names]
-    data, answers = farms[0], None
+    timezone = call.farm(farm).farm.timezone
+    request = EvaluateModelRequest(
+        farm=farm,
+        family=family,
+        architecture=architecture,
+        overrides=recipes.overrides(settings),
+        seed=seed,
+        from_farm=source,
+        test_from=stamp(parse_time(test_from, timezone)) if test_from else None,
+        share=share,
+        keep_predictions=bool(out or (report and not domains)),
+        leave_one_domain_out=domains,
+        with_farms=others,
+    )
+    study = Study.of(request, call.farm)
     with progress_bars() as progress:
-        if domains:
-            tables = leave_one_domain_out(farms, recipe, progress)
-        else:
-            test_from_us = parse_time(test_from, data.farm.timezone) if test_from else None
-            result = evaluation.evaluate(data, recipe, test_from_us, progress, share)
-            tables, answers = result.tables, with_names(data.herd, recipe.family.subject, result.answers)
-    notes = ["These figures are from simulated data."] if any(each.farm.simulated for each in farms) else []
+        result = study.run(progress)
+    notes = ["These figures are from simulated data."] if study.simulated else []
     written = []
-    if out and answers is not None:
-        count = table_files.write(out, [_public(answers)], data.farm.timezone)
+    if out and result.answers is not None:
+        count = write_predictions(out, result.answers, timezone)
         written.append(f"Wrote {count:,} held-out predictions to {out}")
     if report:
-        title = f"{family} ({recipe.architecture.name}) on {', '.join(names)}"
-        reports.write(report, title, notes, tables, answers, data.farm.timezone)
+        names = ", ".join(each.farm.name for each in study.farms)
+        title = f"{family} ({study.recipe.architecture.name}) on {names}"
+        reports.write(report, title, notes, result.tables, result.answers, timezone)
         written.append(f"Wrote the report to {report}")
     for note in notes:
         typer.echo(f"{note}\n")
-    for title, table in tables.items():
+    for title, table in result.tables.items():
         show_table(title, table.columns, table.iter_rows())
     for line in written:
         typer.echo(line)
-
-
-def _farm_data(call: "Call", name: str) -> "FarmData":
-    from herdline.history import reader
-
-    with call.farm(name).read() as tx:
-        return reader.farm_data(tx)
-
-
-def _public(answers: "pl.DataFrame") -> "pl.DataFrame":
-    first = ["subject", "origin_us", "time_us", "target", "value"]
-    return answers.select(*first, *(name for name in answers.columns if name not in (*first, "truth")))

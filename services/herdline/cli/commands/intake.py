@@ -72,10 +72,19 @@ def importance(
     from herdline.cli.compose import operator
     from herdline.history import reader
     from herdline.models.families.intake import FAMILY, diagnostics
+    from herdline.service.models import asked_recipe
     from herdline.training.recipe import enough
+    from herdline.v1.models_pb2 import TrainModelRequest
 
     call = operator()
-    recipe = recipes.recipe_for(call, farm, FAMILY.name, architecture, settings, None, seed)
+    request = TrainModelRequest(
+        farm=farm,
+        family=FAMILY.name,
+        architecture=architecture,
+        overrides=recipes.overrides(settings),
+        seed=seed,
+    )
+    recipe = asked_recipe(request, call.farm)
     with call.farm(farm).read() as tx:
         data = reader.farm_data(tx)
     params = recipe.params(data)

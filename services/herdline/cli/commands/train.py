@@ -25,13 +25,19 @@ def train(
 ) -> None:
     """Train a model on the farm's history. It goes live if it beats the baseline and the live one."""
     from herdline.cli.compose import operator
-    from herdline.service.models import train_model
+    from herdline.service.models import asked_recipe, train_model
+    from herdline.v1.models_pb2 import TrainModelRequest
 
     call = operator()
-    history, recipe = (
-        call.farm(farm),
-        recipes.recipe_for(call, farm, family, architecture, settings, source, seed),
+    request = TrainModelRequest(
+        farm=farm,
+        family=family,
+        architecture=architecture,
+        overrides=recipes.overrides(settings),
+        seed=seed,
+        from_farm=source,
     )
+    history, recipe = call.farm(farm), asked_recipe(request, call.farm)
     with progress_bars() as progress:
         trained = train_model(history, recipe, progress, tune)
         if call.service.settings.profile == "embedded":

@@ -15,6 +15,7 @@ from herdline.runtime.settings import Settings
 from herdline.service import models
 from herdline.service.core import Service
 from herdline.worker.chore import Chore
+from herdline.worker.evaluator import evaluate_what_was_asked
 from herdline.worker.trainer import train_apart
 
 log = logging.getLogger(__name__)
@@ -99,4 +100,10 @@ def _train(
     return trained.outcome, service.settings.retrain_every_days * DAY_US
 
 
-CHORE = Chore(train_what_is_due, every_s=5)
+def run(service: Service, stop: threading.Event) -> None:
+    """Evaluations take their turn here, so that a worker fits one model at a time."""
+    evaluate_what_was_asked(service, stop)
+    train_what_is_due(service, stop)
+
+
+CHORE = Chore(run, every_s=5)

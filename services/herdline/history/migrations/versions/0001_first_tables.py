@@ -119,6 +119,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "evaluations",
+        sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("family", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("due_us", sa.BigInteger(), nullable=True),
+        sa.Column("message", sa.LargeBinary(), nullable=False),
+        sa.Column("predictions", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("farm_id", "family"),
+        sqlite_with_rowid=True,
+    )
+    op.create_table(
         "expired_days",
         sa.Column("farm_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),

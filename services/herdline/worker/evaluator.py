@@ -1,0 +1,72 @@
+"""The evaluations that were asked for over the API, each in a process of its own."""
+
+import logging
+import tempfile
+import threading
+from pathlib import Path
+
+from herdline.domain.errors import HerdlineError
+from herdline.domain.time import MINUTE_US
+from herdline.history import evaluations
+from herdline.history.database import History
+from herdline.history.farm_history import FarmHistory
+from herdline.service.core import Service
+from herdline.service.evaluations import DONE, QUEUED, UNDER_WAY, Study, metric_tables, write_predictions
+from herdline.v1 import models_pb2 as pb
+from herdline.wire.times import stamp
+from herdline.worker.trainer import apart
+
+log = logging.getLogger(__name__)
+
+PREDICTIONS_BYTES_MAX = 64_000_000
+
+
+def evaluate_what_was_asked(service: Service, stop: threading.Event) -> None:
+    """One for each farm that waits, so that none holds up the others."""
+    for farm in evaluations.farms_with_due(service.pipeline.history):
+        if stop.is_set():
+            return
+        try:
+            _evaluate_next(service, farm, stop)
+        except Exception:
+            log.exception("%s/%s: an evaluation failed", farm.farm.tenant, farm.farm.name)
+
+
+def _evaluate_next(service: Service, farm: FarmHistory, stop: threading.Event) -> None:
+    settings = service.settings
+    with farm.write() as tx:
+        if not (claimed := evaluations.longest_due(tx)):
+            return
+        claimed.outcome = UNDER_WAY
+        claimed.time.CopyFrom(stamp(tx.now_us))
+        # The claim lapses if this worker dies.
+        evaluations.save(tx, claimed, tx.now_us + (settings.train_minutes_max + 5) * MINUTE_US)
+    try:
+        arguments = settings.history_url, farm.farm.tenant, claimed.request
+        ended, predictions = apart(settings, "evaluation", stop, _evaluate, *arguments)
+    except HerdlineError as error:
+        ended, predictions = pb.Evaluation(outcome=QUEUED if stop.is_set() else str(error)), None
+    with farm.write() as tx:
+        if evaluations.newest(tx, claimed.request.family) == claimed:
+            claimed.MergeFrom(ended)
+            claimed.time.CopyFrom(stamp(tx.now_us))
+            evaluations.save(tx, claimed, tx.now_us if ended.outcome == QUEUED else None, predictions)
+
+
+def _evaluate(url: str, tenant: str, request: pb.EvaluateModelRequest) -> tuple[pb.Evaluation, bytes | None]:
+    study = Study.of(request, History(url).tenant(tenant).farm)
+    result = study.run()
+    ended = pb.Evaluation(outcome=DONE, tables=metric_tables(result.tables))
+    if result.answers is None:
+        return ended, None
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "predictions.parquet")
+        rows = write_predictions(path, result.answers, study.farms[0].farm.timezone)
+        if path.stat().st_size > PREDICTIONS_BYTES_MAX:
+            ended.outcome = (
+                f"done, but its predictions take more than the {PREDICTIONS_BYTES_MAX:,} bytes that are kept;"
+                " test from a later time"
+            )
+            return ended, None
+        ended.predictions = rows
+        return ended, path.read_bytes()
