@@ -5,7 +5,7 @@ from tests.pages.visiting import open_site
 
 @pytest.fixture(scope="package")
 def site(tmp_path_factory):
-    with open_site(tmp_path_factory.mktemp("pages")) as running:
+    with open_site(tmp_path_factory.mktemp("pages"), webhook_allowed_networks="127.0.0.1") as running:
         yield running
 
 

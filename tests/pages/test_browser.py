@@ -103,7 +103,7 @@ def test_the_demo_from_login_to_acknowledging_an_alert(tab, demo_link):
     tab.get_by_role("link", name="barn-1").click()
     expect(tab.get_by_role("heading", name="Humidity", exact=True)).to_be_visible()
     check_drawn(tab)
-    for name in ("Sensors", "Models", "Import", "Events", "Alerts", "Ask"):
+    for name in ("Sensors", "Models", "Import", "Events", "Alerts", "Settings", "Ask"):
         go_to(tab, name)
     tab.get_by_label("Animal").fill("cow 1")
     tab.get_by_role("button", name="How much did this animal drink").click()

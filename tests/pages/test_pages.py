@@ -11,7 +11,19 @@ from herdline.gateway.pages.collar import Collar
 from herdline.v1.timelines_pb2 import BehaviorLane
 from tests.pages.visiting import collar, hourly, hours_ago, raise_alert, refresh_figures, words
 
-PAGES = ("today", "alerts", "herd", "barns", "events", "sensors", "rejects", "models", "import", "assistant")
+PAGES = (
+    "today",
+    "alerts",
+    "herd",
+    "barns",
+    "events",
+    "sensors",
+    "rejects",
+    "models",
+    "import",
+    "assistant",
+    "settings",
+)
 MARKUP = "=<img src=x onerror=alert(1)>'\"&/../{{7*7}}"
 
 

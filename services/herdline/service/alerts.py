@@ -137,6 +137,7 @@ def set_alert_rule(call: Call, request: pb.SetAlertRuleRequest) -> pb.AlertRule:
 
 
 def _describe(rule: Rule, rules: Rules) -> pb.AlertRule:
+    own = rules.choices.get(rule.name, Choice())
     return pb.AlertRule(
         name=rule.name,
         kind=rule.kind.value,
@@ -146,6 +147,8 @@ def _describe(rule: Rule, rules: Rules) -> pb.AlertRule:
         unit=rule.threshold.unit if rule.threshold else "",
         hours=rules.hours(rule.name) if rule.hours else None,
         changed=rule.name in rules.choices,
+        own_threshold=own.threshold is not None,
+        own_hours=own.hours is not None,
     )
 
 

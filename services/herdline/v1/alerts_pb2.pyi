@@ -150,7 +150,7 @@ class StreamAlertsRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., after: _Optional[int] = ...) -> None: ...
 
 class AlertRule(_message.Message):
-    __slots__ = ("name", "kind", "description", "enabled", "threshold", "unit", "hours", "changed")
+    __slots__ = ("name", "kind", "description", "enabled", "threshold", "unit", "hours", "changed", "own_threshold", "own_hours")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
@@ -159,6 +159,8 @@ class AlertRule(_message.Message):
     UNIT_FIELD_NUMBER: _ClassVar[int]
     HOURS_FIELD_NUMBER: _ClassVar[int]
     CHANGED_FIELD_NUMBER: _ClassVar[int]
+    OWN_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    OWN_HOURS_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     description: str
@@ -167,7 +169,9 @@ class AlertRule(_message.Message):
     unit: str
     hours: float
     changed: bool
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., description: _Optional[str] = ..., enabled: _Optional[bool] = ..., threshold: _Optional[float] = ..., unit: _Optional[str] = ..., hours: _Optional[float] = ..., changed: _Optional[bool] = ...) -> None: ...
+    own_threshold: bool
+    own_hours: bool
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., description: _Optional[str] = ..., enabled: _Optional[bool] = ..., threshold: _Optional[float] = ..., unit: _Optional[str] = ..., hours: _Optional[float] = ..., changed: _Optional[bool] = ..., own_threshold: _Optional[bool] = ..., own_hours: _Optional[bool] = ...) -> None: ...
 
 class ListAlertRulesRequest(_message.Message):
     __slots__ = ("farm",)

@@ -13,6 +13,7 @@ from herdline.gateway.pages import (  # noqa: F401 (each adds its pages)
     login,
     models,
     sensors,
+    settings,
     today,
 )
 from herdline.gateway.pages.guard import PAGES

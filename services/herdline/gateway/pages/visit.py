@@ -90,9 +90,9 @@ class Visit:
         value = self.form.get(name, self.request.query_params.get(name, ""))
         return value.strip() if isinstance(value, str) else ""
 
-    def number(self, name: str, default: int = 0) -> int:
+    def number(self, name: str, default: int = 0, most: int = 99_999_999) -> int:
         text = self.text(name)
-        if text and not re.fullmatch("[0-9]{1,8}", text):
+        if text and not (re.fullmatch("[0-9]{1,10}", text) and int(text) <= most):
             raise InvalidError(f"{name} must be a whole number")
         return int(text or default)
 
