@@ -48,14 +48,16 @@ services:
     command: [herdline, run, worker]
   models:
     <<: *process
-    environment: {<<: *environment, RAY_AUTH_MODE: token, RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S: "120"}
+    environment: {<<: *environment, RAY_AUTH_MODE: token}
+    env_file: ../charts/herdline/files/ray.env
     shm_size: 512m
     command:
       - bash
       - -ec
       - |
         export RAY_AUTH_TOKEN=$$(python -c "import secrets; print(secrets.token_hex())")
-        ray start --head --include-dashboard=false --object-store-memory=400000000
+        ray start --head --include-dashboard=false --object-store-memory=200000000 \
+          --include-log-monitor=false --no-monitor
         herdline run model-server
         while ray health-check; do sleep 30; done
         exit 1

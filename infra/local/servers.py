@@ -95,6 +95,11 @@ def postgres(folder: Path) -> Process:
     return Process(command, folder / "postgres.log", ready, stop_signal=signal.SIGINT)
 
 
+def ray_settings() -> dict[str, str]:
+    lines = (Path(__file__).parents[2] / "charts/herdline/files/ray.env").read_text().splitlines()
+    return dict(line.split("=", 1) for line in lines if line and not line.startswith("#"))
+
+
 def ray_env(folder: Path) -> dict[str, str]:
     """Without this file in HOME, Ray asks cloud metadata addresses at start, even with usage stats off."""
     (home := folder / "home").mkdir(exist_ok=True)
@@ -102,11 +107,10 @@ def ray_env(folder: Path) -> dict[str, str]:
     if not (token := home / "ray-token").exists():
         token.write_text(uuid.uuid4().hex)
     return {
+        **ray_settings(),
         "HOME": str(home),
-        "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ADDRESS": f"127.0.0.1:{RAY_PORT}",
         "RAY_raylet_start_wait_time_s": "240",
-        "RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S": "120",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN_PATH": str(token),
         # One machine: take loopback, rather than look for a route to a public address.
@@ -121,9 +125,12 @@ def ray(folder: Path, env: Mapping[str, str], dashboard: bool = False) -> Proces
         "num-cpus": 2,
         "object-store-memory": 200_000_000,
         "include-dashboard": dashboard,
+        "include-log-monitor": False,
         "temp-dir": folder / "ray",
     }
-    command = [BIN / "ray", "start", "--head", "--block", "--disable-usage-stats"]
+    # `ray start --block` would stay too, with all that it has imported.
+    command = [sys.executable, "-I", Path(__file__).with_name("adopt.py"), BIN / "ray", "start", "--head"]
+    command += ["--no-monitor", "--disable-usage-stats"]
     command += [f"--{name}={value}" for name, value in options.items()]
     log = folder / "ray.log"
 

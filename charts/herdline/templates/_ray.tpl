@@ -5,7 +5,7 @@ proxy_location: EveryNode
 http_options: {host: 0.0.0.0, port: 8000}
 grpc_options:
   port: 9000
-  grpc_servicer_functions: [herdline.model_server.ray_app.add_servicer]
+  grpc_servicer_functions: [herdline.model_server.ray_proxy.add_servicer]
 logging_config: {encoding: JSON, enable_access_log: false}
 applications:
   {{- range $family, $own := .Values.inference.families }}
@@ -42,9 +42,12 @@ spec:
       {{- include "herdline.resources" (list $group.resources $gpus) | nindent 6 }}
       env:
         {{- include "herdline.historyEnv" $root | nindent 8 }}
-        - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
-        # A proxy imports kserve as it starts. On a busy node, Serve's 5 s would kill it each time.
-        - {name: RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S, value: "120"}
+        {{- range $root.Files.Lines "files/ray.env" }}
+        {{- if and . (not (hasPrefix "#" .)) }}
+        {{- $setting := splitn "=" 2 . }}
+        - {name: {{ $setting._0 }}, value: {{ quote $setting._1 }}}
+        {{- end }}
+        {{- end }}
       ports:
         - {name: serve, containerPort: 8000}
         # KubeRay puts the gRPC port in the Service only under this name.

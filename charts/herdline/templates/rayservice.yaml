@@ -25,7 +25,7 @@ spec:
         - {name: tmp, mountPath: /tmp}
     headGroupSpec:
       # With no CPU to hand out, the head runs no model.
-      rayStartParams: {num-cpus: "0", object-store-memory: "200000000"}
+      rayStartParams: {num-cpus: "0", object-store-memory: "200000000", include-log-monitor: "false"}
       template: {{- include "herdline.rayPod" (list . $ray.head 0) | nindent 8 }}
     workerGroupSpecs:
       {{- range $name, $group := $groups }}
@@ -33,7 +33,8 @@ spec:
         replicas: {{ $group.minReplicas }}
         minReplicas: {{ $group.minReplicas }}
         maxReplicas: {{ $group.maxReplicas }}
-        rayStartParams: {num-cpus: {{ quote $group.cpus }}, object-store-memory: "400000000"}
+        rayStartParams:
+          {num-cpus: {{ quote $group.cpus }}, object-store-memory: "200000000", include-log-monitor: "false"}
         template: {{- include "herdline.rayPod" (list $ $group (eq $name "gpu" | ternary 1 0)) | nindent 10 }}
       {{- end }}
 {{- end }}

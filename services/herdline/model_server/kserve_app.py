@@ -7,10 +7,10 @@ from typing import Any
 from kserve import InferRequest, ModelServer
 from kserve.errors import InvalidInput
 from kserve.model import InferenceModel
-from kserve.protocol.grpc.grpc_predict_v2_pb2 import ModelInferResponse
 
 from herdline.model_server.devices import gpu_present
 from herdline.model_server.predictor import Predictor
+from herdline.models.inference_messages import ModelInferResponse
 from herdline.runtime.settings import load_settings
 from herdline.runtime.telemetry.start import start
 

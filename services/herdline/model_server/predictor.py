@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from kserve.protocol.grpc.grpc_predict_v2_pb2 import ModelInferRequest, ModelInferResponse
-
 from herdline.domain.errors import InvalidError
 from herdline.history.bundles import fetch_from
 from herdline.history.database import History
 from herdline.models import inference_protocol as protocol
+from herdline.models.inference_messages import ModelInferRequest, ModelInferResponse
 from herdline.models.runner import Job, LocalRunner
 from herdline.runtime import telemetry
 from herdline.runtime.settings import Settings

@@ -4,19 +4,15 @@ import asyncio
 from typing import Any
 
 import ray
-from kserve.protocol.grpc.grpc_predict_v2_pb2 import ModelInferRequest, ModelInferResponse
-from kserve.protocol.grpc.grpc_predict_v2_pb2_grpc import add_GRPCInferenceServiceServicer_to_server
 from pydantic import BaseModel, ConfigDict, Field
 from ray import serve
 
 from herdline.model_server.devices import gpu_present
 from herdline.model_server.predictor import Predictor
+from herdline.model_server.ray_proxy import SERVICER
+from herdline.models.inference_messages import ModelInferRequest, ModelInferResponse
 from herdline.runtime.settings import load_settings
-from herdline.runtime.telemetry.start import start
-
-add_servicer = add_GRPCInferenceServiceServicer_to_server
-"""For `grpc_servicer_functions`. Naming it from here also teaches the proxy to pickle the messages."""
-SERVICER = f"{__name__}.add_servicer"
+from herdline.runtime.telemetry.start import flush, start
 
 
 class FamilyOptions(BaseModel):
@@ -43,8 +39,12 @@ class FamilyServer:
         start(settings.model_copy(update={"metrics_port": None}), "models")
         self._predictor = Predictor(settings, use_gpu=bool(ray.get_gpu_ids()) and gpu_present())
 
-    async def ModelInfer(self, request: ModelInferRequest) -> ModelInferResponse:
-        return await self._infer(request)
+    async def ModelInfer(self, request: bytes) -> ModelInferResponse:
+        return await self._infer(ModelInferRequest.FromString(request))
+
+    async def __del__(self) -> None:
+        """Serve awaits this, then kills the process, so nothing that is registered for its exit runs."""
+        await asyncio.to_thread(flush)
 
     # No waiting: a batch is whatever came while the last one ran.
     @serve.batch(max_batch_size=64, batch_wait_timeout_s=0)

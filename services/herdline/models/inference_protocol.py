@@ -4,17 +4,16 @@ A request is for one family and carries several jobs. Job N's tensors are named 
 `N` names its model as `FARM_ID/VERSION/DIGEST`. Its answer is the tensor `N`, or a parameter `N` with why not.
 """
 
-import copyreg
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from kserve.protocol.grpc.grpc_predict_v2_pb2 import ModelInferRequest, ModelInferResponse
 from numpy.typing import NDArray
 
 from herdline.domain.errors import HerdlineError, InvalidError, UnavailableError
 from herdline.domain.predictions import Inputs, ModelKey
+from herdline.models.inference_messages import ModelInferRequest, ModelInferResponse
 from herdline.models.runner import Job, Outcome
 
 _DATATYPES = {"BOOL": "?", "UINT8": "u1", "INT32": "<i4", "INT64": "<i8", "FP32": "<f4", "FP64": "<f8"}
@@ -71,14 +70,3 @@ def _add(tensors: Any, contents: Any, name: str, array: NDArray[Any]) -> None:
 def _arrays(tensors: Any, contents: Any) -> Iterator[tuple[str, NDArray[Any]]]:
     for tensor, data in zip(tensors, contents, strict=True):
         yield tensor.name, np.frombuffer(data, _DATATYPES[tensor.datatype]).reshape(tensor.shape)
-
-
-def _parse(name: str, data: bytes) -> Any:
-    return {message.__name__: message for message in (ModelInferRequest, ModelInferResponse)}[
-        name
-    ].FromString(data)
-
-
-# Ray's gRPC proxy pickles messages, and kserve's classes cannot be found by the module name that they give.
-for _message in (ModelInferRequest, ModelInferResponse):
-    copyreg.pickle(_message, lambda message: (_parse, (type(message).__name__, message.SerializeToString())))

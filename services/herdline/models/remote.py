@@ -2,14 +2,16 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import grpc
 import numpy as np
 
 from herdline.domain.errors import HerdlineError, UnavailableError
+from herdline.models import inference_protocol as protocol
+from herdline.models.inference_messages import METHOD, SERVICE, ModelInferRequest, ModelInferResponse
 from herdline.models.runner import Job, Outcome, rows_in
 from herdline.runtime import telemetry
 
@@ -20,6 +22,7 @@ _TIMEOUT_S = 30
 
 Piece = tuple[int, Job]
 """Some rows of the job with this index."""
+Answer = Callable[[], ModelInferResponse]
 
 
 class RemoteRunner:
@@ -27,16 +30,13 @@ class RemoteRunner:
         self._address = address
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
-        # Importing kserve takes seconds, which commands that ask no model should not pay.
-        from herdline.models import inference_protocol as protocol
-
         parts: list[list[Outcome]] = [[] for _ in jobs]
-        flying: deque[tuple[list[Piece], Any]] = deque()
+        flying: deque[tuple[list[Piece], Answer]] = deque()
 
         def land() -> None:
-            pieces, call = flying.popleft()
+            pieces, answer = flying.popleft()
             try:
-                outcomes = protocol.from_response(call.result(), len(pieces))
+                outcomes = protocol.from_response(answer(), len(pieces))
             except grpc.RpcError as error:
                 outcomes = [UnavailableError(f"the model server is unavailable: {error.details()}")] * len(
                     pieces
@@ -44,29 +44,30 @@ class RemoteRunner:
             for (index, _), outcome in zip(pieces, outcomes, strict=True):
                 parts[index].append(outcome)
 
-        for family, pieces in _calls(jobs):
+        calls = list(_calls(jobs))
+        for family, pieces in calls:
             if len(flying) == _CALLS_IN_FLIGHT:
                 land()
             request = protocol.to_request(family, [job for _, job in pieces])
             request.parameters["traceparents"].string_param = " ".join(telemetry.traceparents())
-            flying.append((pieces, self._send(request)))
+            flying.append((pieces, self._send(request, alone=len(calls) == 1)))
         while flying:
             land()
         return [_joined(own) for own in parts]
 
     def ping(self, family: str) -> None:
         """Ask a family for nothing, which only its running replica can answer."""
-        from herdline.models import inference_protocol as protocol
-
         try:
-            self._send(protocol.to_request(family, [])).result()
+            self._send(protocol.to_request(family, []), alone=True)()
         except grpc.RpcError as error:
             raise UnavailableError(error.details()) from None
 
-    def _send(self, request: Any) -> Any:
+    def _send(self, request: ModelInferRequest, alone: bool) -> Answer:
+        """A call that is `alone` is made when its answer is asked for, as gRPC starts a thread for futures."""
         address = self._address.replace("{family}", request.model_name.replace("_", "-"))
-        infer = _stub(address, int(time.monotonic() // 60)).ModelInfer
-        return infer.future(request, _TIMEOUT_S, [("application", request.model_name)])
+        infer = _stub(address, int(time.monotonic() // 60))
+        arguments = request, _TIMEOUT_S, [("application", request.model_name)]
+        return partial(infer, *arguments) if alone else infer.future(*arguments).result
 
 
 def _calls(jobs: Sequence[Job]) -> Iterator[tuple[str, list[Piece]]]:
@@ -101,9 +102,8 @@ def _joined(parts: list[Outcome]) -> Outcome:
 @lru_cache(16)
 def _stub(address: str, minute: int) -> Any:
     """A channel looks its name up once. A new one each minute finds the replicas that were added since."""
-    from kserve.protocol.grpc.grpc_predict_v2_pb2_grpc import GRPCInferenceServiceStub
-
     options = [("grpc.max_reconnect_backoff_ms", 1000), ("grpc.max_receive_message_length", 64 << 20)]
-    return GRPCInferenceServiceStub(
-        grpc.insecure_channel(address, [*options, ("grpc.lb_policy_name", "round_robin")])
+    channel = grpc.insecure_channel(address, [*options, ("grpc.lb_policy_name", "round_robin")])
+    return channel.unary_unary(
+        f"/{SERVICE}/{METHOD}", ModelInferRequest.SerializeToString, ModelInferResponse.FromString
     )

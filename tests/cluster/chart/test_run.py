@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import grpc
 import httpx
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from herdline.domain.access import Caller
 from herdline.history import keys, reader, versions
 from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
+from herdline.models.inference_messages import METHOD, SERVICE, ModelInferRequest
 from herdline.models.model import Model
 from herdline.models.remote import RemoteRunner
 from herdline.runtime.telemetry import metrics
@@ -39,6 +41,8 @@ from tests.rig import iso
 pytestmark = pytest.mark.cluster
 PATIENCE_S = 900
 SERVE_API = "http://127.0.0.1:8265/api/serve/applications/"
+HOARDER = "barn_climate"
+"""A family whose replicas send spans only as they end."""
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +140,7 @@ def carry_a_reading(trained, collector, containers):
         assert whole <= collector.paths(trace_id)
         return True
 
-    eventually(traced, 60)
+    eventually(traced, PATIENCE_S)
 
 
 def ask_with_kserves_client(trained):
@@ -160,14 +164,16 @@ def on_ray(servers, values, trained):
     """Ray with a worker's environment, given the Serve config through the API that KubeRay uses."""
     made = render("production", values=values)
     service = made["RayService", "herdline-models"]
-    ray = servers.add(
-        "chart-ray", local.ray(servers.folder, Container(servers, service, "127.0.0.1", 1).env, True)
-    )
+    env = Container(servers, service, "127.0.0.1", 1).env
+    assert local.ray_settings().items() <= env.items()
+    ray = servers.add("chart-ray", local.ray(servers.folder, env, True))
     try:
         ray.wait_ready()
         token = Path(local.ray_env(servers.folder)["RAY_AUTH_TOKEN_PATH"]).read_text()
         serve = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=PATIENCE_S)
         config = yaml.safe_load(service["spec"]["serveConfigV2"])
+        (application,) = (own for own in config["applications"] if own["name"] == HOARDER)
+        application["runtime_env"] = {"env_vars": {"OTEL_BSP_SCHEDULE_DELAY": str(10**9)}}
 
         def deployed():
             assert (answer := serve.put(SERVE_API, json=config)).is_success, answer.text
@@ -211,7 +217,7 @@ class TestOnRayServe:
             grouped = re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query)))
             for name, filters in re.findall(r"(herdline_\w+)\{(.*?)\}", query) or [(query, "")]:
                 assert {*grouped, *re.findall(r"(\w+)[=!]", filters)} <= labels[name], query
-        eventually(lambda: collector.metrics == {metric.name for metric in metrics.ALL}, 90)
+        eventually(lambda: collector.metrics == {metric.name for metric in metrics.ALL}, PATIENCE_S)
 
     def test_under_load_serve_adds_a_replica_and_later_removes_it(self, on_ray, trained):
         def replicas():
@@ -233,6 +239,14 @@ class TestOnRayServe:
                 stop.set()
         assert [caller.result() for caller in callers] == [None] * 4
         eventually(lambda: replicas() == ["RUNNING"], PATIENCE_S)
+
+    def test_a_replica_that_is_removed_sends_its_spans_first(self, on_ray, collector):
+        trace_id, request = uuid.uuid4().hex, ModelInferRequest(model_name=HOARDER)
+        request.parameters["traceparents"].string_param = f"00-{trace_id}-00f067aa0ba902b7-01"
+        with grpc.insecure_channel("127.0.0.1:9000") as channel:
+            infer = channel.unary_unary(f"/{SERVICE}/{METHOD}")
+            infer(request.SerializeToString(), PATIENCE_S, [("application", HOARDER)])
+        eventually(lambda: collector.paths(trace_id) == {("herdline-models:infer",)}, PATIENCE_S)
 
     def test_helm_test_passes_once_the_idle_families_have_woken(self, on_ray, servers):
         doctor = Container(servers, on_ray[0]["Pod", "herdline-doctor"], "127.0.0.9")

@@ -106,8 +106,6 @@ def _warm_service(role: str) -> "Service":
     """With the slow imports done, so that the first reading does not wait for them."""
     import gc
 
-    import herdline.models.inference_protocol  # noqa: F401
-
     service = _service(role)
     service.pipeline.around.online.open()
     # Otherwise each full collection walks the libraries' objects again, and stalls a tick.

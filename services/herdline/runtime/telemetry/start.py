@@ -10,6 +10,8 @@ from herdline.domain.errors import InvalidError
 from herdline.runtime.settings import Settings
 from herdline.runtime.telemetry import logs, metrics, probes, traces
 
+_providers: list[Any] = []
+
 
 def start(settings: Settings, role: str) -> None:
     """Once a process. What is still unsent at its exit is sent then."""
@@ -25,9 +27,16 @@ def start(settings: Settings, role: str) -> None:
         readers.append(_serve(settings))
     if settings.otlp_endpoint:
         readers.append(_push(settings, resource))
-    meter = MeterProvider(readers, resource).get_meter("herdline")
+    _providers.append(provider := MeterProvider(readers, resource))
+    meter = provider.get_meter("herdline")
     for metric in metrics.ALL:
         metric.attach(meter)
+
+
+def flush() -> None:
+    """Send the spans and metrics that are still held, for a process that is about to be killed."""
+    for provider in _providers:
+        provider.force_flush()
 
 
 def _push(settings: Settings, resource: Any) -> Any:
@@ -41,6 +50,7 @@ def _push(settings: Settings, resource: Any) -> Any:
     base = settings.otlp_endpoint.rstrip("/")
     provider = TracerProvider(ParentBasedTraceIdRatio(settings.trace_ratio), resource)
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{base}/v1/traces", timeout=3)))
+    _providers.append(provider)
     traces.attach(provider.get_tracer("herdline"))
     return PeriodicExportingMetricReader(OTLPMetricExporter(f"{base}/v1/metrics", timeout=3))
 
