@@ -1,52 +1,73 @@
-"""Messages as the JSON that REST, webhooks and the command line give."""
+"""Messages as the JSON that REST, webhooks and the command line give.
 
-import json
-from functools import cache
+It is protobuf's JSON mapping, by a plan made once for each type: `json_format` works it out again for each value.
+"""
+
+from base64 import b64encode
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
+import pydantic_core
 from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from herdline.wire.text import is_map
 
-_LONG = (FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT64)
+Convert = Callable[[Any], Any]
 
 
 def to_json(message: Message) -> str:
     """Field names as in the protos, zeros and empty lists written out, and every integer as a number."""
-    document = json_format.MessageToDict(
-        message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
-    )
-    return json.dumps(_unquoted(message.DESCRIPTOR, document))
+    return pydantic_core.to_json(_document(message), inf_nan_mode="strings").decode()
 
 
-def _unquoted(message: Any, document: Any) -> Any:
-    for field in _with_longs(message):
-        if (value := document.get(field.name)) is None:
-            continue
-        if is_map(field):
-            inner = field.message_type.fields_by_name["value"]
-            document[field.name] = {key: _number(inner, item) for key, item in value.items()}
-        else:
-            document[field.name] = (
-                [_number(field, v) for v in value] if field.is_repeated else _number(field, value)
-            )
+def _document(message: Any) -> dict[str, Any]:
+    document = {}
+    for name, optional, convert in _plan(message.DESCRIPTOR):
+        if not optional or message.HasField(name):
+            document[name] = convert(getattr(message, name)) if convert else getattr(message, name)
     return document
 
 
-def _number(field: FieldDescriptor, value: Any) -> Any:
-    return _unquoted(field.message_type, value) if field.message_type else int(value)
-
-
 @cache
-def _with_longs(message: Descriptor, within: frozenset[Descriptor] = frozenset()) -> list[Any]:
-    """The fields that are, or hold, 64-bit integers: protobuf writes those as strings."""
-    if message.file.package == "google.protobuf" or message in within:
-        return []
-    return [
-        field
-        for field in message.fields
-        if field.cpp_type in _LONG
-        or (field.message_type and _with_longs(field.message_type, within | {message}))
-    ]
+def _plan(message: Descriptor) -> list[tuple[str, bool, Convert | None]]:
+    return [(field.name, field.has_presence, _of_field(field)) for field in message.fields]
+
+
+def _of_field(field: Any) -> Convert | None:
+    if is_map(field):
+        if of_value := _of_item(field.message_type.fields_by_name["value"]):
+            return lambda items: {key: of_value(items[key]) for key in items}
+        return lambda items: {key: items[key] for key in items}
+    convert = _of_item(field)
+    if not field.is_repeated:
+        return convert
+    return (lambda items: list(map(convert, items))) if convert else list
+
+
+def _of_item(field: Any) -> Convert | None:
+    """None where the value is written as it is."""
+    if field.message_type is Timestamp.DESCRIPTOR:
+        return lambda stamp: _time(stamp.seconds, stamp.nanos)
+    if field.message_type:
+        return (
+            json_format.MessageToDict if field.message_type.file.package == "google.protobuf" else _document
+        )
+    if field.enum_type:
+        names = {value.number: value.name for value in field.enum_type.values}
+        return lambda number: names.get(number, number)
+    if field.type == FieldDescriptor.TYPE_FLOAT:
+        # The fewest digits that give the same 32 bits.
+        return lambda number: float(str(np.float32(number)))
+    if field.type == FieldDescriptor.TYPE_BYTES:
+        return lambda data: b64encode(data).decode()
+    return None
+
+
+@lru_cache(4096)
+def _time(seconds: int, nanos: int) -> str:
+    return Timestamp(seconds=seconds, nanos=nanos).ToJsonString()
