@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import grpc
@@ -18,6 +18,7 @@ from herdline.domain.errors import InvalidError
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
 from herdline.gateway.routes import Route, routes
+from herdline.history.glance import Glance
 from herdline.runtime import telemetry
 from herdline.service.core import Service
 
@@ -56,10 +57,12 @@ def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
 
 
 @contextmanager
-def _as_caller(service: Service, context: grpc.ServicerContext) -> Iterator[Caller]:
+def _as_caller(
+    service: Service, context: grpc.ServicerContext, farm: str = ""
+) -> Iterator[tuple[Caller, Glance | None]]:
     try:
         header = dict(context.invocation_metadata()).get("authorization", "")
-        yield service.authenticate(bearer(str(header)))
+        yield service.admit(bearer(str(header)), farm)
     except grpc.RpcError:
         raise
     except Exception as error:
@@ -82,14 +85,26 @@ def _handler(service: Service, route: Route) -> grpc.RpcMethodHandler:
         except DecodeError:
             raise InvalidError(f"the request is not a {method.input_type.full_name}") from None
 
+    def farm_in(given: Any) -> str:
+        """The farm that a small request names, so that the query for its key can find that too."""
+        if isinstance(given, bytes) and len(given) <= _ENVELOPE_BYTES:
+            with suppress(DecodeError):
+                return getattr(read(given), "farm", "")
+        return ""
+
     def answer(given: Any, context: grpc.ServicerContext) -> Any:
         parent = str(dict(context.invocation_metadata()).get("traceparent", ""))
-        with _as_caller(service, context) as caller, telemetry.request(name, parent):
-            return service.call(caller, name, map(parse, given) if method.client_streaming else parse(given))
+        with (
+            _as_caller(service, context, farm_in(given)) as (caller, glance),
+            telemetry.request(name, parent),
+        ):
+            return service.call(
+                caller, name, map(parse, given) if method.client_streaming else parse(given), glance
+            )
 
     def answers(given: bytes, context: grpc.ServicerContext) -> Iterator[Any]:
         with (
-            _as_caller(service, context) as caller,
+            _as_caller(service, context) as (caller, _),
             closing(service.call(caller, name, parse(given))) as stream,
         ):
             context.send_initial_metadata(())

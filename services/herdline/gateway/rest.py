@@ -1,7 +1,9 @@
 """Every method of the service over HTTP."""
 
+import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
 from itertools import chain, islice
 from typing import Any
@@ -17,6 +19,7 @@ from herdline.gateway import api_docs, pages
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
 from herdline.gateway.routes import Route, routes
+from herdline.history.glance import Glance
 from herdline.runtime import telemetry
 from herdline.service.core import Service
 from herdline.wire.json_form import to_json
@@ -27,10 +30,13 @@ _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 def create_app(service: Service) -> FastAPI:
+    threads = ThreadPoolExecutor(THREADS_MAX, "rest")
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = THREADS_MAX
         yield
+        threads.shutdown(wait=False)
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
@@ -41,7 +47,7 @@ def create_app(service: Service) -> FastAPI:
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     for route in routes():
-        app.add_route(route.path, _refusing(_endpoint(service, route)), [route.verb.upper()])
+        app.add_route(route.path, _refusing(_endpoint(service, route, threads)), [route.verb.upper()])
     app.add_route("/v1/{rest:path}", _refusing(unknown), ["GET", "POST", "PUT", "PATCH", "DELETE"])
     app.add_route("/healthz", health)
     for path, endpoint in api_docs.endpoints(service).items():
@@ -52,8 +58,12 @@ def create_app(service: Service) -> FastAPI:
     return app
 
 
+def _key(request: Request) -> str:
+    return bearer(request.headers.get("authorization", ""))
+
+
 def _caller(service: Service, request: Request) -> Caller:
-    return service.authenticate(bearer(request.headers.get("authorization", "")))
+    return service.authenticate(_key(request))
 
 
 def _refusing(answer: Endpoint, challenge: str = "Bearer") -> Endpoint:
@@ -80,19 +90,28 @@ def _refusal(error: Exception, challenge: str = "Bearer") -> JSONResponse:
     return JSONResponse(body, status.http, headers)
 
 
-def _endpoint(service: Service, route: Route) -> Endpoint:
-    def respond(request: Request, caller: Caller, body: bytes = b"") -> Response:
+def _endpoint(service: Service, route: Route, threads: Executor) -> Endpoint:
+    def respond(
+        request: Request, caller: Caller, body: bytes = b"", glance: Glance | None = None
+    ) -> Response:
         def parse(part: bytes) -> Any:
             return route.request(request.path_params, request.query_params.multi_items(), part)
 
         given = map(parse, _lines(request, route.bytes_max)) if route.method.client_streaming else parse(body)
         with telemetry.request(route.name, request.headers.get("traceparent")):
-            answer = service.call(caller, route.name, given)
+            answer = service.call(caller, route.name, given, glance)
         if route.method.server_streaming:
             return _Stream(answer, route.sends_file)
         return Response(to_json(answer), headers=_PRIVATE, media_type="application/json")
 
+    def respond_at_once(request: Request) -> Response:
+        caller, glance = service.admit(_key(request), request.path_params.get("farm", ""))
+        return respond(request, caller, glance=glance)
+
     async def endpoint(request: Request) -> Response:
+        if not (route.body or route.method.client_streaming or route.method.server_streaming):
+            # The most frequent calls. asyncio hands them to a thread at less cost than anyio does.
+            return await asyncio.get_running_loop().run_in_executor(threads, respond_at_once, request)
         if not route.body or route.method.client_streaming:
             return await to_thread.run_sync(lambda: respond(request, _caller(service, request)))
         # The key comes first, so that a stranger's body is never read.

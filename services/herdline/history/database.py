@@ -10,11 +10,14 @@ from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import Farm, check_name, check_timezone
 from herdline.history import dialect, migrate
 from herdline.history.farm_history import FarmHistory, FarmState, connect
+from herdline.history.glance import Glance
 from herdline.history.schema import farms, marks, tenants
 from herdline.runtime.clock import Clock, wall_clock
 
 _FARMS = select(farms.c.id, farms.c.tenant, farms.c.name, farms.c.timezone, farms.c.simulated)
-_FARM_ID = select(farms.c.id).where(farms.c.tenant == bindparam("tenant"), farms.c.name == bindparam("name"))
+_NAMED = select(farms.c.id, farms.c.state).where(
+    farms.c.tenant == bindparam("tenant"), farms.c.name == bindparam("name")
+)
 
 
 class History:
@@ -102,12 +105,17 @@ class TenantHistory:
         return self.farm(name)
 
     def farm(self, name: str) -> FarmHistory:
+        return self.glance(name).history
+
+    def glance(self, name: str) -> Glance:
         """Asked of the database each time: another process may have given the name to a new farm."""
         with self._history.connect() as connection:
-            farm_id = name.isprintable() and connection.scalar(_FARM_ID, {"tenant": self.name, "name": name})
-        if not farm_id:
+            row = (
+                name.isprintable() and connection.execute(_NAMED, {"tenant": self.name, "name": name}).first()
+            )
+        if not row:
             raise NotFoundError(f"there is no farm {name!r}")
-        return self._history.farm(farm_id)
+        return Glance(self._history.farm(row.id), row.state)
 
     def farms(self) -> list[FarmHistory]:
         return self._history.farms(farms.c.tenant == self.name)

@@ -14,13 +14,17 @@ from herdline.domain.errors import UnauthenticatedError
 from herdline.domain.farm import Farm, check_name
 from herdline.history import dialect
 from herdline.history.database import History
-from herdline.history.schema import api_keys, tenants
+from herdline.history.glance import Glance
+from herdline.history.schema import api_keys, farms, tenants
 from herdline.history.tenants import tenant_limits
 
 _WORKING = api_keys.c.revoked_us.is_(None)
-_WITH_LIMITS = (
-    select(api_keys, tenant_limits.c.limits)
+_WITH_LIMITS_AND_FARM = (
+    select(api_keys.c["id", "tenant", "secret_sha256", "scopes", "farms"], tenant_limits.c.limits)
+    .add_columns(farms.c.id.label("farm_id"), farms.c.state)
+    .select_from(api_keys)
     .outerjoin(tenant_limits, tenant_limits.c.tenant == api_keys.c.tenant)
+    .outerjoin(farms, (farms.c.tenant == api_keys.c.tenant) & (farms.c.name == bindparam("farm")))
     .where(api_keys.c.id == bindparam("id"), _WORKING)
 )
 _NOT_VALID = "this API key is not valid"
@@ -52,14 +56,19 @@ def create(history: History, rights: Caller, name: str) -> str:
     return f"hl_{key_id}_{secret}"
 
 
-def authenticate(history: History, key: str) -> Caller:
-    """Asked of the database each time, so that a revocation holds at once in every process."""
+def authenticate(history: History, key: str, farm: str = "") -> tuple[Caller, Glance | None]:
+    """Asked of the database each time, so that a revocation holds at once in every process.
+
+    The same query finds the tenant's farm of this name, if it has one.
+    """
     if not key:
         raise UnauthenticatedError("send an API key, as in `Authorization: Bearer KEY`")
     if parts := re.fullmatch(r"hl_([0-9a-f]{12})_([\w-]+)", key, re.ASCII):
-        row = _working(history, parts[1])
+        row = _working(history, parts[1], farm if farm.isprintable() else "")
         if hmac.compare_digest(row.secret_sha256, _hash(parts[2])):
-            return _rights(row, row.limits)
+            return _rights(row, row.limits), Glance(
+                history.farm(row.farm_id), row.state
+            ) if row.farm_id else None
     raise UnauthenticatedError(_NOT_VALID)
 
 
@@ -93,9 +102,9 @@ def withdraw_farm(connection: Connection, farm: Farm, now_us: int) -> None:
             connection.execute(api_keys.update().where(api_keys.c.id == row.id).values(change))
 
 
-def _working(history: History, key_id: str) -> Any:
+def _working(history: History, key_id: str, farm: str = "") -> Any:
     with history.connect() as connection:
-        row = connection.execute(_WITH_LIMITS, {"id": key_id}).first()
+        row = connection.execute(_WITH_LIMITS_AND_FARM, {"id": key_id, "farm": farm}).first()
     if row is None:
         raise UnauthenticatedError(_NOT_VALID)
     return row

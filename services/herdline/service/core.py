@@ -22,6 +22,7 @@ from herdline.domain.readings import Readings
 from herdline.history import keys
 from herdline.history.database import TenantHistory
 from herdline.history.farm_history import FarmHistory
+from herdline.history.glance import Glance
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
 from herdline.service.throttle import Throttle
@@ -60,18 +61,22 @@ class Service:
     """Set when the gateway is stopping, which ends streams of answers."""
 
     def authenticate(self, key: str) -> Caller:
-        return keys.authenticate(self.pipeline.history, key)
+        return self.admit(key)[0]
+
+    def admit(self, key: str, farm: str = "") -> tuple[Caller, Glance | None]:
+        """The key's rights and, in the same query, the farm that one `call` is about to ask for."""
+        return keys.authenticate(self.pipeline.history, key, farm)
 
     def reauthenticate(self, key_id: str) -> Caller:
         """The present rights of a key whose secret was shown earlier."""
         return keys.rights_of(self.pipeline.history, key_id)
 
-    def call(self, caller: Caller, method: str, request: Any) -> Any:
+    def call(self, caller: Caller, method: str, request: Any, glance: Glance | None = None) -> Any:
         """Run `Service.Method`. A stream is an iterator; an outgoing one yields None while it waits."""
         described = methods()[method]
         if (needed := scope_of(described)) not in caller.scopes:
             raise ForbiddenError(f"this needs a key with the {needed} scope")
-        call, handler = Call(self, caller), _handlers[method]
+        call, handler = Call(self, caller, glance), _handlers[method]
         if not described.client_streaming:
             check_text(request)
         if not caller.key_id:
@@ -109,6 +114,7 @@ class Service:
 class Call:
     service: Service
     caller: Caller
+    _admitted_to: Glance | None = None
 
     @property
     def limits(self) -> Limits:
@@ -119,10 +125,15 @@ class Call:
         return self.service.pipeline.history.tenant(self.caller.tenant)
 
     def farm(self, name: str) -> FarmHistory:
+        return self.glance(name).history
+
+    def glance(self, name: str) -> Glance:
         """A farm that the key does not reach looks like one that does not exist."""
         if not self.caller.reaches(name):
             raise NotFoundError(f"there is no farm {name!r}")
-        return self.tenant.farm(name)
+        if self._admitted_to and self._admitted_to.history.farm.name == name:
+            return self._admitted_to
+        return self.tenant.glance(name)
 
     def ask(self, method: str, /, **fields: Any) -> Any:
         """`Service.call`, with the request made from its fields."""

@@ -9,7 +9,8 @@ from herdline.domain.farm import Subject
 from herdline.domain.predictions import Behaviors, Predictions
 from herdline.domain.time import FOREVER_US, SECOND_US, Ints, Steps
 from herdline.history import herds, predictions, versions
-from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.farm_history import Tx
+from herdline.history.glance import Glance
 from herdline.history.tracks import BEHAVIOR
 from herdline.models.family import family_named
 from herdline.models.step_family import StepFamily
@@ -25,7 +26,7 @@ _ANSWERS_PER_PAGE = 500
 
 @handles("Predictions.Predict")
 def predict(call: Call, request: pb.PredictRequest) -> pb.PredictResponse:
-    farm, family = call.farm(request.farm), family_named(request.family)
+    farm, family = call.glance(request.farm), family_named(request.family)
     with farm.read() as tx:
         names = herds.load(tx).names[family.subject]
         ids, next_page_token = paging.subject_page(request, names, _ANSWERS_PER_PAGE)
@@ -47,9 +48,9 @@ def predict(call: Call, request: pb.PredictRequest) -> pb.PredictResponse:
 
 
 def _from_windows(
-    call: Call, farm: FarmHistory, family: StepFamily, names: np.ndarray, ids: Ints
+    call: Call, glance: Glance, family: StepFamily, names: np.ndarray, ids: Ints
 ) -> list[pb.Prediction]:
-    pipeline = call.service.pipeline
+    pipeline, farm = call.service.pipeline, glance.history
     steps, answers, by_version = Steps(family.view.grid, farm.farm.timezone), [], defaultdict(list)
     for subject_id, window in zip(
         ids, pipeline.around.online.read_windows(farm.farm, family.name, list(names[ids])), strict=True
@@ -59,7 +60,7 @@ def _from_windows(
         elif window:
             by_version[window.version].append((subject_id, window))
     for version, rows in by_version.items():
-        with farm.read() as tx:
+        with glance.read() as tx:
             model, windows = versions.get(tx, family.name, version), [window for _, window in rows]
         inputs = {
             name: np.concatenate([window.inputs[name] for window in windows]) for name in windows[0].inputs
