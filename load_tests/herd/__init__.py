@@ -1,0 +1,1 @@
+"""`make load`: the herd workload, with the generator on the same machine."""

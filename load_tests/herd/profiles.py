@@ -1,0 +1,140 @@
+"""What differs between the profiles: their processes, their state on disk, and the way in and out."""
+
+import shutil
+import subprocess
+import sys
+import threading
+from abc import ABC, abstractmethod
+from pathlib import Path
+from queue import SimpleQueue
+
+import grpc
+import redis
+from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+
+from herdline.broker import topics
+from herdline.history.database import History
+from herdline.v1.ingest_pb2 import IngestRequest
+from herdline.v1.ingest_pb2_grpc import ReadingsStub
+from herdline.v1.predictions_pb2 import PredictionBatch
+from herdline.v1.readings_pb2 import ReadingBatch
+from infra.local import servers
+from infra.local.process import Process, listening
+from infra.local.stack import GRPC_PORT, Stack
+from load_tests.herd.farms import TENANT
+from load_tests.herd.generator import Message
+from load_tests.herd.watcher import BEHAVIOR, Watcher
+
+
+class Profile(ABC):
+    def __init__(self, stack: Stack) -> None:
+        self.stack = stack
+        stack.env["HERDLINE_TRAIN_AUTOMATICALLY"] = "false"
+
+    @abstractmethod
+    def copy(self, folder: Path, back: bool) -> None:
+        """Copy the stored state to a folder, or back from it."""
+
+    def start_models(self) -> None:
+        """Before anything is scored."""
+
+    @abstractmethod
+    def start_gateway(self, shift_s: int) -> None: ...
+
+    def start_streams(self, shift_s: int, count: int) -> None:
+        """Those that are processes of their own."""
+
+    @abstractmethod
+    def connect(self, channel: grpc.Channel, watcher: Watcher, farms: list[str]) -> None: ...
+
+    @abstractmethod
+    def send(self, message: Message) -> None: ...
+
+    def listen(self, watcher: Watcher, stop: threading.Event) -> None:
+        """Tell the watcher of what the server publishes."""
+
+    def _run(self, name: str, shift_s: int, *arguments: str, serves: bool = False) -> Process:
+        command = [sys.executable, "-m", "load_tests.herd.shifted", shift_s, *arguments]
+        ready = listening(GRPC_PORT) if serves else lambda: True
+        return self.stack.add(name, Process(command, self.stack.folder / f"{name}.log", ready, self.stack.env))
+
+
+class Cluster(Profile):
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack)
+        stack.start_servers()
+
+    def copy(self, folder: Path, back: bool) -> None:
+        with redis.Redis(port=servers.REDIS_PORT, socket_timeout=None) as client:
+            client.save()
+        stores = [self.stack.processes[name] for name in ("postgres", "redis")]
+        for store in stores:
+            store.stop(120)
+        data, dump = servers.postgres_dir(self.stack.folder), self.stack.folder / "dump.rdb"
+        for live, kept in ((data, folder / "postgres"), (dump, folder / dump.name)):
+            _replace(*((kept, live) if back else (live, kept)))
+        for store in stores:
+            store.start().wait_ready()
+
+    def start_models(self) -> None:
+        for farm in History(self.stack.settings.history_url).farms():
+            topics.create(self.stack.settings, farm.farm)
+        self.stack.start_ray()
+
+    def start_gateway(self, shift_s: int) -> None:
+        self._run("worker", shift_s, "run", "worker")
+        self._run("gateway", shift_s, "run", "gateway", serves=True).wait_ready()
+
+    def start_streams(self, shift_s: int, count: int) -> None:
+        for number in range(count):
+            self._run(f"stream-{number + 1}", shift_s, "run", "stream")
+
+    def connect(self, channel: grpc.Channel, watcher: Watcher, farms: list[str]) -> None:
+        address = self.stack.settings.kafka_servers
+        self._producer = KafkaProducer(bootstrap_servers=address, linger_ms=5, batch_size=1 << 20)
+
+    def send(self, message: Message) -> None:
+        self._producer.send(topics.input_prefix(TENANT) + message[0], message[1], partition=0)
+
+    def listen(self, watcher: Watcher, stop: threading.Event) -> None:
+        consumer = KafkaConsumer(
+            bootstrap_servers=self.stack.settings.kafka_servers, auto_offset_reset="earliest"
+        )
+        consumer.assign([TopicPartition(topics.output_topic(TENANT, "predictions"), 0)])
+        while not stop.is_set():
+            for records in consumer.poll(500).values():
+                for record in records:
+                    watcher.told(PredictionBatch.FromString(record.value))
+        consumer.close()
+
+
+class Embedded(Profile):
+    """Each farm's messages go in over one gRPC stream. It has no output topic, so it takes collars alone."""
+
+    def __init__(self, stack: Stack) -> None:
+        stack.env = {name: value for name, value in stack.env.items() if name == "HERDLINE_DATA_DIR"}
+        super().__init__(stack)
+
+    def copy(self, folder: Path, back: bool) -> None:
+        live, kept = self.stack.settings.data_dir, folder / "data"
+        _replace(*((kept, live) if back else (live, kept)))
+
+    def start_gateway(self, shift_s: int) -> None:
+        self._run("embedded", shift_s, "serve", serves=True).wait_ready()
+
+    def connect(self, channel: grpc.Channel, watcher: Watcher, farms: list[str]) -> None:
+        self._watcher, self._queues = watcher, {farm: SimpleQueue[IngestRequest | None]() for farm in farms}
+        stub = ReadingsStub(channel)
+        self._calls = [stub.IngestStream.future(iter(queue.get, None)) for queue in self._queues.values()]
+
+    def send(self, message: Message) -> None:
+        farm, batch = message
+        self._queues[farm].put(IngestRequest(farm=farm, encoded=batch))
+        self._watcher.want(farm, BEHAVIOR, [ReadingBatch.FromString(batch).acceleration[0].time.seconds])
+
+
+def _replace(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(target, ignore_errors=True)
+    # PostgreSQL minds who owns its files, which shutil does not copy.
+    subprocess.run(["cp", "--archive", source, target], check=True)
