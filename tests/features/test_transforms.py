@@ -14,7 +14,7 @@ from herdline.features import motion, transforms
 from herdline.features.derived import thi
 from herdline.features.transforms import Feature, Transform
 from herdline.features.views import VIEWS
-from herdline.features.window_cache import WindowCache
+from herdline.features.window_cache import Part, WindowCache
 
 NAN = math.nan
 SHAPES = sorted({(view.grid.value, f.transform, f.window) for view in VIEWS.values() for f in view.features})
@@ -81,15 +81,19 @@ def test_vm_and_its_delta_follow_the_paper():
     )
 )
 def test_the_window_cache_always_answers_as_history_would(actions):
-    truth = np.arange(4 * 200.0).reshape(1, 4, 200)
-    cache = WindowCache(
-        lambda rows, a, b: truth[:, slice(None) if rows is None else rows, a:b].copy(), np.float64
-    )
-    for write, row, start, length in actions:
+    truth = np.full((1, 4, 200), np.nan)
+    truth[:, 1:3, 60:120] = np.arange(120.0).reshape(2, 60)
+
+    def load(rows, start, end):
+        for row in range(4) if rows is None else rows:
+            if len(known := start + np.flatnonzero(~np.isnan(truth[0, row, start:end]))):
+                yield Part(np.array([row]), known[0], truth[:, [row], known[0] : known[-1] + 1])
+
+    cache = WindowCache(load, 4, np.array([np.nan]))
+    for number, (write, row, start, length) in enumerate(actions):
         if write:
-            truth[0, row, start : start + length] += 0.5
+            truth[0, row, start : start + length] = number if number % 3 else np.nan
             cache.invalidate(np.array([row]), start, start + length)
         else:
-            np.testing.assert_array_equal(
-                cache.get(start, start + length), truth[..., start : start + length]
-            )
+            found = cache.get(0, np.arange(4), start, start + length)
+            np.testing.assert_array_equal(found, truth[0, :, start : start + length])

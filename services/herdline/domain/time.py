@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,6 +17,7 @@ HOUR_US = 60 * MINUTE_US
 DAY_US = 24 * HOUR_US
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FOREVER_US = 4_102_444_800 * SECOND_US  # 2100: later than any reading, and still fits `pair_key`
+_CLOCK_BLOCK = 256
 
 
 def to_us(moment: datetime) -> int:
@@ -67,19 +68,31 @@ class Steps:
 
     def clock_hour(self, step: ArrayLike) -> NDArray[np.float64]:
         """What the farm's wall clock shows at the start of each step, in hours."""
-        starts, back = np.unique(self.start_us(step), return_inverse=True)
-        zone = ZoneInfo(self.timezone)
-        local = (from_us(start).astimezone(zone) for start in starts.tolist())
-        return np.array([moment.hour + moment.minute / 60 for moment in local])[back].reshape(np.shape(step))
+        block, within = np.divmod(np.asarray(step, np.int64), _CLOCK_BLOCK)
+        blocks, which = np.unique(block, return_inverse=True)
+        hours = np.array([_clock_hours(self, one) for one in blocks.tolist()]).reshape(-1, _CLOCK_BLOCK)
+        return hours[which.reshape(block.shape), within]
 
     @cached_property
     def _shift_us(self) -> int:
-        # Hours in India start at half past in UTC. Summer time moves the clock by whole steps.
-        offset = ZoneInfo(self.timezone).utcoffset(datetime(2025, 1, 1))  # noqa: DTZ001
-        return (offset or timedelta()) // timedelta(microseconds=1) % self.grid.value
+        return _offset_us(self.timezone) % self.grid.value
+
+
+@cache
+def _offset_us(timezone: str) -> int:
+    """Hours in India start at half past in UTC. Summer time moves the clock by whole steps."""
+    offset = ZoneInfo(timezone).utcoffset(datetime(2025, 1, 1))  # noqa: DTZ001
+    return (offset or timedelta()) // timedelta(microseconds=1)
 
 
 @lru_cache(maxsize=100_000)
 def _midnight_us(timezone: str, day: int) -> int:
     local = date(1970, 1, 1) + timedelta(days=day)
     return to_us(datetime(local.year, local.month, local.day, tzinfo=ZoneInfo(timezone)))
+
+
+@lru_cache(maxsize=4096)
+def _clock_hours(steps: Steps, block: int) -> NDArray[np.float64]:
+    starts_us, zone = steps.start_us(block * _CLOCK_BLOCK + np.arange(_CLOCK_BLOCK)), ZoneInfo(steps.timezone)
+    local = (from_us(start_us).astimezone(zone) for start_us in starts_us.tolist())
+    return np.array([moment.hour + moment.minute / 60 for moment in local])

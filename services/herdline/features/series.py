@@ -1,12 +1,12 @@
 """Any variable or feature of one kind of subject on one grid, as `[subject, step]` arrays."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from functools import cached_property, partial
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from typing import Protocol
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd
@@ -22,13 +22,15 @@ from herdline.features.measures import (
     Columns,
     Floats,
     Measure,
+    Reduce,
     readings_of,
 )
 from herdline.features.transforms import Feature
 from herdline.features.views import VIEWS
-from herdline.features.window_cache import WindowCache
+from herdline.features.window_cache import Part, WindowCache
 
 _CELLS_PER_LOAD = 500_000
+_CELLS_AT_ONCE = 20_000
 
 
 class NumberReader(Protocol):
@@ -62,14 +64,22 @@ class Series:
                 self._of_kind[measure.kind].append(measure)
         # Animals by the hour are most of the memory.
         dtype = np.float32 if (subject, grid) == (Subject.ANIMAL, Grid.HOUR) else np.float64
-        self._cells = {kind: WindowCache(partial(self._load, kind), dtype) for kind in self._of_kind}
+        self._cells = {
+            kind: WindowCache(
+                partial(self._load, kind),
+                len(herd.names[subject]),
+                np.array([0 if measure.reduce is Reduce.COUNT else np.nan for measure in measures], dtype),
+            )
+            for kind, measures in self._of_kind.items()
+        }
         self._by_barn: dict[tuple[str, bool], WindowCache] = {}
+        self._recipes = lru_cache(64)(partial(_recipes, self._features, grid))
 
     def has(self, name: str) -> bool:
         """Whether the farm sends what this variable or feature is made from."""
         if name.startswith(WEATHER):
             return self._weather is not None and self._weather.has(name.removeprefix(WEATHER))
-        variable = self._feature(name).variable
+        variable = self._features[name].variable if name in self._features else name
         if formula := FORMULAS[self.subject].get(variable):
             return all(self.has(name) for name in formula.inputs)
         return variable in self._measures or variable in self._facts
@@ -91,15 +101,14 @@ class Series:
     def table(self, names: Sequence[str], ids: Ints, start: int, end: int) -> Floats:
         """`[subject, step, name]`"""
         table = np.empty((len(names), len(ids), end - start))
-        by_variable = defaultdict(list)
-        for index, name in enumerate(names):
-            feature = self._feature(name)
-            by_variable[feature.variable].append((index, feature))
-        for variable, features in by_variable.items():
-            lookback = max(feature.lookback(self.grid) for _, feature in features)
-            series = self._variable(variable, ids, start - lookback, end)
-            for index, feature in features:
-                table[index] = transforms.apply(feature, self.grid, series, end - start)
+        for terms, lookback, variables, places in self._recipes(tuple(names)):
+            # For a few subjects the cost is in the calls, so variables with the same features go together.
+            at_once = 1 + _CELLS_AT_ONCE // (1 + len(ids) * (end - start + lookback))
+            for some in (slice(first, first + at_once) for first in range(0, len(variables), at_once)):
+                series = np.concatenate([self._variable(v, ids, start - lookback, end) for v in variables[some]])
+                for term, at in zip(terms, places[some].T, strict=True):
+                    made = transforms.apply(term, self.grid, series, end - start)
+                    table[at] = made.reshape(len(at), *table.shape[1:])
         return table.transpose(1, 2, 0)
 
     def windows(self, names: Sequence[str], ids: Ints, origins: Ints, length: int) -> np.ndarray:
@@ -131,11 +140,11 @@ class Series:
         step = self.steps.at(time_us)
         start, end = int(step.min()), int(step.max()) + 1
         self._cells[kind].invalidate(np.unique(ids), start, end)
-        for layer in self._by_barn.values():
-            layer.invalidate(None, start, end + DAY_US // self.grid.value)
-
-    def _feature(self, name: str) -> Feature:
-        return self._features.get(name) or Feature(name)
+        for (name, visits), layer in self._by_barn.items():
+            made_of = [own for own, _ in self._measures.get(name, ())]
+            # Whether no visit is a zero depends on every kind.
+            if kind in made_of or not (visits or (made_of and made_of[0] not in VISIT_KINDS)):
+                layer.invalidate(None, start, end + DAY_US // self.grid.value)
 
     def _variable(self, variable: str, ids: Ints, start: int, end: int) -> Floats:
         shape = (len(ids), end - start)
@@ -152,21 +161,21 @@ class Series:
         return values
 
     def _measured(self, variable: str, ids: Ints, start: int, end: int) -> Floats:
-        values = np.full((len(ids), end - start), np.nan)
-        for kind, channel in self._measures.get(variable, ()):
-            cells = self._cells[kind].get(start, end)[channel, ids]
-            # Rounding gives back the 17.7 that was sent, where float32 holds 17.700001.
-            exact = cells.astype(float).round(4) if cells.dtype == np.float32 else cells
-            values = np.where(np.isnan(values), exact, values)
-        return values
+        if variable not in self._measures:
+            return np.full((len(ids), end - start), np.nan)
+        values, *others = (self._cells[kind].get(at, ids, start, end) for kind, at in self._measures[variable])
+        for other in others:
+            np.copyto(values, other, where=np.isnan(values))
+        # Rounding gives back the 17.7 that was sent, where float32 holds 17.700001.
+        return values.astype(float).round(4) if values.dtype == np.float32 else values
 
     def _made_no_visit(self, variable: str, ids: Ints, start: int, end: int) -> np.ndarray:
         """Where silence means zero: the tag was heard in the last day, and the barn's troughs were recording."""
         kind = self._measures[variable][0][0]
         day = DAY_US // self.grid.value
         counted = (readings_of(other) for other in ANIMAL_KINDS if other in self._cells)
-        heard = sum(self._measured(name, ids, start - day + 1, end) for name in counted)
-        alive = sliding_window_view(np.asarray(heard) > 0, day, axis=1).any(axis=2)
+        heard = np.cumsum(sum(self._measured(name, ids, start - day, end) for name in counted), axis=1)
+        alive = heard[:, day:] > heard[:, :-day]
         barn = self.barns(ids[:, None], np.arange(start, end))
         recording = self._barn_layer(variable, True, start, end)[barn, np.arange(end - start)] > 0
         return (
@@ -176,43 +185,62 @@ class Series:
     def _barn_layer(self, name: str, visits: bool, start: int, end: int) -> np.ndarray:
         """`[barn, step]`: the mean over its animals of a variable, or of the visits that measured it."""
 
-        def load(_: Ints | None, start: int, end: int) -> Floats:
+        barns = np.arange(len(self._herd.names[Subject.BARN]))
+
+        def load(_: Ints | None, start: int, end: int) -> Iterator[Part]:
             ids, count = self._herd.names[Subject.ANIMAL].all(), end - start
             if visits:
                 made = self._measured(f"{self._measures[name][0][0].name}_visits", ids, start, end)
                 values = made + 0 * self._measured(name, ids, start, end)
             else:
                 values = self.get(name, ids, start, end)
-            barn = self.barns(ids[:, None], np.arange(start, end))
-            known = ~np.isnan(values) & (barn != NOBODY)
-            cell, size = (barn * count + np.arange(count))[known], len(self._herd.names[Subject.BARN]) * count
+            row, step = np.nonzero(~np.isnan(values))
+            barn = self.barns(ids[row], start + step)
+            known = barn != NOBODY
+            cell, size = (barn * count + step)[known], len(barns) * count
             animals = np.bincount(cell, minlength=size)
-            mean = np.bincount(cell, values[known], size) / np.where(animals, animals, np.nan)
-            return mean.reshape(1, -1, count)
+            mean = np.bincount(cell, values[row, step][known], size) / np.where(animals, animals, np.nan)
+            yield Part(barns, start, mean.reshape(1, -1, count))
 
-        return self._by_barn.setdefault((name, visits), WindowCache(load, np.float64)).get(start, end)[0]
+        if (name, visits) not in self._by_barn:
+            self._by_barn[name, visits] = WindowCache(load, len(barns), np.array([np.nan]))
+        return self._by_barn[name, visits].get(0, barns, start, end)
 
-    def _load(self, kind: Kind, ids: Ints | None, start: int, end: int) -> Floats:
-        everyone = np.arange(len(self._herd.names[self.subject]))
-        wanted = everyone if ids is None else ids
-        measures = self._of_kind[kind]
+    def _load(self, kind: Kind, ids: Ints | None, start: int, end: int) -> Iterator[Part]:
+        wanted = np.arange(len(self._herd.names[self.subject])) if ids is None else ids
         names = [name for name in kind.number_names if f"{kind.name}.{name}" in self._columns]
         start_us, end_us = self.steps.start_us([start, end]).tolist()
-        cells = np.empty((len(measures), len(wanted), end - start))
         per_load = max(1, _CELLS_PER_LOAD * min(Grid.HOUR.value, self.grid.value) // (end_us - start_us))
         for first in range(0, len(wanted), per_load):
-            part = wanted[first : first + per_load]
-            sources = self._herd.sources_of(self.subject, part)
-            found = self._reader.numbers(kind, names, sources, start_us, end_us)
-            source = found["source_id"].astype(np.int64)
-            row_of = np.full(len(everyone) + 1, NOBODY)
-            row_of[part] = np.arange(len(part))
-            row = row_of[self._herd.subject_of(source, found["time_us"])]
-            columns = {**dict.fromkeys(kind.number_names, np.full(len(source), np.nan)), **found}
-            placed = place(columns, row, self._herd.source_rank[source], len(part), self.steps, start, end)
-            for channel, measure in enumerate(measures):
-                cells[channel, first : first + per_load] = reduce_cells(measure, placed)
-        return cells
+            some = wanted[first : first + per_load]
+            found = self._reader.numbers(kind, names, self._herd.sources_of(self.subject, some), start_us, end_us)
+            source, time_us = found["source_id"].astype(np.int64), found["time_us"]
+            owner = self._herd.subject_of(source, time_us)
+            if len(rows := np.intersect1d(owner, some)):
+                row = np.searchsorted(rows, owner)
+                row[rows.take(row, mode="clip") != owner] = NOBODY
+                columns = {**dict.fromkeys(kind.number_names, np.full(len(source), np.nan)), **found}
+                oldest, newest = self.steps.at([time_us.min(), time_us.max()]).tolist()
+                rank = self._herd.source_rank[source]
+                placed = place(columns, row, rank, len(rows), self.steps, oldest, newest + 1)
+                yield Part(rows, oldest, np.stack([reduce_cells(m, placed) for m in self._of_kind[kind]]))
+
+
+def _recipes(
+    known: Mapping[str, Feature], grid: Grid, names: tuple[str, ...]
+) -> list[tuple[tuple[Feature, ...], int, list[str], Ints]]:
+    """Each set of transforms, how far back it reads, the variables that have it, and `[variable, transform]` places."""
+    by_variable: dict[str, list[tuple[Feature, int]]] = defaultdict(list)
+    for index, name in enumerate(names):
+        feature = known.get(name) or Feature(name)
+        by_variable[feature.variable].append((replace(feature, variable=""), index))
+    alike: dict[tuple[Feature, ...], dict[str, list[int]]] = defaultdict(dict)
+    for variable, wanted in by_variable.items():
+        alike[tuple(term for term, _ in wanted)][variable] = [index for _, index in wanted]
+    return [
+        (terms, max(term.lookback(grid) for term in terms), list(own), np.array(list(own.values())))
+        for terms, own in alike.items()
+    ]
 
 
 def _cut(table: np.ndarray, row: Ints, first_step: Ints, length: int) -> np.ndarray:

@@ -1,34 +1,62 @@
 """Recent steps kept in arrays, so that a new reading costs a small query instead of a week's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain.time import Ints
 
-Load = Callable[[Ints | None, int, int], NDArray[np.float64]]
-"""Gives `[channel, row, step]` for some rows (None: all) from a first step to an exclusive last."""
-
 _SLACK_STEPS = 24
 
 
-class WindowCache:
-    """A sliding stretch of steps for every row. It always answers as `load` would."""
+@dataclass(frozen=True)
+class Part:
+    """`values[channel, row, step]` of some rows, from the step `start` on."""
 
-    def __init__(self, load: Load, dtype: type) -> None:
-        self._load = load
-        self._dtype = dtype
-        self._values: NDArray[np.floating] = np.empty((0, 0, 0), dtype)
-        self._start = self._end = self._longest = 0
+    rows: Ints
+    start: int
+    values: NDArray[np.floating]
+
+    @property
+    def end(self) -> int:
+        return self.start + self.values.shape[2]
+
+
+Load = Callable[[Ints | None, int, int], Iterable[Part]]
+"""For some rows (None: all) from a first step to an exclusive last. What it leaves out is blank."""
+
+
+class WindowCache:
+    """A sliding stretch of steps for every row. It always answers as `load` would.
+
+    Only rows and steps that have values take memory: most animals have one sensor of the farm's several.
+    """
+
+    def __init__(self, load: Load, rows: int, blank: NDArray[np.floating]) -> None:
+        """`blank[channel]` is what a step with no reading holds."""
+        self._load, self._blank = load, blank
+        self._slot = np.zeros(rows, np.int32)
+        self._values = np.empty((1, len(blank), 0), blank.dtype)
+        """`[slot, channel, step]` from `_first` on. Slot 0 stays blank."""
+        self._first = self._start = self._end = self._longest = 0
         self._stale: list[tuple[Ints | None, int, int]] = []
 
-    def get(self, start: int, end: int) -> NDArray[np.floating]:
-        """A view of `[channel, row, step]`, to be read at once and not changed."""
-        self._refresh()
+    def get(self, channel: int, rows: Ints, start: int, end: int) -> NDArray[np.floating]:
+        """`[row, step]`"""
+        while self._stale:
+            self._fill(*self._stale[-1])
+            self._stale.pop()
         if start < self._start or end > self._end:
             self._slide(start, end)
-        return self._values[..., start - self._start : end - self._start]
+        held = self._held(start, end)
+        found = self._values[self._slot[rows], channel, held]
+        if found.shape[1] == end - start:
+            return found
+        whole, offset = np.full((len(rows), end - start), self._blank[channel]), max(self._first - start, 0)
+        whole[:, offset : offset + found.shape[1]] = found
+        return whole
 
     def invalidate(self, rows: Ints | None, start: int, end: int) -> None:
         start, end = max(start, self._start), min(end, self._end)
@@ -41,25 +69,48 @@ class WindowCache:
                 return
         self._stale.append((rows, start, end))
 
-    def _refresh(self) -> None:
-        while self._stale:
-            rows, start, end = self._stale[-1]
-            steps = slice(start - self._start, end - self._start)
-            self._values[:, slice(None) if rows is None else rows, steps] = self._load(rows, start, end)
-            self._stale.pop()
-
     def _slide(self, start: int, end: int) -> None:
         self._longest = max(self._longest, end - start)
         reach = self._longest + _SLACK_STEPS
         keep_start, keep_end = max(self._start, end - reach), min(self._end, start + reach)
         if keep_start >= keep_end:
-            self._values = self._load(None, start, end).astype(self._dtype)
-        else:
-            parts = [self._values[..., keep_start - self._start : keep_end - self._start]]
-            if start < keep_start:
-                parts.insert(0, self._load(None, start, keep_start))
-            if end > keep_end:
-                parts.append(self._load(None, keep_end, end))
-            self._values = np.concatenate(parts, axis=2, dtype=self._dtype)
-            start, end = min(start, keep_start), max(end, keep_end)
-        self._start, self._end = start, end
+            keep_start = keep_end = start
+        self._start, self._end = keep_start, keep_end
+        if end > keep_end:
+            self._fill(None, keep_end, end)
+            self._end = end
+        if start < keep_start:
+            self._fill(None, start, keep_start)
+            self._start = start
+
+    def _fill(self, rows: Ints | None, start: int, end: int) -> None:
+        parts = [Part(p.rows, p.start, p.values.astype(self._blank.dtype)) for p in self._load(rows, start, end)]
+        slots = slice(None) if rows is None else self._slot[rows]
+        self._values[slots, :, self._held(start, end)] = self._blank[:, None]
+        if parts:
+            self._make_room(parts)
+        for part in parts:
+            self._values[self._slot[part.rows], :, self._held(part.start, part.end)] = part.values.swapaxes(0, 1)
+
+    def _make_room(self, parts: list[Part]) -> None:
+        rows, slots = np.concatenate([part.rows for part in parts]), int(self._slot.max())
+        new = rows[self._slot[rows] == 0]
+        self._slot[new] = slots + 1 + np.arange(len(new))
+        first, end = min(part.start for part in parts), max(part.end for part in parts)
+        held = self._held(first, end)
+        if slots + len(new) < len(self._values) and held.stop - held.start == end - first:
+            return
+        kept = self._held(self._start, self._end)
+        old, old_first = self._values[..., kept], self._first + kept.start
+        if old.shape[2]:
+            first, end = min(first, old_first), max(end, old_first + old.shape[2])
+        # Room to spare, or each new hour and each animal's first reading would copy everything.
+        count = max(len(old), 1 + (slots + len(new)) * 17 // 16)
+        self._values = np.empty((count, len(self._blank), end - first + _SLACK_STEPS // 4), old.dtype)
+        self._values[:], self._first = self._blank[:, None], first
+        self._values[: len(old), :, self._held(old_first, old_first + old.shape[2])] = old
+
+    def _held(self, start: int, end: int) -> slice:
+        """Where `_values` has those of these steps that it has."""
+        steps = self._values.shape[2]
+        return slice(min(max(start - self._first, 0), steps), min(max(end - self._first, 0), steps))
