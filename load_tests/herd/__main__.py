@@ -38,7 +38,9 @@ def main(
     collars: int = 10_000,
     duration: int = 600,
     out: Path = Path("result.json"),
-    tags: Annotated[int, typer.Option(help="Animals that report hourly. With none, collars run alone.")] = 50_000,
+    tags: Annotated[
+        int, typer.Option(help="Animals that report hourly. With none, collars run alone.")
+    ] = 50_000,
     per_message: int = 50,
     predicts: Annotated[int, typer.Option(help="Calls a second.")] = 20,
     burst: Annotated[int, typer.Option(help="Hourly reports that come within one minute.")] = 0,
@@ -81,7 +83,13 @@ def _prepare(profile: Profile, farms: list[Farm], keep: Path | None) -> None:
 
 
 def _run(
-    profile: Profile, farms: list[Farm], duration: int, per_message: int, predicts: int, replicas: int, stopped: int
+    profile: Profile,
+    farms: list[Farm],
+    duration: int,
+    per_message: int,
+    predicts: int,
+    replicas: int,
+    stopped: int,
 ) -> dict[str, Any]:
     stack, live_s = profile.stack, seconds(START_US) + stopped
     measured_s = live_s + (0 if stopped else WARM_UP_S)
@@ -134,7 +142,9 @@ def _run(
         "predict_calls": callers.asked - len(callers.seen),
         "readings": (wanted - _stored(history)).total(),
     }
-    groups = {name: _latencies(seen, measured_s) for name, seen in {**watcher.seen, "predict": callers.seen}.items()}
+    groups = {
+        name: _latencies(seen, measured_s) for name, seen in {**watcher.seen, "predict": callers.seen}.items()
+    }
     collar_days, pss_mb = sum(farm.collars for farm in farms) * len(sent) / 86_400, usage.pss_mb_now()
     behind_s = [due_s + late_s for due_s, late_s, _ in watcher.seen[BEHAVIOR] if late_s > 2]
     return {
@@ -180,7 +190,10 @@ def _latencies(seen: list[tuple[float, float, int]], from_s: float) -> dict[str,
     if not kept.any():
         return {}
     figures = np.quantile(late_s[kept], [0.5, 0.99, 1], weights=count[kept], method="inverted_cdf")
-    return {"count": int(count[kept].sum()), **dict(zip(("p50_s", "p99_s", "max_s"), figures.round(3), strict=True))}
+    return {
+        "count": int(count[kept].sum()),
+        **dict(zip(("p50_s", "p99_s", "max_s"), figures.round(3), strict=True)),
+    }
 
 
 if __name__ == "__main__":

@@ -27,7 +27,11 @@ class Callers:
 
     def run(self, now: Callable[[], float], start_s: float, end_s: float, per_s: int) -> None:
         def answered(due_s: float, call: grpc.Future) -> None:
-            if not call.exception() and (p := call.result().predictions[0]).estimates and not p.model.baseline:
+            if (
+                not call.exception()
+                and (p := call.result().predictions[0]).estimates
+                and not p.model.baseline
+            ):
                 self.seen.append((due_s, now() - due_s, 1))
 
         choose, calls = random.Random(0).choice, []

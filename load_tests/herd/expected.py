@@ -31,7 +31,10 @@ class Due(NamedTuple):
 def answers(farm: Farm, tables: Tables, collars_send: bool) -> Iterator[tuple[Answer, Due]]:
     def each(family: str, rows: pl.DataFrame, group: str = "") -> Iterator[tuple[Answer, Due]]:
         for subject, origin_us, due_us in rows.iter_rows():
-            yield Answer(farm.name, family, subject, seconds(origin_us)), Due(group or family, due_us / SECOND_US)
+            yield (
+                Answer(farm.name, family, subject, seconds(origin_us)),
+                Due(group or family, due_us / SECOND_US),
+            )
 
     hourly = ("stress", "animal_state")
     if collars_send:

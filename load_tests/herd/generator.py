@@ -33,7 +33,9 @@ class Collars:
         blocks = [_block(name, seconds(START_US), samples) for farm in farms for name in farm.collar_names]
         self._blocks = np.array([np.frombuffer(block, np.uint8) for block in blocks])
         blank, stamp = _block("collar-00000", seconds(START_US), samples), _stamp(seconds(START_US))
-        self._samples, self._stamp = (slice(at := blank.index(part), at + len(part)) for part in (samples, stamp))
+        self._samples, self._stamp = (
+            slice(at := blank.index(part), at + len(part)) for part in (samples, stamp)
+        )
         self._messages, first = [], 0
         for farm in farms:
             stop = first + farm.collars
@@ -67,7 +69,9 @@ class Generator:
         self._collars = Collars(farms, per_message)
         self._singles = sorted(self._single_readings(), key=itemgetter(0))
 
-    def run(self, send: Callable[[Message], object], now: Callable[[], float], sent: range, live_s: float) -> None:
+    def run(
+        self, send: Callable[[Message], object], now: Callable[[], float], sent: range, live_s: float
+    ) -> None:
         """Each second's samples go at the moment that it ends, all collars at once; other readings go one by one."""
         collars = ((second + 1.0, self._collars.at(second)) for second in sent)
         for due_s, messages in heapq.merge(self._singles, collars, key=itemgetter(0)):

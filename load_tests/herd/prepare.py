@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -95,20 +94,29 @@ def add_collars(settings: Settings, farm: Farm) -> None:
             same = {"period_s": 3600, "vm_g": 1.0, "delta_vm_g": 0.05, "collar_coverage": 1.0}
             table = pl.DataFrame({**keys, **minutes, **same})
             ingest.store_table(tx, FarmMemory(history), schedule, kinds.BUDGETS, table)
-            add = partial(_add_behavior, tx, sources.astype(np.int32))
-            for first_s in range(seconds(HOUR_ENDS_US - HOUR_US), seconds(START_US), 60):
-                second = np.arange(first_s, first_s + 60)
-                add(second, collars.behavior(plan, farm.collars, second, rare_share=0))
             last_us = np.full(len(sources), START_US - SECOND_US)
-            schedule.note(tx, budgets.JOB, Grid.HOUR, sources, last_us, last_us + SECOND_US, last_us)
+            schedule.note(
+                tx, budgets.JOB, Grid.HOUR, sources, last_us, last_us + SECOND_US, last_us, live=False
+            )
+        for first_s in range(seconds(HOUR_ENDS_US - HOUR_US), seconds(START_US), 60):
+            second = np.arange(first_s, first_s + 60)
+            with history.write() as tx:
+                _add_behavior(tx, sources, second, collars.behavior(plan, farm.collars, second, rare_share=0))
+            BEHAVIOR.compact(history, tx.state.sequence)
     pipeline.drain(history)
 
 
 def _add_behavior(tx: Tx, sources: np.ndarray, second: np.ndarray, label: np.ndarray) -> None:
     model = versions.live(tx, "behavior")
     assert model is not None
-    known = np.array([model.manifest.params["labels"].index(name) for name in collars.LABELS[: label.max() + 1]])
+    known = np.array(
+        [model.manifest.params["labels"].index(name) for name in collars.LABELS[: label.max() + 1]]
+    )
     values = np.random.default_rng(0).integers(900, 1100, (label.size, len(Second)), np.int16)
     values[:, Second.VERSION], values[:, Second.LABEL] = model.key.version, known[label].ravel()
-    BEHAVIOR.append(tx, Records(sources.repeat(len(second)), np.tile(second, len(sources)) * SECOND_US, values))
-    BEHAVIOR.compact(tx, tx.state.sequence)
+    BEHAVIOR.append(
+        tx,
+        Records(
+            sources.astype(np.int32).repeat(len(second)), np.tile(second, len(sources)) * SECOND_US, values
+        ),
+    )

@@ -4,9 +4,10 @@ import shutil
 import subprocess
 import sys
 import threading
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Protocol
 
 import grpc
 import redis
@@ -26,10 +27,8 @@ from load_tests.herd.generator import Message
 from load_tests.herd.watcher import BEHAVIOR, Watcher
 
 
-class Profile(ABC):
-    def __init__(self, stack: Stack) -> None:
-        self.stack = stack
-        stack.env["HERDLINE_TRAIN_AUTOMATICALLY"] = "false"
+class Profile(Protocol):
+    stack: Stack
 
     @abstractmethod
     def copy(self, folder: Path, back: bool) -> None:
@@ -56,12 +55,13 @@ class Profile(ABC):
     def _run(self, name: str, shift_s: int, *arguments: str, serves: bool = False) -> Process:
         command = [sys.executable, "-m", "load_tests.herd.shifted", shift_s, *arguments]
         ready = listening(GRPC_PORT) if serves else lambda: True
-        return self.stack.add(name, Process(command, self.stack.folder / f"{name}.log", ready, self.stack.env))
+        env = self.stack.env | {"HERDLINE_TRAIN_AUTOMATICALLY": "false"}
+        return self.stack.add(name, Process(command, self.stack.folder / f"{name}.log", ready, env))
 
 
 class Cluster(Profile):
     def __init__(self, stack: Stack) -> None:
-        super().__init__(stack)
+        self.stack = stack
         stack.start_servers()
 
     def copy(self, folder: Path, back: bool) -> None:
@@ -113,7 +113,7 @@ class Embedded(Profile):
 
     def __init__(self, stack: Stack) -> None:
         stack.env = {name: value for name, value in stack.env.items() if name == "HERDLINE_DATA_DIR"}
-        super().__init__(stack)
+        self.stack = stack
 
     def copy(self, folder: Path, back: bool) -> None:
         live, kept = self.stack.settings.data_dir, folder / "data"

@@ -48,7 +48,10 @@ class Usage:
         return {name: size / 1e6 for name, size in sizes.items()}
 
     def _summed(self, measure: Callable[[psutil.Process], float]) -> dict[str, float]:
-        trees = {GENERATOR: [psutil.Process()], **{name: p.tree() for name, p in self._stack.processes.items()}}
+        trees = {
+            GENERATOR: [psutil.Process()],
+            **{name: p.tree() for name, p in self._stack.processes.items()},
+        }
         used = dict.fromkeys(trees, 0.0)
         for name, tree in trees.items():
             for process in tree:

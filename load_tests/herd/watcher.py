@@ -78,7 +78,10 @@ class Watcher:
         if not (wanted := {second for second in wanted if (farm, second) in self.seconds}):
             return
         request = pb.ListBehaviorRequest(farm=farm, page_size=100_000)
-        request.start.seconds, request.end.seconds = min(wanted), min(max(wanted) + 1, min(wanted) + _SECONDS_MAX)
+        request.start.seconds, request.end.seconds = (
+            min(wanted),
+            min(max(wanted) + 1, min(wanted) + _SECONDS_MAX),
+        )
         counts: dict[int, int] = defaultdict(int)
         for frame in self._predictions.ListBehavior(request, timeout=10).frames:
             counts[frame.time.seconds] += len(frame.animals) * (not frame.model.baseline)
@@ -97,7 +100,9 @@ class Watcher:
         subjects, origins = {a.subject for a in asked}, [a.origin_s for a in asked]
         if family == FEATURES:
             features = GetFeaturesRequest(farm=farm, view="animal_hourly", subjects=subjects)
-            found = [(r.subject, r.time.seconds) for r in self._features.GetFeatures(features, timeout=10).rows]
+            found = [
+                (r.subject, r.time.seconds) for r in self._features.GetFeatures(features, timeout=10).rows
+            ]
         else:
             request = pb.ListPredictionsRequest(farm=farm, family=family, subjects=subjects)
             request.start.seconds, request.end.seconds = min(origins), max(origins) + 1

@@ -30,16 +30,15 @@ def test_a_track_holds_the_last_value_for_each_source_and_instant_whenever_it_is
         weights=[{"animal": name, "time": "2026-01-01T00:00:00Z", "weight_kg": 1} for name in "abc"],
         drain=False,
     )
-    with farm.history.write() as tx:
-        for number, (source, first, count, compact) in enumerate(blocks):
-            time_us = NOW_US + (first + np.arange(count)) * STEP_US
-            block = Records(
-                np.full(count, source, np.int32), time_us, np.full((count, 3), number - 4, np.int16)
-            )
-            ACCELERATION.append(tx, block)
-            expected |= as_dict(block)
-            if compact:
-                ACCELERATION.compact(tx, tx.state.sequence)
+    for number, (source, first, count, compact) in enumerate(blocks):
+        time_us = NOW_US + (first + np.arange(count)) * STEP_US
+        block = Records(np.full(count, source, np.int32), time_us, np.full((count, 3), number - 4, np.int16))
+        with farm.history.write() as tx:
+            sequence = ACCELERATION.append(tx, block)
+        expected |= as_dict(block)
+        if compact:
+            ACCELERATION.compact(farm.history, sequence)
+    with farm.history.read() as tx:
         start_us, end_us = NOW_US + 7 * STEP_US, NOW_US + 25 * STEP_US
         found = ACCELERATION.read(tx, Spans.between(np.arange(2), start_us, end_us))
         assert as_dict(found) == {

@@ -5,7 +5,7 @@ import pytest
 from herdline.domain.errors import UnavailableError
 from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.history import schema
-from herdline.pipeline.steps import SUBJECTS_PER_SLICE
+from herdline.pipeline.pipeline import SUBJECTS_PER_SLICE
 from herdline.service.models import train_model
 from herdline.training.recipe import Recipe
 from tests.pipeline.test_behavior_budgets import collar

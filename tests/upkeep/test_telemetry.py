@@ -101,7 +101,8 @@ def test_a_log_line_is_json_with_its_trace_and_no_secret(seen):
 
 
 def test_a_failing_loop_is_live_but_not_ready_and_a_hung_one_is_neither(monkeypatch):
-    monkeypatch.setattr(probes, "_succeeded_s", None)
+    monkeypatch.setattr(probes, "_succeeded_s", {})
+    monkeypatch.setattr(probes, "_came_round_s", {})
     stop, failed = threading.Event(), threading.Event()
 
     def step():
@@ -115,4 +116,14 @@ def test_a_failing_loop_is_live_but_not_ready_and_a_hung_one_is_neither(monkeypa
     assert probes.ready(60)
     later = time.monotonic() + 61
     monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert (probes.live(60), probes.ready(60)) == (False, False)
+
+
+def test_a_vital_loop_that_hangs_is_not_hidden_by_the_others(monkeypatch):
+    monkeypatch.setattr(probes, "_succeeded_s", {})
+    monkeypatch.setattr(probes, "_came_round_s", {})
+    telemetry.beat("stream", ok=True, vital=True)
+    later = time.monotonic() + 61
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    telemetry.beat("steps", ok=True, vital=True)
     assert (probes.live(60), probes.ready(60)) == (False, False)

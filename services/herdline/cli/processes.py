@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+from threadpoolctl import threadpool_limits
+
 from herdline.domain.errors import HerdlineError
 from herdline.gateway.main import Addresses, serving
 from herdline.runtime import telemetry
@@ -25,21 +27,25 @@ def stop_signal() -> threading.Event:
         signal.signal(number, lambda *_: stop.set())
     # With the default 5 ms, one busy thread adds that much to every step of a request.
     sys.setswitchinterval(0.0005)
+    # A server's matrices are small, and BLAS's threads spin between them: they tripled the cost of a collar.
+    threadpool_limits(1, "blas")
     return stop
 
 
 @contextmanager
-def in_background(name: str, step: Callable[[], object], stop: threading.Event) -> Iterator[None]:
+def in_background(
+    name: str, step: Callable[[], object], stop: threading.Event, vital: bool = False
+) -> Iterator[None]:
     """Repeat a step on a thread until the block ends. A failure is logged, and the step is tried again."""
 
     def repeat() -> None:
-        telemetry.beat(name, ok=False)
+        telemetry.beat(name, False, vital)
         while not stop.is_set():
             try:
                 step()
-                telemetry.beat(name, ok=True)
+                telemetry.beat(name, True, vital)
             except Exception as error:
-                telemetry.beat(name, ok=False)
+                telemetry.beat(name, False, vital)
                 log.error("%s: %s", name, error, exc_info=None if isinstance(error, HerdlineError) else error)
                 stop.wait(1)
 
@@ -58,13 +64,13 @@ def embedded(service: Service, stop: threading.Event) -> Iterator[Addresses]:
     start(service.settings, "embedded")
     pipeline = service.pipeline
 
-    def work() -> None:
-        pipeline.wake.clear()
-        if not pipeline.work():
-            pipeline.wake.wait(0.5)
-
     pipeline.around.online.open()
-    with in_background("pipeline", work, stop), doing_chores(service, stop), serving(service) as addresses:
+    with (
+        in_background("behavior", pipeline.tend_behavior, stop, vital=True),
+        in_background("steps", pipeline.tend_steps, stop, vital=True),
+        doing_chores(service, stop),
+        serving(service) as addresses,
+    ):
         yield addresses
 
 

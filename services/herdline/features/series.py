@@ -105,7 +105,9 @@ class Series:
             # For a few subjects the cost is in the calls, so variables with the same features go together.
             at_once = 1 + _CELLS_AT_ONCE // (1 + len(ids) * (end - start + lookback))
             for some in (slice(first, first + at_once) for first in range(0, len(variables), at_once)):
-                series = np.concatenate([self._variable(v, ids, start - lookback, end) for v in variables[some]])
+                series = np.concatenate(
+                    [self._variable(v, ids, start - lookback, end) for v in variables[some]]
+                )
                 for term, at in zip(terms, places[some].T, strict=True):
                     made = transforms.apply(term, self.grid, series, end - start)
                     table[at] = made.reshape(len(at), *table.shape[1:])
@@ -163,7 +165,9 @@ class Series:
     def _measured(self, variable: str, ids: Ints, start: int, end: int) -> Floats:
         if variable not in self._measures:
             return np.full((len(ids), end - start), np.nan)
-        values, *others = (self._cells[kind].get(at, ids, start, end) for kind, at in self._measures[variable])
+        values, *others = (
+            self._cells[kind].get(at, ids, start, end) for kind, at in self._measures[variable]
+        )
         for other in others:
             np.copyto(values, other, where=np.isnan(values))
         # Rounding gives back the 17.7 that was sent, where float32 holds 17.700001.
@@ -213,7 +217,9 @@ class Series:
         per_load = max(1, _CELLS_PER_LOAD * min(Grid.HOUR.value, self.grid.value) // (end_us - start_us))
         for first in range(0, len(wanted), per_load):
             some = wanted[first : first + per_load]
-            found = self._reader.numbers(kind, names, self._herd.sources_of(self.subject, some), start_us, end_us)
+            found = self._reader.numbers(
+                kind, names, self._herd.sources_of(self.subject, some), start_us, end_us
+            )
             source, time_us = found["source_id"].astype(np.int64), found["time_us"]
             owner = self._herd.subject_of(source, time_us)
             if len(rows := np.intersect1d(owner, some)):

@@ -84,13 +84,17 @@ class WindowCache:
             self._start = start
 
     def _fill(self, rows: Ints | None, start: int, end: int) -> None:
-        parts = [Part(p.rows, p.start, p.values.astype(self._blank.dtype)) for p in self._load(rows, start, end)]
+        parts = [
+            Part(p.rows, p.start, p.values.astype(self._blank.dtype)) for p in self._load(rows, start, end)
+        ]
         slots = slice(None) if rows is None else self._slot[rows]
         self._values[slots, :, self._held(start, end)] = self._blank[:, None]
         if parts:
             self._make_room(parts)
         for part in parts:
-            self._values[self._slot[part.rows], :, self._held(part.start, part.end)] = part.values.swapaxes(0, 1)
+            self._values[self._slot[part.rows], :, self._held(part.start, part.end)] = part.values.swapaxes(
+                0, 1
+            )
 
     def _make_room(self, parts: list[Part]) -> None:
         rows, slots = np.concatenate([part.rows for part in parts]), int(self._slot.max())

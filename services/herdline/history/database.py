@@ -1,17 +1,17 @@
 """Opening history, and the few questions that span tenants. Only processes ask those, never callers."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, exc, select, union
+from sqlalchemy import Connection, bindparam, exc, select
 
 from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import Farm, check_name, check_timezone
 from herdline.history import dialect, migrate
 from herdline.history.farm_history import FarmHistory, FarmState, connect
 from herdline.history.glance import Glance
-from herdline.history.schema import farms, marks, tenants
+from herdline.history.schema import farms, tenants
 from herdline.runtime.clock import Clock, wall_clock
 
 _FARMS = select(farms.c.id, farms.c.tenant, farms.c.name, farms.c.timezone, farms.c.simulated)
@@ -54,14 +54,6 @@ class History:
             return [
                 self._handle(row) for row in connection.execute(_FARMS.where(*conditions).order_by("name"))
             ]
-
-    def farms_with_work(self, among: Collection[int] | None = None) -> list[FarmHistory]:
-        """The farms that have something due now."""
-        signal = select(farms.c.id).where(farms.c.signal_due)
-        steps = select(marks.c.farm_id).where(marks.c.ready_us <= self.clock())
-        with self.connect() as connection:
-            ids = connection.scalars(union(signal, steps)).all()
-        return [self.farm(farm_id) for farm_id in ids if among is None or farm_id in among]
 
     def forget_deleted(self) -> set[int]:
         """Drop the handles of farms that no longer exist; return the ids of those that do."""

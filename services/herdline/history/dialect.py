@@ -2,24 +2,29 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
     Connection,
+    Dialect,
     Engine,
     Table,
-    any_,
+    Text,
+    TypeDecorator,
     bindparam,
     create_engine,
     event,
-    func,
     make_url,
-    select,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import ColumnElement
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy.types import TypeEngine
 
 ColumnLists = Mapping[str, Sequence[Any]]
 
@@ -49,11 +54,37 @@ def begin(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN")
 
 
-def among(connection: Connection, column: ColumnElement[Any], values: list[Any]) -> ColumnElement[bool]:
-    """`column IN values`, as one parameter however long the list."""
-    if is_sqlite(connection):
-        return column.in_(select(func.json_each(json.dumps(values)).table_valued("value")))
-    return column == any_(bindparam(None, values, ARRAY(column.type)))
+def among(column: ColumnElement[Any], values: list[Any] | str) -> ColumnElement[bool]:
+    """`column IN values`, as one parameter however long the list. A text names a list that is given later."""
+    name, given = (values, None) if isinstance(values, str) else (None, values)
+    return _Among(column, bindparam(name, given, _List(column.type)))
+
+
+class _List(TypeDecorator[list[Any]]):
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, item: TypeEngine[Any]) -> None:
+        super().__init__()
+        self.item = item
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        return Text() if dialect.name == "sqlite" else ARRAY(self.item)
+
+    def process_bind_param(self, value: list[Any] | None, dialect: Dialect) -> Any:
+        return json.dumps(value) if dialect.name == "sqlite" else value
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _among_sql(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, values = (compiler.process(part, **options) for part in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"({column} IN (SELECT value FROM json_each({values})))"
+    return f"({column} = ANY({values}))"
 
 
 def upsert(
@@ -64,29 +95,35 @@ def upsert(
     `shared` is the same in every row and does not count as a difference. With `keep`, a null leaves the
     stored value as it is.
     """
-    names = [*shared, *columns]
+    statement = _upsert_sql(connection.dialect, table, tuple(columns), tuple(shared), keep)
+    if is_sqlite(connection):
+        rows = list(zip(*map(repeat, shared.values()), *columns.values(), strict=False))
+        return connection.exec_driver_sql(statement, rows).rowcount if rows else 0
+    return connection.exec_driver_sql(statement, (*shared.values(), *map(list, columns.values()))).rowcount
+
+
+@lru_cache(1024)
+def _upsert_sql(
+    dialect: Dialect, table: Table, columns: tuple[str, ...], shared: tuple[str, ...], keep: bool
+) -> str:
+    names, sqlite = [*shared, *columns], dialect.name == "sqlite"
     keys = [column.name for column in table.primary_key]
     new = {
         name: f'COALESCE(excluded."{name}", t."{name}")' if keep else f'excluded."{name}"'
         for name in names
         if name not in keys
     }
-    differs_from = "IS NOT" if is_sqlite(connection) else "IS DISTINCT FROM"
+    differs_from = "IS NOT" if sqlite else "IS DISTINCT FROM"
     differs = " OR ".join(
         f'{value} {differs_from} t."{name}"' for name, value in new.items() if name in columns
     )
     updates = ", ".join(f'"{name}" = {value}' for name, value in new.items())
     action = f"DO UPDATE SET {updates} WHERE {differs}" if differs else "DO NOTHING"
+    if sqlite:
+        rows = f"VALUES ({', '.join('?' * len(names))})"
+    else:
+        types = {name: table.c[name].type.compile(dialect) for name in names}
+        constants = "".join(f"%s::{types[name]}, " for name in shared)
+        rows = f"SELECT {constants}* FROM unnest({', '.join(f'%b::{types[name]}[]' for name in columns)})"
     quoted = ", ".join(f'"{name}"' for name in names)
-    statement = f"INSERT INTO {table.name} AS t ({quoted}) {{}} ON CONFLICT ({', '.join(keys)}) {action}"
-    if is_sqlite(connection):
-        rows = list(zip(*map(repeat, shared.values()), *columns.values(), strict=False))
-        values = f"VALUES ({', '.join('?' * len(names))})"
-        return connection.exec_driver_sql(statement.format(values), rows).rowcount if rows else 0
-    types = {name: table.c[name].type.compile(connection.dialect) for name in names}
-    constants = "".join(f"%s::{types[name]}, " for name in shared)
-    arrays = ", ".join(f"%b::{types[name]}[]" for name in columns)
-    parameters = (*shared.values(), *map(list, columns.values()))
-    return connection.exec_driver_sql(
-        statement.format(f"SELECT {constants}* FROM unnest({arrays})"), parameters
-    ).rowcount
+    return f"INSERT INTO {table.name} AS t ({quoted}) {rows} ON CONFLICT ({', '.join(keys)}) {action}"

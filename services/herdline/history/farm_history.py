@@ -1,16 +1,16 @@
 """The handle through which one farm's rows, and no other's, are reached."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
-from sqlalchemy import Connection, Delete, Engine, Select, Table, Update, bindparam, exc, select
+from sqlalchemy import Connection, Delete, Engine, Integer, Select, Table, Update, bindparam, exc, select
 from sqlalchemy.sql import ColumnElement
 
 from herdline.domain.errors import NotFoundError, UnavailableError
@@ -19,9 +19,11 @@ from herdline.domain.herd import Herd
 from herdline.history import dialect, schema
 from herdline.runtime.clock import Clock
 
-_STATE = select(schema.farms.c.state).where(schema.farms.c.id == bindparam("farm"))
+_FARM = bindparam("farm", type_=Integer)
+_STATE = select(schema.farms.c.state).where(schema.farms.c.id == _FARM)
 _LOCKED_STATE = _STATE.with_for_update()
-_SAVE_STATE = schema.farms.update().where(schema.farms.c.id == bindparam("farm"))
+_SAVE_STATE = schema.farms.update().where(schema.farms.c.id == _FARM)
+_insert = cache(Table.insert)
 _POLARS_TYPES = {int: pl.Int64, float: pl.Float64, str: pl.String, bytes: pl.Binary, bool: pl.Boolean}
 
 
@@ -45,6 +47,11 @@ class FarmState:
     scored_sequence: int = 0
     """Acceleration up to here in the log has its behavior. The rest, up to `signal_sequence`, is due."""
     scored_until_us: int = 0
+
+
+def own(table: Table) -> ColumnElement[bool]:
+    """For a statement that is built once, since building costs more than running: the rows of the farm that runs it."""
+    return table.c.farm_id == _FARM
 
 
 @contextmanager
@@ -92,6 +99,8 @@ class FarmHistory:
                 connection.execute(
                     _SAVE_STATE, {"farm": self.farm.id, "state": vars(tx.state), "signal_due": due}
                 )
+        for callback in tx.on_commit:
+            callback()
 
 
 class Tx:
@@ -100,6 +109,7 @@ class Tx:
     def __init__(self, history: FarmHistory, connection: Connection, state_query: Select[Any]) -> None:
         self.history, self.farm, self.connection = history, history.farm, connection
         self.now_us = history.clock()
+        self.on_commit: list[Callable[[], None]] = []
         self._state_query = state_query
 
     @cached_property
@@ -129,7 +139,7 @@ class Tx:
         return table.delete().where(table.c.farm_id == self.farm.id)
 
     def insert(self, table: Table, **row: Any) -> None:
-        self.connection.execute(table.insert(), {**row, "farm_id": self.farm.id})
+        self.connection.execute(_insert(table), {**row, "farm_id": self.farm.id})
 
     def upsert(
         self, table: Table, rows: pl.DataFrame | Mapping[str, Any], keep: bool = False, **shared: Any
@@ -140,14 +150,14 @@ class Tx:
         return dialect.upsert(self.connection, table, lists, {"farm_id": self.farm.id, **shared}, keep)
 
     def among(self, column: ColumnElement[Any], values: ArrayLike) -> ColumnElement[bool]:
-        return dialect.among(self.connection, column, np.asarray(values).tolist())
+        return dialect.among(column, np.asarray(values).tolist())
 
-    def run(self, statement: Any) -> Any:
-        return self.connection.execute(statement)
+    def run(self, statement: Any, **given: Any) -> Any:
+        return self.connection.execute(statement, {**given, "farm": self.farm.id} if given else None)
 
-    def tuples(self, query: Select[Any]) -> list[tuple[Any, ...]]:
+    def tuples(self, query: Select[Any], **given: Any) -> list[tuple[Any, ...]]:
         """Rows straight from the driver, which is several times quicker. Not for JSON or booleans."""
-        with self.connection.execute(query) as result:
+        with self.connection.execute(query, {**given, "farm": self.farm.id}) as result:
             return result.cursor.fetchall()  # type: ignore[return-value]
 
     def frame(self, query: Select[Any]) -> pl.DataFrame:

@@ -3,11 +3,15 @@
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from sqlalchemy import Select, case, func
+from sqlalchemy import BigInteger, Select, bindparam, case, func, select
 
 from herdline.domain.time import FOREVER_US, Ints
-from herdline.history.farm_history import Tx
+from herdline.history.dialect import among
+from herdline.history.farm_history import Tx, own
 from herdline.history.schema import marks
+
+LIVE_US = 0
+"""The `ready_us` of what a reading has just closed, which puts it before all else."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Marks:
     due_us: Ints
     """The earliest change that is not yet published."""
     ready_us: Ints
-    """When it can be worked on. Live readings have 0, which puts them first."""
+    """When it can be worked on."""
     stamp: Ints
     """Rises with each change, so that work on older inputs does not clear the mark."""
 
@@ -42,31 +46,40 @@ _OPTIONAL = ("due_us", "ready_us")
 _COLUMNS = [func.coalesce(marks.c[n], FOREVER_US) if n in _OPTIONAL else marks.c[n] for n in _NAMES]
 
 
-def _fetch(tx: Tx, query: Select) -> Marks:
-    return Marks(*np.array(tx.tuples(query), np.int64).reshape(-1, len(_NAMES)).T)
+_c = marks.c
+_BY_US, _START_US, _END_US = (bindparam(name, type_=BigInteger) for name in ("by_us", "start_us", "end_us"))
+_JOB = own(marks) & (_c.job == bindparam("of_job"))
+_OF = select(*_COLUMNS).where(_JOB, among(_c.subject_id, "ids"))
+_READY = select(*_COLUMNS).where(_JOB, _c.ready_us <= _BY_US).order_by(_c.ready_us).limit(bindparam("most"))
+_REOPEN = (
+    marks.update()
+    .where(_JOB, _c.published_us >= _START_US, _c.published_us < _END_US)
+    .values(
+        due_us=case((_c.due_us < _c.published_us, _c.due_us), else_=_c.published_us),
+        ready_us=case((_c.ready_us < _BY_US, _c.ready_us), else_=_BY_US),
+        stamp=_c.stamp + 1,
+    )
+)
+
+
+def _fetch(tx: Tx, query: Select, **given: object) -> Marks:
+    return Marks(*np.array(tx.tuples(query, **given), np.int64).reshape(-1, len(_NAMES)).T)
 
 
 def of(tx: Tx, job: str, ids: Ints) -> Marks:
     """The marks of these sorted, distinct subjects; blank for one that has none yet."""
-    found = _fetch(
-        tx, tx.select(marks, *_COLUMNS).where(marks.c.job == job, tx.among(marks.c.subject_id, ids))
-    )
+    found = _fetch(tx, _OF, of_job=job, ids=ids.tolist())
+    if len(found) == len(ids):
+        return found[np.argsort(found.subject_id)]
     columns = {name: np.full(len(ids), FOREVER_US if name in _OPTIONAL else 0) for name in _NAMES}
     for name, column in columns.items():
         column[np.searchsorted(ids, found.subject_id)] = getattr(found, name)
     return replace(Marks(**columns), subject_id=ids)
 
 
-def ready_jobs(tx: Tx) -> list[tuple[str, int]]:
-    """Each job with something ready, and since when; the most urgent first."""
-    since = func.min(marks.c.ready_us)
-    query = tx.select(marks, "job", since).where(marks.c.ready_us <= tx.now_us).group_by("job")
-    return tx.tuples(query.order_by(since, "job"))
-
-
-def ready(tx: Tx, job: str, limit: int) -> Marks:
-    query = tx.select(marks, *_COLUMNS).where(marks.c.job == job, marks.c.ready_us <= tx.now_us)
-    found = _fetch(tx, query.order_by("ready_us", "subject_id").limit(limit))
+def ready(tx: Tx, job: str, by_us: int, most: int) -> Marks:
+    """Those that have been ready for longest, of the marks that were by a time."""
+    found = _fetch(tx, _READY, of_job=job, by_us=by_us, most=most)
     return found[np.argsort(found.subject_id)]
 
 
@@ -93,15 +106,7 @@ def unchanged(tx: Tx, job: str, taken: Marks) -> np.ndarray:
 
 def reopen(tx: Tx, job: str, ready_us: int, start_us: int = 1, end_us: int = FOREVER_US) -> None:
     """Make the newest step due again for every subject whose newest step starts in this range."""
-    c = marks.c
-    query = tx.update(marks).where(c.job == job, c.published_us >= max(start_us, 1), c.published_us < end_us)
-    tx.run(
-        query.values(
-            due_us=case((c.due_us < c.published_us, c.due_us), else_=c.published_us),
-            ready_us=case((c.ready_us < ready_us, c.ready_us), else_=ready_us),
-            stamp=c.stamp + 1,
-        )
-    )
+    tx.run(_REOPEN, of_job=job, by_us=ready_us, start_us=max(start_us, 1), end_us=end_us)
 
 
 def hasten(tx: Tx, before_us: int) -> int:

@@ -3,17 +3,32 @@
 from collections import defaultdict
 
 import numpy as np
-from sqlalchemy import Select, func
+from sqlalchemy import Select, bindparam, func, select
 
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
-from herdline.domain.predictions import Behaviors, Predictions, Second
+from herdline.domain.predictions import Behaviors, ModelVersion, Predictions, Second
 from herdline.domain.records import Records, Spans, runs
 from herdline.domain.time import FOREVER_US, Ints, pair_key
 from herdline.history import herds, versions
-from herdline.history.farm_history import Tx
+from herdline.history.dialect import among
+from herdline.history.farm_history import Tx, own
 from herdline.history.schema import predictions as table
 from herdline.history.tracks import BEHAVIOR
+
+_c = table.c
+_WITHIN = select(_c.subject_id, _c.time_us).where(
+    own(table),
+    _c.family == bindparam("family"),
+    among(_c.subject_id, "ids"),
+    _c.time_us >= bindparam("start_us"),
+    _c.time_us < bindparam("end_us"),
+)
+_FIRST = func.coalesce(_c.first_version, _c.version), func.coalesce(_c.first_data, _c.data)
+_LATEST = _WITHIN.add_columns(_c.version, _c.data).order_by(_c.subject_id, _c.time_us)
+_FIRST_ISSUED = _WITHIN.add_columns(*_FIRST).order_by(_c.subject_id, _c.time_us)
+_BOTH = _LATEST.add_columns(*_FIRST)
+_ORIGINS = _WITHIN.with_only_columns(_c.time_us).order_by(_c.time_us).limit(bindparam("most"))
 
 
 def differing(tx: Tx, new: Predictions) -> Predictions:
@@ -26,31 +41,27 @@ def differing(tx: Tx, new: Predictions) -> Predictions:
 
 def save(tx: Tx, new: Predictions) -> None:
     """Store answers. Where one replaces another, the one first issued is kept too: accuracy is judged on it."""
-    stored = _stored(tx, new)
-    first = [
-        stored.get(key, (None,) * 4)[2:]
-        for key in zip(new.subject_id.tolist(), new.origin_us.tolist(), strict=True)
-    ]
-    rows = {
-        "subject_id": new.subject_id,
-        "time_us": new.origin_us,
-        "version": [new.model.key.version] * len(new),
-        "data": _pack(new),
-        "first_version": [version for version, _ in first],
-        "first_data": [data for _, data in first],
-    }
-    tx.upsert(table, rows, family=new.model.key.family, issued_us=tx.now_us)
+    if not len(new):
+        return
+    stored, version, rows = _stored(tx, new), new.model.key.version, []
+    for key, data in zip(
+        zip(new.subject_id.tolist(), new.origin_us.tolist(), strict=True), _pack(new), strict=True
+    ):
+        if (before := stored.get(key, (None,) * 4))[:2] != (version, data):
+            rows.append((*key, version, data, *before[2:]))
+    if rows:
+        names = ("subject_id", "time_us", "version", "data", "first_version", "first_data")
+        columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+        tx.upsert(table, columns, family=new.model.key.family, issued_us=tx.now_us)
 
 
 def read(
     tx: Tx, family: str, ids: Ints, start_us: int = 0, end_us: int = FOREVER_US, first_issued: bool = False
 ) -> list[Predictions]:
     """The answers whose origin is in a range, grouped by the model that gave them."""
-    c = table.c
-    columns = _FIRST if first_issued else (c.version, c.data)
-    query = _within(tx, family, ids, start_us, end_us, *columns).order_by("subject_id", "time_us")
+    query = _FIRST_ISSUED if first_issued else _LATEST
     by_version = defaultdict(list)
-    for subject_id, time_us, version, data in tx.tuples(query):
+    for subject_id, time_us, version, data in _within(tx, query, family, ids, start_us, end_us):
         by_version[version].append((subject_id, time_us, data))
     found = []
     for version, rows in sorted(by_version.items()):
@@ -64,30 +75,19 @@ def read(
 
 def origins(tx: Tx, family: str, ids: Ints, start_us: int, end_us: int, limit: int) -> Ints:
     """The origins of the earliest answers in a range, one an answer."""
-    query = _within(tx, family, ids, start_us, end_us).order_by("time_us").limit(limit)
-    return np.array([time_us for _, time_us in tx.tuples(query)], np.int64)
+    return np.array(_within(tx, _ORIGINS, family, ids, start_us, end_us, most=limit), np.int64).ravel()
 
 
-_FIRST = (
-    func.coalesce(table.c.first_version, table.c.version),
-    func.coalesce(table.c.first_data, table.c.data),
-)
-
-
-def _within(tx: Tx, family: str, ids: Ints, start_us: int, end_us: int, *columns: object) -> Select:
-    c = table.c
-    query = tx.select(table, "subject_id", "time_us", *columns)  # type: ignore[arg-type]
-    return query.where(
-        c.family == family, tx.among(c.subject_id, ids), c.time_us >= start_us, c.time_us < end_us
-    )
+def _within(
+    tx: Tx, query: Select, family: str, ids: Ints, start_us: int, end_us: int, **more: int
+) -> list[tuple]:
+    return tx.tuples(query, family=family, ids=ids.tolist(), start_us=start_us, end_us=end_us, **more)
 
 
 def _stored(tx: Tx, new: Predictions) -> dict[tuple[int, int], tuple]:
     start_us, end_us = int(new.origin_us.min(initial=FOREVER_US)), int(new.origin_us.max(initial=0)) + 1
-    query = _within(
-        tx, new.model.key.family, np.unique(new.subject_id), start_us, end_us, "version", "data", *_FIRST
-    )
-    return {row[:2]: row[2:] for row in tx.tuples(query)}
+    rows = _within(tx, _BOTH, new.model.key.family, np.unique(new.subject_id), start_us, end_us)
+    return {row[:2]: row[2:] for row in rows}
 
 
 def _pack(predictions: Predictions) -> list[bytes]:
@@ -95,15 +95,19 @@ def _pack(predictions: Predictions) -> list[bytes]:
 
 
 def resolve(tx: Tx, herd: Herd, seconds: Records, ids: Ints | None = None) -> Behaviors:
+    used = np.unique(seconds.values[:, Second.VERSION]).tolist()
+    return by_animal(herd, seconds, {version: versions.get(tx, "behavior", version) for version in used}, ids)
+
+
+def by_animal(
+    herd: Herd, seconds: Records, models: dict[int, ModelVersion], ids: Ints | None = None
+) -> Behaviors:
     """Sources' seconds as animals'. An unassigned device's wait; an animal with two collars counts once."""
     animal = herd.subject_of(seconds.source, seconds.time_us)
     rows = np.flatnonzero(animal > 0 if ids is None else np.isin(animal, ids))
     rows = rows[np.lexsort((herd.source_rank[seconds.source[rows]], animal[rows], seconds.time_us[rows]))]
     rows = rows[runs(pair_key(animal[rows], seconds.time_us[rows]))[0]]
-    values = seconds.values[rows]
-    used = np.unique(values[:, Second.VERSION]).tolist()
-    models = {version: versions.get(tx, "behavior", version) for version in used}
-    return Behaviors(models, animal[rows], seconds.time_us[rows], values)
+    return Behaviors(models, animal[rows], seconds.time_us[rows], seconds.values[rows])
 
 
 def behavior(tx: Tx, ids: Ints | None, start_us: int, end_us: int) -> Behaviors:
@@ -131,5 +135,5 @@ def latest_behavior(tx: Tx, ids: Ints) -> Behaviors:
         *(np.concatenate([getattr(p, name) for p in parts]) for name in ("source", "time_us", "values"))
     )
     found = resolve(tx, herd, joined, ids)
-    by_animal = np.argsort(found.animal_id, kind="stable")
-    return found[by_animal[runs(found.animal_id[by_animal])[1] - 1]]
+    order = np.argsort(found.animal_id, kind="stable")
+    return found[order[runs(found.animal_id[order])[1] - 1]]

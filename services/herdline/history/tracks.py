@@ -5,16 +5,15 @@ whole batch, and `compact` later regroups the log into segments of one source ea
 find. A read joins both, the log winning.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
-from sqlalchemy import ColumnElement, Select, Table, func, select, tuple_
+from sqlalchemy import BigInteger, Select, bindparam, func, select, tuple_
 
 from herdline.domain.records import SAME_INSTANT_MS, Records, Spans, merge, runs
 from herdline.domain.time import FOREVER_US, MINUTE_US, Ints, pair_key
-from herdline.history.farm_history import Tx
+from herdline.history.dialect import among
+from herdline.history.farm_history import FarmHistory, Tx, own
 from herdline.history.schema import sources as source_table
 from herdline.history.schema import track_log as log
 from herdline.history.schema import track_segments
@@ -24,16 +23,54 @@ SEGMENT_US = 10 * MINUTE_US
 """No segment crosses a multiple of this, which bounds every search."""
 RECORDS_PER_PASS = 1_000_000
 _NEAR_US = (SAME_INSTANT_MS + 1) * 1000
+_LAST = 2**62
+_PAGES = ((0, 2), (2, 14), (16, _LAST))
+"""A live collar's newest record is in one of the log's last rows."""
+
+_START_US, _END_US = (bindparam(name, type_=BigInteger) for name in ("start_us", "end_us"))
+_IN_LOG = own(log) & (log.c.track == bindparam("track"))
+_LOGGED = (
+    select(log.c.data)
+    .where(
+        _IN_LOG, log.c.time_us < _END_US, log.c.last_us >= _START_US, log.c.sequence <= bindparam("through")
+    )
+    .order_by(log.c.sequence)
+)
+_NEWEST = (
+    select(log.c.last_us, log.c.data)
+    .where(_IN_LOG, log.c.time_us < _END_US)
+    .order_by(log.c.last_us.desc(), log.c.sequence.desc())
+    .offset(bindparam("skipped", type_=BigInteger))
+    .limit(bindparam("most", type_=BigInteger))
+)
+_earlier = func.sum(log.c.records).over(order_by=log.c.sequence) - log.c.records
+_first = (
+    select(log.c.sequence, log.c.data, _earlier.label("earlier"))
+    .where(_IN_LOG, log.c.sequence > bindparam("after"), log.c.sequence <= bindparam("through"))
+    .order_by(log.c.sequence)
+    .limit(5000)
+    .subquery()
+)
+_OLDEST = (
+    select(_first.c.sequence, _first.c.data).where(_first.c.earlier < RECORDS_PER_PASS).order_by("sequence")
+)
 
 
-@dataclass(frozen=True)
 class Track:
-    name: str
-    channels: int
-
-    @property
-    def segments(self) -> Table:
-        return track_segments[self.name]
+    def __init__(self, name: str, channels: int) -> None:
+        self.name, self.channels, self.segments = name, channels, track_segments[name]
+        c = self.segments.c
+        before = own(self.segments) & (c.time_us < _END_US)
+        near = select(c.source_id).where(
+            before, among(c.source_id, "sources"), c.time_us >= bindparam("from_us"), c.last_us >= _START_US
+        )
+        self._settled = near.with_only_columns(c.data).order_by(c.source_id, c.time_us)
+        self._extents = near.add_columns(c.time_us, c.last_us)
+        self._buckets = near.add_columns(c.time_us // SEGMENT_US).distinct()
+        last = select(c.data).where(before, c.source_id == source_table.c.id, c.time_us > _START_US)
+        self._last_settled = select(last.order_by(c.time_us.desc()).limit(1).scalar_subquery()).where(
+            own(source_table), among(source_table.c.id, "sources")
+        )
 
     def append(self, tx: Tx, records: Records) -> int:
         """Log merged records; return the row's sequence number."""
@@ -46,12 +83,7 @@ class Track:
 
     def logged(self, tx: Tx, after: int, through: int) -> tuple[Records, int]:
         """The oldest stretch of the log in this range, of a bounded size, and the last number in it."""
-        own = (log.c.track == self.name) & (log.c.sequence > after) & (log.c.sequence <= through)
-        earlier = func.sum(log.c.records).over(order_by=log.c.sequence) - log.c.records
-        rows = tx.select(log, "sequence", "data", earlier.label("earlier")).where(own).order_by("sequence")
-        first = rows.limit(5000).subquery()
-        query = select(first.c.sequence, first.c.data).where(first.c.earlier < RECORDS_PER_PASS)
-        found = tx.tuples(query.order_by("sequence"))
+        found = tx.tuples(_OLDEST, track=self.name, after=after, through=through)
         return self._merge([decode(data) for _, data in found]), found[-1][0] if found else after
 
     def read(self, tx: Tx, spans: Spans, through: int | None = None) -> Records:
@@ -59,11 +91,12 @@ class Track:
         parts = []
         for cluster in spans.clusters():
             start_us, end_us = int(cluster.start_us.min()), int(cluster.end_us.max())
-            query = tx.select(log, "data").where(log.c.track == self.name)
-            query = query.where(log.c.time_us < end_us, log.c.last_us >= start_us).order_by("sequence")
+            times = {"start_us": start_us, "end_us": end_us}
             # The log is read first, so that a compaction between the two queries hides nothing.
-            logged = tx.tuples(query if through is None else query.where(log.c.sequence <= through))
-            settled = tx.tuples(self._near(tx, cluster, "data").order_by("source_id", "time_us"))
+            logged = tx.tuples(
+                _LOGGED, track=self.name, through=_LAST if through is None else through, **times
+            )
+            settled = self._near(tx, cluster, self._settled)
             wanted = np.bincount(cluster.source, minlength=cluster.source.max() + 2) > 0
             decoded = (decode(data) for (data,) in logged)
             fresh = (records[wanted.take(records.source, mode="clip")] for records in decoded)
@@ -85,21 +118,15 @@ class Track:
             newest_us[records.source] = records.time_us
             parts.append(records)
 
-        query = tx.select(log, "last_us", "data").where(log.c.track == self.name, log.c.time_us < before_us)
-        query = query.order_by(log.c.last_us.desc(), log.c.sequence.desc())
-        for page in (query.limit(16), query.offset(16)):
-            rows = tx.tuples(page)
+        for skipped, most in _PAGES:
+            rows = tx.tuples(_NEWEST, track=self.name, end_us=before_us, skipped=skipped, most=most)
             for last_us, data in rows:
                 if last_us > newest_us.min():
                     take(data)
-            if len(rows) < 16 or rows[-1][0] <= newest_us.min():
+            if len(rows) < most or rows[-1][0] <= newest_us.min():
                 break
-        c = self.segments.c
-        own = tx.select(self.segments, "data").where(c.source_id == source_table.c.id, c.time_us < before_us)
-        own = own.where(c.time_us > int(newest_us.min()) - SEGMENT_US).order_by(c.time_us.desc()).limit(1)
-        for (data,) in tx.tuples(
-            tx.select(source_table, own.scalar_subquery()).where(tx.among(source_table.c.id, sources))
-        ):
+        times = {"start_us": int(newest_us.min()) - SEGMENT_US, "end_us": before_us}
+        for (data,) in tx.tuples(self._last_settled, sources=sources.tolist(), **times):
             if data is not None:
                 take(data)
         found = self._merge(parts)
@@ -107,67 +134,70 @@ class Track:
 
     def stretches(self, tx: Tx, sources: Ints, start_us: int = 0, end_us: int = FOREVER_US) -> Spans:
         """The ten-minute stretches in which each source has records, cut to a range; sorted, and cheap."""
-        query = tx.select(log, "data").where(log.c.track == self.name, log.c.time_us < end_us)
         keys = []
-        for (data,) in tx.tuples(query.where(log.c.last_us >= start_us)):
+        for (data,) in tx.tuples(_LOGGED, track=self.name, through=_LAST, start_us=start_us, end_us=end_us):
             records = decode(data)
             key = pair_key(records.source, records.time_us // SEGMENT_US * SEGMENT_US)
             keys.append(key[runs(key)[0]])
-        bucket = self.segments.c.time_us // SEGMENT_US
-        query = self._near(tx, Spans.between(sources, start_us, end_us), "source_id", bucket.label("bucket"))
-        settled = np.array(tx.tuples(query.distinct()), np.int64).reshape(-1, 2)
+        buckets = self._near(tx, Spans.between(sources, start_us, end_us), self._buckets)
+        settled = np.array(buckets, np.int64).reshape(-1, 2)
         key = np.unique(np.concatenate([pair_key(settled[:, 0], settled[:, 1] * SEGMENT_US), *keys]))
         first_us = (key & (1 << 42) - 1) * 1000
         found = Spans(key >> 42, first_us.clip(start_us), (first_us + SEGMENT_US).clip(max=end_us))
         return found[np.isin(found.source, sources) & (found.start_us < found.end_us)]
 
-    def compact(self, tx: Tx, through: int) -> bool:
-        """Move the oldest of the log, up to `through`, into segments; say whether more remains."""
-        records, last = self.logged(tx, 0, through)
-        if not len(records):
+    def compact(self, farm: FarmHistory, through: int) -> bool:
+        """Move the oldest of the log, up to `through`, into segments; say whether more remains.
+
+        Most of the work comes before the farm's lock, for which its live readings would wait.
+        """
+        with farm.read() as tx:
+            found = tx.tuples(_OLDEST, track=self.name, after=0, through=through)
+        if not found:
             return False
-        records = merge([self._take_overlapping(tx, Spans.of(records, SEGMENT_US)), records])
-        first, stop = runs(pair_key(records.source, records.time_us // SEGMENT_US * SEGMENT_US))
-        rows = {
-            "source_id": records.source[first],
-            "time_us": records.time_us[first],
-            "last_us": records.time_us[stop - 1],
-            "data": [encode(records[a:b]) for a, b in zip(first.tolist(), stop.tolist(), strict=True)],
-        }
-        tx.upsert(self.segments, rows, arrived_us=tx.now_us)
-        own = log.c.track == self.name
-        tx.run(tx.delete(log).where(own, log.c.sequence <= last))
-        more = tx.select(log, "sequence").where(own, log.c.sequence <= through).limit(1)
-        return tx.run(more).scalar() is not None
+        records = self._merge([decode(data) for _, data in found])
+        rows, spans, own_track = _segments(records), Spans.of(records, SEGMENT_US), log.c.track == self.name
+        with farm.write() as tx:
+            moved = own_track & (log.c.sequence <= found[-1][0])
+            if tx.run(tx.select(log, func.count()).where(moved)).scalar() == len(found):
+                if len(older := self._take_overlapping(tx, spans)):
+                    rows = _segments(merge([older, records]))
+                tx.upsert(self.segments, rows, arrived_us=tx.now_us)
+                tx.run(tx.delete(log).where(moved))
+            more = tx.select(log, "sequence").where(own_track, log.c.sequence <= through).limit(1)
+            return tx.run(more).scalar() is not None
 
     def _take_overlapping(self, tx: Tx, spans: Spans) -> Records:
         spans = Spans(spans.source, spans.start_us - _NEAR_US, spans.end_us + _NEAR_US)
         c, parts = self.segments.c, []
         for cluster in spans.clusters():
-            near = tx.frame(self._near(tx, cluster, "source_id", "time_us", "last_us"))
-            met = near.filter(pl.Series(cluster.overlap(*near.to_numpy().T), dtype=pl.Boolean))
-            for some in met.drop("last_us").iter_slices(500):
-                keys = tuple_(c.source_id, c.time_us).in_(some.rows())
-                bounds = (
-                    tx.among(c.source_id, some["source_id"]),
-                    c.time_us.between(*some["time_us"].sort()[[0, -1]]),
-                )
+            near = np.array(self._near(tx, cluster, self._extents), np.int64).reshape(-1, 3)
+            met = near[cluster.overlap(*near.T), :2]
+            for some in (met[first : first + 500] for first in range(0, len(met), 500)):
+                keys = tuple_(c.source_id, c.time_us).in_(list(map(tuple, some.tolist())))
+                first_us, last_us = int(some[:, 1].min()), int(some[:, 1].max())
+                bounds = tx.among(c.source_id, some[:, 0]), c.time_us.between(first_us, last_us)
                 taken = tx.run(tx.delete(self.segments).where(*bounds, keys).returning(c.data))
                 parts += [decode(data) for data in taken.scalars()]
         return self._merge(parts)
 
-    def _near(self, tx: Tx, spans: Spans, *columns: str | ColumnElement[Any]) -> Select[Any]:
-        c = self.segments.c
+    def _near(self, tx: Tx, spans: Spans, query: Select[Any]) -> list[tuple[Any, ...]]:
         start_us, end_us = int(spans.start_us.min(initial=FOREVER_US)), int(spans.end_us.max(initial=0))
-        return tx.select(self.segments, *columns).where(
-            tx.among(c.source_id, np.unique(spans.source)),
-            c.time_us >= start_us // SEGMENT_US * SEGMENT_US,
-            c.time_us < end_us,
-            c.last_us >= start_us,
-        )
+        times = {"from_us": start_us // SEGMENT_US * SEGMENT_US, "start_us": start_us, "end_us": end_us}
+        return tx.tuples(query, sources=np.unique(spans.source).tolist(), **times)
 
     def _merge(self, parts: list[Records]) -> Records:
         return merge([Records.empty(self.channels), *parts])
+
+
+def _segments(records: Records) -> dict[str, Any]:
+    first, stop = runs(pair_key(records.source, records.time_us // SEGMENT_US * SEGMENT_US))
+    return {
+        "source_id": records.source[first],
+        "time_us": records.time_us[first],
+        "last_us": records.time_us[stop - 1],
+        "data": [encode(records[a:b]) for a, b in zip(first.tolist(), stop.tolist(), strict=True)],
+    }
 
 
 ACCELERATION = Track("acceleration", 3)

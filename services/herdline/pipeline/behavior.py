@@ -13,7 +13,9 @@ from herdline.domain.time import FOREVER_US, SECOND_US, Grid, Steps
 from herdline.features import motion
 from herdline.history import herds, marks, predictions
 from herdline.history.farm_history import Tx
+from herdline.history.marks import Marks
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.history.work import RESCORE
 from herdline.models.families.behavior import FAMILY
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline import budgets
@@ -23,8 +25,6 @@ from herdline.pipeline.recent_motion import CONTEXT_US, Seconds
 from herdline.pipeline.stretches import take_stretches
 from herdline.pipeline.task import Surroundings
 
-RESCORE = "rescore"
-_RESCORE_SOURCES = 50
 _RESCORE_STRETCHES = 30
 
 
@@ -34,8 +34,8 @@ class _Scoring:
     def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, seconds: Seconds) -> None:
         self._memory, self._around, self._before_us = memory, around, seconds.before_us
         self._scored_sequence = tx.state.scored_sequence
-        model = memory.model(tx, FAMILY)
-        assert model is not None
+        self._herd, model = herds.load(tx), memory.behavior_model(tx)
+        self._models = {model.key.version: model}
         self._version, self._labels = model.key.version, model.manifest.params["labels"]
         self._summaries = seconds.summaries[seconds.rows]
         self._answers = Records.empty(len(Second))
@@ -70,7 +70,9 @@ class _Scoring:
         closed = hour < hours.at(np.maximum(end_us, tx.now_us - self._around.schedule.grace_us))
         matters = closed | (hours.at(self._before_us - SECOND_US) != hour)
         source, time_us = self._answers.source[matters].astype(np.int64), time_us[matters]
-        self._around.schedule.note(tx, budgets.JOB, Grid.HOUR, source, time_us, end_us[matters], time_us)
+        self._around.schedule.note(
+            tx, budgets.JOB, Grid.HOUR, source, time_us, end_us[matters], time_us, live=False
+        )
 
 
 class NewBehavior(_Scoring):
@@ -80,7 +82,7 @@ class NewBehavior(_Scoring):
         state, recent = tx.state, memory.motion
         if recent.sequence != state.scored_sequence:
             recent.reset(state.scored_sequence, state.scored_until_us)
-        new, self._through = ACCELERATION.logged(tx, state.scored_sequence, state.signal_sequence)
+        new, self._through = memory.unscored(tx)
         self._until_us = int(new.time_us.max(initial=0))
         # Until the commit, memory is ahead of history and stands for no point in the log.
         recent.sequence = -1
@@ -90,9 +92,8 @@ class NewBehavior(_Scoring):
     def answer(self, outcomes: Sequence[Outcome]) -> None:
         super().answer(outcomes)
         if self._around.outputs and len(self._answers):
-            with self._memory.history.read() as tx:
-                herd = herds.load(tx)
-                self._around.outputs.behaviors(tx.farm, herd, predictions.resolve(tx, herd, self._answers))
+            told = predictions.by_animal(self._herd, self._answers, self._models)
+            self._around.outputs.behaviors(self._memory.history.farm, self._herd, told)
 
     def commit(self) -> None:
         with self._memory.history.write() as tx:
@@ -107,8 +108,7 @@ class NewBehavior(_Scoring):
 class Rescore(_Scoring):
     """A slice of stored acceleration, answered again by the model that is now live."""
 
-    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings) -> None:
-        taken = marks.ready(tx, RESCORE, _RESCORE_SOURCES)
+    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, taken: Marks) -> None:
         spans, more_us = take_stretches(tx, ACCELERATION, taken, taken.until_us, _RESCORE_STRETCHES)
         self._taken = taken
         self._after = replace(

@@ -12,6 +12,7 @@ from herdline.domain.time import Grid, Steps, pair_key
 from herdline.features.cells import COVERAGE_MIN
 from herdline.history import marks, retention, versions
 from herdline.history.farm_history import Tx
+from herdline.history.marks import Marks
 from herdline.history.tracks import BEHAVIOR
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline import ingest
@@ -20,7 +21,7 @@ from herdline.pipeline.stretches import take_stretches
 from herdline.pipeline.task import Surroundings
 
 JOB = "budgets"
-_HOURS_PER_SLICE = 100
+_HOURS_PER_SLICE = 128
 
 _USUAL_LABELS = {
     "feeding_min": ("grazing", "feeding", "eating", "browsing", "foraging"),
@@ -41,11 +42,11 @@ def indicator_of(label: str, behavior_map: dict[str, str]) -> str:
 class Budgets:
     """The closed hours of some sources."""
 
-    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings) -> None:
+    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, taken: Marks) -> None:
         self._memory, self._schedule = memory, around.schedule
         self.jobs: list[Job] = []
         hours = Steps(Grid.HOUR, tx.farm.timezone)
-        self._taken = marks.ready(tx, JOB, _HOURS_PER_SLICE)
+        self._taken = taken
         first_open = self._schedule.first_open(hours, self._taken, tx.now_us)
         spans, more_us = take_stretches(
             tx, BEHAVIOR, self._taken, hours.start_us(first_open), _HOURS_PER_SLICE, hours

@@ -1,5 +1,7 @@
 """Storing checked readings, with marks for all that they make due, in one transaction."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -29,7 +31,9 @@ def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> No
     if batch.signals:
         samples = merge([_records(tx, signal) for signal in batch.signals])
         for first in range(0, len(samples), RECORDS_PER_PASS):
-            tx.state.signal_sequence = ACCELERATION.append(tx, samples[first : first + RECORDS_PER_PASS])
+            before, some = tx.state.signal_sequence, samples[first : first + RECORDS_PER_PASS]
+            tx.state.signal_sequence = ACCELERATION.append(tx, some)
+            tx.on_commit.append(partial(memory.logged, before, tx.state.signal_sequence, some))
 
 
 def store_table(tx: Tx, memory: FarmMemory, schedule: Schedule, kind: Kind, table: pl.DataFrame) -> None:

@@ -1,43 +1,69 @@
 """What a process remembers of a farm. History is the truth: all of this is dropped when it may be stale."""
 
 import json
+from collections import deque
 
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.kinds import Kind
-from herdline.domain.predictions import ModelVersion
+from herdline.domain.predictions import ModelVersion, Params
+from herdline.domain.records import Records, merge
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.history import reader, versions
 from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.tracks import ACCELERATION
 from herdline.models.bundle import Bundle
+from herdline.models.families.behavior import FAMILY as BEHAVIOR
 from herdline.models.family import Family
+from herdline.pipeline.alerts.watch import Watch
 from herdline.pipeline.recent_motion import RecentMotion
 
 Change = tuple[Kind, Ints, Ints]
 """A kind, and the subject and time of each reading."""
 _WRITES_KEPT = 10_000
+_LOG_ROWS_KEPT, _LOG_ROW_SAMPLES_MAX = 16, 60_000
 
 
 class FarmMemory:
-    """Any thread may call `wrote`; the rest is for the one thread that works off what is due."""
+    """Any thread may call `wrote` and `logged`. Of the rest, each lane has its own."""
 
     def __init__(self, history: FarmHistory) -> None:
         self.history = history
-        self.motion = RecentMotion()
-        self.retry_us = 0
-        """After a failure, nothing is tried before this."""
+        self.motion, self.watch = RecentMotion(), Watch()
+        self.turns: dict[tuple[str, bool], float] = {}
+        """When each job, live or not, last had a slice."""
+        self.compact_at = float("inf")
+        self._logged: deque[tuple[int, int, Records]] = deque(maxlen=_LOG_ROWS_KEPT)
         self._data: FarmData | None = None
-        self._revision = -1
+        self._revision, self._following = -1, False
         self._writes: dict[int, tuple[int, list[Change]]] = {}
         self._baselines: dict[str, ModelVersion] = {}
 
     def wrote(self, before: int, after: int, changes: list[Change]) -> None:
         """This process is taking the farm from one revision to another."""
-        if self._data is not None and len(self._writes) < _WRITES_KEPT:
+        if self._following and len(self._writes) < _WRITES_KEPT:
             self._writes[after] = (before, changes)
+
+    def logged(self, before: int, after: int, samples: Records) -> None:
+        """This process has committed the row of acceleration that follows `before` in the log."""
+        if len(samples) <= _LOG_ROW_SAMPLES_MAX:
+            self._logged.append((before, after, samples))
+
+    def unscored(self, tx: Tx) -> tuple[Records, int]:
+        """The oldest acceleration that has no behavior, and its last number in the log; from memory if it is here."""
+        through, parts = tx.state.scored_sequence, []
+        for before, after, samples in self._logged.copy():
+            if before == through and after <= tx.state.signal_sequence:
+                through, parts = after, [*parts, samples]
+        while self._logged and self._logged[0][1] <= through:
+            self._logged.popleft()
+        if parts:
+            return merge(parts), through
+        return ACCELERATION.logged(tx, tx.state.scored_sequence, tx.state.signal_sequence)
 
     def data(self, tx: Tx) -> FarmData:
         """The farm at its present revision: patched where every write since was ours, else read afresh."""
+        self._following = True
         revision, changes = tx.state.revision, []
         while revision != self._revision and revision in self._writes:
             revision, more = self._writes[revision]
@@ -46,7 +72,7 @@ class FarmMemory:
             del self._writes[seen]
         data, self._data = self._data, None
         if data is None or revision != self._revision or not _same_shape(data, tx):
-            data = reader.farm_data(tx)
+            data, self.watch = reader.farm_data(tx), Watch()
         else:
             for change in changes:
                 data.changed(*change)
@@ -61,6 +87,13 @@ class FarmMemory:
             params = family.baseline_params(self.data(tx))
         except NotEnoughDataError:
             return None
+        return self._baseline(family, params)
+
+    def behavior_model(self, tx: Tx) -> ModelVersion:
+        """Its baseline needs none of the other lane's data."""
+        return versions.live(tx, BEHAVIOR.name) or self._baseline(BEHAVIOR, BEHAVIOR.baseline_params(None))
+
+    def _baseline(self, family: Family, params: Params) -> ModelVersion:
         key = json.dumps([family.name, params])
         if key not in self._baselines:
             bundle = Bundle(family.manifest(family.baseline, params))

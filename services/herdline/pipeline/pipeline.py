@@ -1,10 +1,15 @@
-"""The pipeline's two verbs: take readings in, and work off what they made due."""
+"""The pipeline's two verbs: take readings in, and work off what they made due.
+
+The work has two lanes, which a server runs on a thread each. One turns acceleration into behavior. The other
+does all else, so that nothing there, however long, holds up a collar's second.
+"""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from herdline.domain import kinds
 from herdline.domain.errors import HerdlineError
@@ -16,13 +21,15 @@ from herdline.history import marks
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
-from herdline.models.runner import Job, Outcome, Runner, rows_in
+from herdline.history.work import RESCORE, SIGNAL, Due, behavior_due, others_due
+from herdline.models.runner import Runner
 from herdline.pipeline import identities, ingest
 from herdline.pipeline.alerts.due import JOBS as ALERT_JOBS
 from herdline.pipeline.alerts.task import Alerting
-from herdline.pipeline.behavior import RESCORE, NewBehavior, Rescore
+from herdline.pipeline.behavior import NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
 from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.passes import Make, Pass
 from herdline.pipeline.schedule import SETTLE_US
 from herdline.pipeline.steps import ClosedSteps
 from herdline.pipeline.task import Surroundings, Task
@@ -31,29 +38,44 @@ from herdline.runtime import telemetry
 
 log = logging.getLogger(__name__)
 
-SLICE_S = 0.1
-"""How long one pass may gather work other than live behavior."""
-COMPACT_EVERY_S = 60
-_ROWS_PER_CALL = 50_000
+SUBJECTS_PER_SLICE = 256
+_LIVE_SLICE_S, _SLICE_S = 0.3, 0.05
+"""How long one pass may gather steps that readings have just closed, and then whatever else is due."""
+_IDLE_WAIT_S, _STEPS_TICK_S = 0.5, 0.15
+_COMPACT_EVERY_S = 60
+_GIVE_WAY_S = 0.4
+"""The longest that the second lane waits for the first, which is never idle while it catches up."""
 _BACKOFF_US = SECOND_US
+
+
+class _Lane:
+    def __init__(self) -> None:
+        self.news, self.working = threading.Event(), threading.Lock()
+        self.retry_us: dict[int, int] = {}
+        """After a farm's failure, nothing is tried on it before this."""
+
+    def pace(self, work: Callable[[], bool], tick_s: float) -> None:
+        """Do one pass. After one that found nothing, wait for news, and let some gather."""
+        started = time.monotonic()
+        self.news.clear()
+        if not work():
+            self.news.wait(_IDLE_WAIT_S)
+            time.sleep(max(started + tick_s - time.monotonic(), 0))
 
 
 class Pipeline:
     def __init__(self, history: History, runner: Runner, around: Surroundings) -> None:
         self.history, self.runner, self.around = history, runner, around
-        self.wake = threading.Event()
-        """Set when there may be new work."""
+        self._behavior, self._steps = _Lane(), _Lane()
         self._memories: dict[int, FarmMemory] = {}
-        self._turn: dict[int, float] = {}
-        self._compact_at: dict[int, float] = {}
-        self._working = threading.Lock()
+        self._calm = threading.Event()
+        self._calm.set()
         self._trails = Trails(history.clock)
 
     def ingest(self, farm: FarmHistory, readings: Readings) -> None:
         """Store readings durably. Their features and predictions follow from `work`."""
         with farm.write() as tx:
             self.store(tx, readings)
-        self.wake.set()
 
     def store(self, tx: Tx, readings: Readings, arrived_us: int | None = None) -> None:
         with telemetry.stage("store"):
@@ -61,23 +83,63 @@ class Pipeline:
             self._trails.stored(tx, readings, arrived_us)
         if kinds.ANIMALS in readings.tables:
             identities.unite_by_tag(tx, self.around.schedule)
+        for lane, given in ((self._behavior, readings.signals), (self._steps, readings.tables)):
+            if given:
+                tx.on_commit.append(lane.news.set)
+
+    def wake(self) -> None:
+        """Something other than a reading has made work due."""
+        self._behavior.news.set()
+        self._steps.news.set()
+
+    def tend_behavior(self) -> None:
+        """One round of a thread's loop."""
+        self._behavior.pace(self.work_on_behavior, 0)
+
+    def tend_steps(self, farm_ids: Collection[int] | None = None) -> None:
+        """One round of a thread's loop."""
+        self._steps.pace(partial(self.work_on_steps, farm_ids), _STEPS_TICK_S)
 
     def work(self, farm_ids: Collection[int] | None = None) -> bool:
-        """One bounded pass, live behavior first; say whether there was anything to do.
+        """One bounded pass of each lane; say whether there was anything to do.
 
         A farm that fails is logged and tried again later. It holds up no other.
         """
-        with self._working:
-            now_us = self.history.clock()
-            due = (self._memory(farm) for farm in self.history.farms_with_work(farm_ids))
-            memories = [memory for memory in due if memory.retry_us <= now_us]
-            worked = self._pass(memories, self._shrug)
+        return self.work_on_behavior(farm_ids) | self.work_on_steps(farm_ids)
+
+    def work_on_behavior(self, farm_ids: Collection[int] | None = None) -> bool:
+        with self._behavior.working:
+            due = behavior_due(self.history, farm_ids)
+            with self.hurrying():
+                worked = self._behavior_pass(
+                    self._untroubled(self._behavior, due), self._shrugging(self._behavior)
+                )
             self._trails.settle()
+            return worked
+
+    def work_on_steps(self, farm_ids: Collection[int] | None = None) -> bool:
+        with self._steps.working:
+            self._calm.wait(_GIVE_WAY_S)
+            due = self._untroubled(self._steps, others_due(self.history, farm_ids))
+            worked = self._steps_pass(due, self._shrugging(self._steps))
+            if worked:
+                self._trails.settle()
             return worked | self._compact_one()
+
+    @contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """The second lane begins no task during this block, since the two share an interpreter."""
+        calm = self._calm.is_set()
+        self._calm.clear()
+        try:
+            yield
+        finally:
+            if calm:
+                self._calm.set()
 
     def drain(self, farm: FarmHistory, progress: Progress = silent) -> None:
         """Do all that is due on one farm now, raising the first failure."""
-        memory = self._memory(farm)
+        only, raising = [farm.farm.id], Pass(self.runner, self.around.outputs, self._trails, _raise)
         with farm.write() as tx:
             marks.hasten(tx, tx.now_us + SETTLE_US)
             through, started_us = tx.state.signal_sequence, tx.now_us
@@ -87,10 +149,11 @@ class Pipeline:
                 left = marks.count_ready(tx) + max(through - tx.state.scored_sequence, 0)
             most = max(most, left)
             progress("Computing features and predictions", most - left, most)
-            with self._working:
+            with self._behavior.working, self._steps.working:
                 if left:
-                    self._pass([memory], _raise)
-                while self._compact(farm):
+                    self._behavior_pass(behavior_due(self.history, only), raising)
+                    self._steps_pass(others_due(self.history, only), raising)
+                while _compact(farm):
                     pass
             if not left:
                 with farm.write() as tx:
@@ -100,106 +163,80 @@ class Pipeline:
 
     def keep_only(self, farm_ids: Collection[int]) -> None:
         """Free the memory of farms that another process now owns."""
-        for table in (self._memories, self._turn, self._compact_at):
-            for farm_id in table.keys() - set(farm_ids):
-                del table[farm_id]
+        for farm_id in set(self._memories) - set(farm_ids):
+            self._memories.pop(farm_id, None)
 
-    def _pass(self, memories: list[FarmMemory], failed: Callable[[FarmMemory, Exception], None]) -> bool:
-        @contextmanager
-        def guard(memory: FarmMemory) -> Iterator[None]:
-            with self._trails.following(memory.history):
-                try:
-                    yield
-                except Exception as error:
-                    failed(memory, error)
+    def _behavior_pass(self, due: list[Due], over: Pass) -> bool:
+        """New acceleration, then one farm's slice of what a new model answers again."""
+        for one in due:
+            memory = self._memory(one.farm)
+            memory.compact_at = min(memory.compact_at, time.monotonic() + _COMPACT_EVERY_S)
+        new, again = ([one for one in due if one.job == job] for job in (SIGNAL, RESCORE))
+        return over.run(self._in_turn(new)) | over.run(self._in_turn(again), 0)
 
-        def gather(make: Callable[[Tx, FarmMemory], Task | None], seconds: float) -> bool:
-            tasks, rows, started, made = [], 0, time.monotonic(), False
-            for memory in sorted(memories, key=lambda memory: self._turn.get(memory.history.farm.id, 0)):
-                with guard(memory), memory.history.read() as tx:
-                    if task := make(tx, memory):
-                        tasks.append((memory, task))
-                        rows, made = rows + sum(rows_in(inputs) for _, inputs in task.jobs), True
-                if rows > _ROWS_PER_CALL:
-                    finish(tasks)
-                    tasks, rows = [], 0
-                if time.monotonic() - started > seconds:
-                    break
-            finish(tasks)
-            return made
+    def _steps_pass(self, due: list[Due], over: Pass) -> bool:
+        live, others = ([one for one in due if one.live == live] for live in (True, False))
+        # One job a farm, the oldest. But a look for alerts does not wait for a whole herd's hour.
+        others.sort(key=lambda one: (one.job in ALERT_JOBS, -one.since_us))
+        others = list({one.farm: one for one in others}.values())
+        return over.run(self._in_turn(live), _LIVE_SLICE_S) | over.run(self._in_turn(others), _SLICE_S)
 
-        def finish(tasks: list[tuple[FarmMemory, Task]]) -> None:
-            """The commit order: the models, then the output topics, then history and Feast with the marks."""
-            jobs = [job for _, task in tasks for job in task.jobs]
-            with self._trails.following(*(memory.history for memory, task in tasks if task.jobs)):
-                outcomes, answered = iter(self._run_models(jobs) if jobs else ()), []
-            for memory, task in tasks:
-                own = [next(outcomes) for _ in task.jobs]
-                with guard(memory), telemetry.stage("answer"):
-                    task.answer(own)
-                    answered.append((memory, task))
-            if self.around.outputs and jobs:
-                with telemetry.stage("publish"):
-                    self.around.outputs.flush()
-            for memory, task in answered:
-                self._compact_at.setdefault(memory.history.farm.id, time.monotonic() + COMPACT_EVERY_S)
-                with guard(memory), telemetry.stage("commit"):
-                    task.commit()
+    def _in_turn(self, due: list[Due]) -> Iterator[tuple[FarmMemory, Make]]:
+        """Whichever has gone longest without a slice comes first."""
+        for one in sorted(due, key=lambda one: self._memory(one.farm).turns.get((one.job, one.live), 0)):
+            memory = self._memory(one.farm)
+            memory.turns[one.job, one.live] = time.monotonic()
+            yield memory, partial(self._task, one)
 
-        return gather(self._new_behavior, float("inf")) | gather(self._most_urgent, SLICE_S)
-
-    def _run_models(self, jobs: list[Job]) -> list[Outcome]:
-        telemetry.metrics.BATCH.record(sum(rows_in(inputs) for _, inputs in jobs), stage="models")
-        with telemetry.stage("models"):
-            return self.runner.run(jobs)
-
-    def _new_behavior(self, tx: Tx, memory: FarmMemory) -> Task | None:
-        if tx.state.signal_sequence <= tx.state.scored_sequence:
+    def _task(self, due: Due, tx: Tx, memory: FarmMemory) -> Task | None:
+        around = self.around
+        if due.job in ALERT_JOBS:
+            return Alerting(tx, memory, around, due.job)
+        if due.job == SIGNAL:
+            if tx.state.signal_sequence <= tx.state.scored_sequence:
+                return None
+            with telemetry.stage("features", work="behavior"):
+                return NewBehavior(tx, memory, around)
+        by_us, most = (
+            (marks.LIVE_US, SUBJECTS_PER_SLICE) if due.live else (tx.now_us, SUBJECTS_PER_SLICE // 2)
+        )
+        if not len(taken := marks.ready(tx, due.job, by_us, most)):
             return None
-        with telemetry.stage("features", work="behavior"):
-            return NewBehavior(tx, memory, self.around)
-
-    def _most_urgent(self, tx: Tx, memory: FarmMemory) -> Task | None:
-        jobs = marks.ready_jobs(tx)
-        if not jobs:
-            return None
-        self._turn[tx.farm.id] = time.monotonic()
-        job = jobs[0][0]
-        if job in ALERT_JOBS:
-            return Alerting(tx, memory, self.around, job)
-        with telemetry.stage("features", work=job):
-            if job in VIEWS:
-                return ClosedSteps(tx, memory, self.around, VIEWS[job])
-            return Rescore(tx, memory, self.around) if job == RESCORE else Budgets(tx, memory, self.around)
+        with telemetry.stage("features", work=due.job):
+            if due.job in VIEWS:
+                return ClosedSteps(tx, memory, around, VIEWS[due.job], taken)
+            return (Rescore if due.job == RESCORE else Budgets)(tx, memory, around, taken)
 
     def _compact_one(self) -> bool:
-        farm_id = min(self._compact_at, key=self._compact_at.__getitem__, default=None)
-        if farm_id is None or self._compact_at[farm_id] > time.monotonic():
+        memory = min(list(self._memories.values()), key=lambda memory: memory.compact_at, default=None)
+        if memory is None or memory.compact_at > time.monotonic():
             return False
-        del self._compact_at[farm_id]
-        if self._compact(self.history.farm(farm_id)):
-            self._compact_at[farm_id] = time.monotonic()
+        memory.compact_at = float("inf")
+        if _compact(memory.history):
+            memory.compact_at = time.monotonic()
         return True
 
-    def _compact(self, farm: FarmHistory) -> bool:
-        with telemetry.stage("compact"), farm.write() as tx:
-            return ACCELERATION.compact(tx, tx.state.scored_sequence) | BEHAVIOR.compact(
-                tx, tx.state.sequence
-            )
+    def _untroubled(self, lane: _Lane, due: list[Due]) -> list[Due]:
+        now_us = self.history.clock()
+        return [one for one in due if lane.retry_us.get(one.farm.farm.id, 0) <= now_us]
 
-    def _shrug(self, memory: FarmMemory, error: Exception) -> None:
-        farm, expected = memory.history.farm, isinstance(error, HerdlineError)
-        log.error(
-            "%s/%s will be tried again: %s",
-            farm.tenant,
-            farm.name,
-            error,
-            exc_info=None if expected else error,
-        )
-        memory.retry_us = self.history.clock() + _BACKOFF_US
+    def _shrugging(self, lane: _Lane) -> Pass:
+        def shrug(memory: FarmMemory, error: Exception) -> None:
+            farm, unexpected = memory.history.farm, None if isinstance(error, HerdlineError) else error
+            log.error("%s/%s will be tried again: %s", farm.tenant, farm.name, error, exc_info=unexpected)
+            lane.retry_us[farm.id] = self.history.clock() + _BACKOFF_US
+
+        return Pass(self.runner, self.around.outputs, self._trails, shrug)
 
     def _memory(self, farm: FarmHistory) -> FarmMemory:
         return self._memories.get(farm.farm.id) or self._memories.setdefault(farm.farm.id, FarmMemory(farm))
+
+
+def _compact(farm: FarmHistory) -> bool:
+    with telemetry.stage("compact"):
+        with farm.read() as tx:
+            state = tx.state
+        return ACCELERATION.compact(farm, state.scored_sequence) | BEHAVIOR.compact(farm, state.sequence)
 
 
 def _raise(memory: FarmMemory, error: Exception) -> None:

@@ -41,9 +41,12 @@ class Schedule:
         return steps.at(np.maximum(taken.covered_us, now_us - self.grace_us))
 
     def note(
-        self, tx: Tx, job: str, grid: Grid, ids: Ints, time_us: Ints, end_us: Ints, until_us: Ints
+        self, tx: Tx, job: str, grid: Grid, ids: Ints, time_us: Ints, end_us: Ints, until_us: Ints, live: bool
     ) -> None:
-        """Record readings of these subjects, each from `time_us` to `end_us`."""
+        """Record readings of these subjects, each from `time_us` to `end_us`.
+
+        What Herdline derives itself is not `live`: it comes for a whole herd at once, and waits behind reports.
+        """
         if not len(ids):
             return
         distinct, which = np.unique(ids, return_inverse=True)
@@ -55,7 +58,8 @@ class Schedule:
         steps = Steps(grid, tx.farm.timezone)
         due = steps.at(mark.due_us)
         closes_us = steps.start_us(due + 1) + self.grace_us
-        ready_us = np.where(due < self.first_open(steps, mark, tx.now_us), 0, closes_us)
+        soon_us = marks.LIVE_US if live else np.minimum(mark.ready_us, tx.now_us)
+        ready_us = np.where(due < self.first_open(steps, mark, tx.now_us), soon_us, closes_us)
         marks.save(tx, job, replace(mark, ready_us=ready_us, stamp=mark.stamp + 1))
 
     def note_readings(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
@@ -64,7 +68,8 @@ class Schedule:
                 fits = (period_us <= view.grid.value) | (view.grid is Grid.DAY)
                 start_us, length_us = time_us[fits], period_us[fits]
                 until_us = start_us + (length_us == 0) * _LINGER_US.get((kind, view.grid), 0)
-                self.note(tx, view.name, view.grid, ids[fits], start_us, start_us + length_us, until_us)
+                times_us = start_us, start_us + length_us, until_us
+                self.note(tx, view.name, view.grid, ids[fits], *times_us, live=kind is not kinds.BUDGETS)
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY
             if len(ids) and (visits or weather or any(kind in family.shared for family in families_of(view))):

@@ -11,9 +11,10 @@ from herdline.domain.time import DAY_US, SECOND_US, Grid, Ints
 from herdline.feature_store.online import FeatureRows, Window
 from herdline.features.farm_data import FarmData
 from herdline.features.series import Series
-from herdline.features.views import View
+from herdline.features.views import ANIMAL_HOURLY, View
 from herdline.history import marks, predictions
 from herdline.history.farm_history import Tx
+from herdline.history.marks import Marks
 from herdline.models.runner import Job, Outcome
 from herdline.models.step_family import StepFamily
 from herdline.pipeline.alerts import due
@@ -21,7 +22,6 @@ from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.schedule import families_of
 from herdline.pipeline.task import Surroundings
 
-SUBJECTS_PER_SLICE = 256
 RETRY_US = 5 * SECOND_US
 CATCH_UP_STEPS = 24
 """Steps this recent are each answered when late or corrected; of older ones, only the newest."""
@@ -38,19 +38,19 @@ class _Asked:
 class ClosedSteps:
     """Some subjects of one view. What can be done is done, even while Feast or a model is down."""
 
-    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, view: View) -> None:
-        self._memory, self._around, self._view = memory, around, view
-        self._taken = taken = marks.ready(tx, view.name, SUBJECTS_PER_SLICE)
+    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, view: View, taken: Marks) -> None:
+        self._memory, self._around, self._view, self._taken = memory, around, view, taken
         around.online.open()
-        # The state is read after the marks, so that the data holds whatever set them.
-        with memory.history.read() as later:
-            self._data = data = memory.data(later)
-            models = [(family, memory.model(later, family)) for family in families_of(view)]
+        # The state is first read here, after the marks, so that the data holds whatever set them.
+        self._data = data = memory.data(tx)
+        models = [(family, memory.model(tx, family)) for family in families_of(view)]
         series = data.view(view)
         self._names = data.herd.names[view.subject].texts
         first_open = around.schedule.first_open(series.steps, taken, tx.now_us)
-        # Nothing is carried past the farm's own newest reading: an old import has no answer for today.
-        last = np.minimum(first_open - 1, series.steps.at(np.minimum(taken.until_us, marks.newest_us(tx))))
+        last = np.minimum(first_open - 1, series.steps.at(taken.until_us))
+        if last.max() > series.steps.at(taken.last_us.max()):
+            # Nothing is carried past the farm's own newest reading: an old import has no answer for today.
+            last = np.minimum(last, series.steps.at(marks.newest_us(tx)))
         last_measured = np.minimum(last, series.steps.at(taken.last_us + DAY_US))
         recent = np.maximum(series.steps.at(taken.due_us), series.steps.at(tx.now_us) - CATCH_UP_STEPS)
         answer_from = np.where(taken.published_us > 0, recent, last + 1)
@@ -79,6 +79,7 @@ class ClosedSteps:
         self.jobs: list[Job] = [(asked.model.key, asked.inputs) for asked in self._asked]
         self._answers: list[Predictions] = []
         self._failure: HerdlineError | None = None
+        self._striking = view is ANIMAL_HOURLY and memory.watch.strikes(series, taken.subject_id, tx.now_us)
 
     def _ask(
         self,
@@ -117,10 +118,11 @@ class ClosedSteps:
             if isinstance(outcome, HerdlineError):
                 self._failure = outcome
                 continue
+            self._answers.append(Predictions(asked.model, asked.ids, asked.origin_us, outcome))
+        if self._around.outputs and self._answers:
             with self._memory.history.read() as tx:
-                new = predictions.differing(tx, Predictions(asked.model, asked.ids, asked.origin_us, outcome))
-            self._answers.append(new)
-            if self._around.outputs and len(new):
+                self._answers = [predictions.differing(tx, answers) for answers in self._answers]
+            for new in filter(len, self._answers):
                 self._around.outputs.predictions(tx.farm, self._data.herd, new)
 
     def commit(self) -> None:
@@ -130,7 +132,7 @@ class ClosedSteps:
             ids = self._taken.subject_id[current]
             for answers in self._answers:
                 predictions.save(tx, answers[np.isin(answers.subject_id, ids)])
-            due.steps_closed(tx, self._view, self._taken[current])
+            due.steps_closed(tx, self._view, self._taken[current], self._striking)
             try:
                 self._publish(tx, current, set(self._names[ids]))
             except UnavailableError as error:

@@ -40,7 +40,7 @@ class Trails:
         self._clock = clock
         self._waiting: dict[FarmHistory, list[_Batch]] = {}
         self._timed_us: dict[int, int] = {}
-        self._lock = threading.Lock()
+        self._lock, self._settling = threading.Lock(), threading.Lock()
 
     def stored(self, tx: Tx, readings: Readings, arrived_us: int | None) -> None:
         if not metrics.FRESHNESS.on:
@@ -65,8 +65,11 @@ class Trails:
 
     def settle(self) -> None:
         """After a pass, let go of the batches that have nothing left due."""
-        if not metrics.FRESHNESS.on:
-            return
+        if metrics.FRESHNESS.on:
+            with self._settling:
+                self._settle()
+
+    def _settle(self) -> None:
         now_us = oldest_us = self._clock()
         for farm, batches in list(self._waiting.items()):
             done: list[_Batch] = []
@@ -90,6 +93,6 @@ def _done(tx: Tx, batches: list[_Batch]) -> list[_Batch]:
     passed = [
         b for b in batches if b.signal_sequence <= state.scored_sequence and b.revision <= state.revision
     ]
-    if any(batch.revision for batch in passed) and marks.ready_jobs(tx):
+    if any(batch.revision for batch in passed) and marks.count_ready(tx):
         return [batch for batch in passed if not batch.revision]
     return passed

@@ -27,7 +27,7 @@ def assign_device(call: Call, request: pb.AssignDeviceRequest) -> pb.Assignment:
     with farm.write() as tx:
         changes.assign(tx, pipeline.around.schedule, device, subject, name, start_us, end_us)
         names = herds.load(tx).names[subject]
-    pipeline.wake.set()
+    pipeline.wake()
     return _describe(device, subject, names.texts[names.ids[name]], start_us, end_us)
 
 
@@ -63,7 +63,7 @@ def delete_assignment(call: Call, request: pb.DeleteAssignmentRequest) -> Empty:
         # Its readings go back to whomever they named themselves.
         named = herds.load(tx).sources.filter(pl.col("subject_id") > 0, device=device, subject=subject.value)
         changes.recount(tx, pipeline.around.schedule, subject, np.union1d(named["subject_id"], [holder]))
-    pipeline.wake.set()
+    pipeline.wake()
     return Empty()
 
 

@@ -57,7 +57,7 @@ def save_animal(call: Call, request: pb.SaveAnimalRequest) -> pb.AnimalRecord:
         (record,) = _animals(herds.load(tx), np.array([animal_id]), tx.now_us)
         if len(record.other_ids) > OTHER_IDS_MAX:
             raise InvalidError(f"an animal may have {OTHER_IDS_MAX} other ids at most")
-    pipeline.wake.set()
+    pipeline.wake()
     return record
 
 

@@ -73,7 +73,7 @@ def import_file(
                 with farm.write() as tx:
                     pipeline.store(tx, readings)
                     save_rejects(tx, [(path.name, reject) for reject in readings.rejects])
-                pipeline.wake.set()
+                pipeline.wake()
                 waiting += sum(len(signal.time_us) for signal in readings.signals)
                 if waiting >= _SAMPLES_PER_DRAIN:
                     pipeline.drain(farm)

@@ -74,7 +74,6 @@ class DirectInlet:
             with self._writing, farm.write() as tx:
                 self._pipeline.store(tx, part)
                 save_rejects(tx, [] if number else refused)
-        self._pipeline.wake.set()
 
 
 def _slices(readings: Readings) -> list[Readings]:

@@ -4,6 +4,8 @@ import logging
 import time
 from dataclasses import dataclass
 
+from kafka.consumer.fetcher import ConsumerRecord
+
 from herdline.broker.consumer import Consumer, traceparents
 from herdline.broker.topics import owner_of
 from herdline.domain.errors import HerdlineError
@@ -31,11 +33,23 @@ class Stream:
         self._pipeline, self._consumer = pipeline, consumer
         self._owned: dict[str, _Owned] = {}
         self._retry_at: dict[str, float] = {}
+        self._farm_ids: set[int] = set()
         self._busy = False
 
     def step(self) -> None:
         polled = self._consumer.poll(0.001 if self._busy else _IDLE_WAIT_S)
         started = time.monotonic()
+        with self._pipeline.hurrying():
+            self._store(polled)
+            self._busy = self._pipeline.work_on_behavior(self._farm_ids)
+        if polled:
+            time.sleep(max(started + _TICK_S - time.monotonic(), 0))
+
+    def tend_steps(self) -> None:
+        """For a second thread."""
+        self._pipeline.tend_steps(self._farm_ids)
+
+    def _store(self, polled: dict[str, list[ConsumerRecord]]) -> None:
         topics = self._consumer.topics()
         self._owned = {topic: own for topic, own in self._owned.items() if topics.get(topic) == own.topic_id}
         for topic, topic_id in topics.items():
@@ -54,11 +68,8 @@ class Stream:
                 self._owned.pop(topic, None)
                 self._retry_at[topic] = time.monotonic() + _RETRY_S
                 self._consumer.pause(topic)
-        farm_ids = {own.farm.farm.id for own in self._owned.values()}
-        self._pipeline.keep_only(farm_ids)
-        self._busy = self._pipeline.work(farm_ids)
-        if polled:
-            time.sleep(max(started + _TICK_S - time.monotonic(), 0))
+        self._farm_ids = {own.farm.farm.id for own in self._owned.values()}
+        self._pipeline.keep_only(self._farm_ids)
 
     def _adopt(self, topic: str, topic_id: str) -> None:
         """Go on from where history ends, whatever was polled: that is right after a crash or a restore too."""

@@ -36,11 +36,13 @@ def stream() -> None:
     from herdline.stream.main import Stream
 
     stop, service = stop_signal(), _warm_service("stream")
-    with (
-        closing(Consumer(service.settings)) as consumer,
-        in_background("stream", Stream(service.pipeline, consumer).step, stop),
-    ):
-        stop.wait()
+    with closing(Consumer(service.settings)) as consumer:
+        stream = Stream(service.pipeline, consumer)
+        with (
+            in_background("stream", stream.step, stop, vital=True),
+            in_background("steps", stream.tend_steps, stop, vital=True),
+        ):
+            stop.wait()
 
 
 @run_app.command()

@@ -8,7 +8,7 @@ import numpy as np
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
-from herdline.domain.time import DAY_US, FOREVER_US
+from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US
 from herdline.features.views import ANIMAL_HOURLY, View
 from herdline.history import herds, marks, sightings
 from herdline.history.farm_history import Tx
@@ -23,16 +23,18 @@ IN_SIGHT_US = (DAYS + 2) * DAY_US
 
 _PAUSE_US_PER_ANIMAL = 100
 """Between looks, so that a large herd whose tags report one by one takes a bounded share of the time."""
+_CALM_US_PER_ANIMAL, _CALM_US_MAX = 10_000, 30 * SECOND_US
+"""The same, while no report shows an animal far from its usual."""
 _MATING_LABELS = ("mating", "mounting")
 _MATING_CONFIDENCE_PER_10K = 6000
 
 
-def steps_closed(tx: Tx, view: View, taken: Marks) -> None:
+def steps_closed(tx: Tx, view: View, taken: Marks, striking: bool) -> None:
     """These subjects' features and predictions have just been stored."""
     newest_us = int(taken.last_us.max(initial=0))
     if newest_us > tx.now_us - IN_SIGHT_US:
         changed_us = int(taken.due_us.min()) if view is ANIMAL_HOURLY else FOREVER_US
-        wake(tx, ANIMALS if view.subject is Subject.ANIMAL else BARNS, newest_us, changed_us)
+        wake(tx, ANIMALS if view.subject is Subject.ANIMAL else BARNS, newest_us, changed_us, not striking)
 
 
 def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
@@ -45,10 +47,11 @@ def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
             wake(tx, MATING)
 
 
-def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US) -> None:
+def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US, calm: bool = False) -> None:
     """In these marks `published_us` is the time of the last look, and `due_us` is never after it."""
     mark = marks.of(tx, job, FARM)
-    pause_us = 0 if job == BARNS else _PAUSE_US_PER_ANIMAL * len(herds.load(tx).animals)
+    animals = 0 if job == BARNS else len(herds.load(tx).animals)
+    pause_us = max(_PAUSE_US_PER_ANIMAL * animals, calm * min(_CALM_US_PER_ANIMAL * animals, _CALM_US_MAX))
     woken = replace(
         mark,
         last_us=np.maximum(mark.last_us, reading_us),

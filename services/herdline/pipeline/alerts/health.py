@@ -144,7 +144,7 @@ class Health:
             )
             return window_means([ratio(np.nansum(misses, axis=0), (~np.isnan(misses)).sum(axis=0))], hours)[0]
 
-        stray = self._stray(("stress", hours), disorder, 0.02)
+        stray = self._stray(("stress", hours), disorder, 0.02, sign=False)
         strength = stray.alone(1) / stray.spread / look.rules.thresholds("stress")
         score, high, high_next = _stress_told(look, np.flatnonzero(strength >= 1), hours)
         now = disorder(self._recent)[:, -1] if (strength >= 1).any() else strength
@@ -165,8 +165,10 @@ class Health:
         strength = np.where(said, strength, np.minimum(strength, HOLDS))
         yield self._found("stress", names[0], strength, describe)
 
-    def _stray(self, key: object, statistic: Statistic, spread_min: float) -> _Stray:
+    def _stray(self, key: object, statistic: Statistic, spread_min: float, sign: bool = True) -> _Stray:
         center, spread = self._usual.scale(key, statistic, spread_min)
+        if sign:
+            self._usual.signs[key] = statistic
         miss = statistic(self._recent)[:, -1] - center
         return _Stray(miss, self._look.herd_median(miss)[self._look.barn_of], spread)
 

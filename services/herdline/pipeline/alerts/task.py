@@ -3,23 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from herdline.domain.time import FOREVER_US, Grid, Steps
-from herdline.features.farm_data import FarmData
 from herdline.history import alerts, marks, predictions
 from herdline.history.farm_history import Tx
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline.alerts import due, episodes
 from herdline.pipeline.alerts.look import Look
 from herdline.pipeline.alerts.rules import Rules
-from herdline.pipeline.alerts.watch import ANIMALS, BARNS, Watch
+from herdline.pipeline.alerts.watch import ANIMALS, BARNS
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.task import Surroundings
-
-_watches: WeakKeyDictionary[FarmData, Watch] = WeakKeyDictionary()
 
 
 class Alerting:
@@ -29,15 +25,14 @@ class Alerting:
         self._memory, self._job, self._grace_us = memory, job, around.schedule.grace_us
         self.jobs: list[Job] = []
         self._taken = marks.of(tx, job, due.FARM)
-        # The state is read after the mark, so that the data holds whatever set it.
-        with memory.history.read() as later:
-            data = memory.data(later)
-            watch = _watches.setdefault(data, Watch())
-            if job == ANIMALS:
-                watch.changed(int(self._taken.due_us[0]))
-            rules = Rules(data.herd, alerts.choices(later))
-            self._look = Look(data, rules, later.now_us, partial(predictions.read, later))
-            self._found = watch.evidence(later, self._look, job)
+        # The state is first read here, after the mark, so that the data holds whatever set it.
+        data = memory.data(tx)
+        if job == ANIMALS:
+            memory.watch.changed(int(self._taken.due_us[0]))
+        self._look = Look(
+            data, Rules(data.herd, alerts.choices(tx)), tx.now_us, partial(predictions.read, tx)
+        )
+        self._found = memory.watch.evidence(tx, self._look, job)
 
     def answer(self, outcomes: Sequence[Outcome]) -> None:
         """It asks no model."""

@@ -12,6 +12,7 @@ import numpy as np
 from herdline.domain.kinds import MINUTES
 from herdline.domain.time import Grid, Ints, Steps
 from herdline.features.measures import Floats
+from herdline.features.series import Series
 from herdline.pipeline.alerts.look import Bools, Look, last_known, median, ratio, repeats
 
 DAYS = 10
@@ -23,6 +24,8 @@ _TYPICAL_SHARE = 0.7
 _KNOWN_SHARE = 0.65
 MAD_TO_SD = 1.4826
 _RECENT_HOURS = 50
+_FAR = 3.5
+"""In standard deviations. No default rule opens an animal's own alert with less."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Usual:
         step = np.arange(start, end)
         day, clock = days.at(steps.start_us(step)) - (today - DAYS - 1), steps.clock_hour(step).astype(int)
         self.choices = look.rules.choices
-        self._past = self._read(look, start, end)
+        self._past = self._read(look.hourly, look.animals, start, end)
         # A new farm has little past or none, and pays for no more than it has.
         first = min(int(np.isnan(self._past.heard).all(axis=0).cumprod().sum()), end - start - 1)
         self._past, day, clock, start = self._past.since(first), day[first:], clock[first:], start + first
@@ -75,13 +78,27 @@ class Usual:
             self._profiles[name], without_own_day = _profile(by_day)
             self._past.expected[name] = without_own_day[:, day, clock]
         self._scales: dict[object, tuple[Floats, Floats]] = {}
+        self.signs: dict[object, Statistic] = {}
+        """The scaled statistics that can be told for one animal without the others."""
+        self._fever_c = look.rules.thresholds("fever")
 
-    def recent(self, look: Look) -> Hours:
-        """The hours up to the last that has ended."""
-        hours = self._read(look, look.hour - _RECENT_HOURS, look.hour)
-        clock = look.hourly.steps.clock_hour(np.arange(look.hour - _RECENT_HOURS, look.hour)).astype(int)
-        hours.expected.update({name: profile[:, clock] for name, profile in self._profiles.items()})
+    def recent(self, hourly: Series, ids: Ints, hour: int) -> Hours:
+        """The hours before one."""
+        hours = self._read(hourly, ids, hour - _RECENT_HOURS, hour)
+        clock = hourly.steps.clock_hour(np.arange(hour - _RECENT_HOURS, hour)).astype(int)
+        hours.expected.update({name: profile[ids][:, clock] for name, profile in self._profiles.items()})
         return hours
+
+    def is_left_by(self, hourly: Series, ids: Ints, hour: int) -> bool:
+        """Whether one of these animals is feverish, or far from its usual. Its herd mates may yet explain that."""
+        recent = self.recent(hourly, ids, hour)
+        if "body_temp_c" in recent.seen and (recent.seen["body_temp_c"][:, -1] >= self._fever_c[ids]).any():
+            return True
+        for key, statistic in self.signs.items():
+            center, spread = (values[ids] for values in self._scales[key])
+            if (np.abs(statistic(recent)[:, -1] - center) >= _FAR * spread).any():
+                return True
+        return False
 
     def scale(self, key: object, statistic: Statistic, spread_min: float) -> tuple[Floats, Floats]:
         """`[animal]`: the statistic's usual value and its spread. An erratic animal gets more room, up to a point."""
@@ -97,8 +114,8 @@ class Usual:
         """Once every scale has been asked for. The past is most of the memory."""
         del self._past
 
-    def _read(self, look: Look, start: int, end: int) -> Hours:
-        table: np.ndarray = look.hourly.table(self._names, look.animals, start, end).astype(np.float32)
+    def _read(self, hourly: Series, ids: Ints, start: int, end: int) -> Hours:
+        table: np.ndarray = hourly.table(self._names, ids, start, end).astype(np.float32)
         known = (~np.isnan(table)).sum(axis=2)
         # Feed bins truly report nothing but zeros all night, and one thermometer often repeats itself.
         telling = (table > 0).any(axis=2) | any(name in self._names for name in _NEVER_ALL_ZERO)

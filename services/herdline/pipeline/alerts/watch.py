@@ -6,6 +6,7 @@ import numpy as np
 
 from herdline.domain.farm import Subject
 from herdline.domain.time import Ints
+from herdline.features.series import Series
 from herdline.history import sightings
 from herdline.history.farm_history import Tx
 from herdline.pipeline.alerts import climate, mating, sensors, together, upkeep
@@ -29,6 +30,15 @@ class Watch:
         if self._usual and time_us < self._usual.end_us:
             self._usual = None
 
+    def strikes(self, hourly: Series, ids: Ints, now_us: int) -> bool:
+        """Whether these animals' newest hours are worth a look at once. It costs nothing for the rest of the herd."""
+        usual = self._usual
+        return (
+            not usual
+            or now_us >= usual.until_us
+            or usual.is_left_by(hourly, ids, int(hourly.steps.at(now_us)))
+        )
+
     def evidence(self, tx: Tx, look: Look, job: str) -> list[Evidence]:
         was_live = partial(self._was_live, tx)
         if job == BARNS:
@@ -38,7 +48,7 @@ class Watch:
         usual = self._usual
         if not (usual and look.now_us < usual.until_us and look.rules.choices == usual.choices):
             usual, self._live = Usual(look), {}
-        recent = usual.recent(look)
+        recent = usual.recent(look.hourly, look.animals, look.hour)
         found = [
             *Health(look, usual, recent).evidence(),
             *upkeep.evidence(look),

@@ -58,7 +58,7 @@ class Behavior(Family):
             )
         return {"labels": labels}
 
-    def baseline_params(self, data: FarmData) -> Params:
+    def baseline_params(self, data: FarmData | None) -> Params:
         return {"labels": list(Threshold.labels)}
 
     def outputs(self, params: Params) -> list[tuple[str, int]]:
