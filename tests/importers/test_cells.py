@@ -185,10 +185,19 @@ def test_impossible_values_and_times_are_rejected_by_row_and_the_rest_go_in():
         ("040 000123456789", "040000123456789"),
         *((same, same) for same in ("007", "NA", "12-345", "1.10", "3E12", "UK 123456 700001")),
         ("1,001", "1001"),
+        ("Zoe\u0301", "Zo\u00e9"),
+        ("\uff21\uff10\uff17", "A07"),
+        ("\uff19\uff18\uff12\u3000000123456789", "982000123456789"),
     ],
 )
 def test_an_id_is_text_but_a_tag_matches_without_its_separators(text, name):
     assert clean_id("animal", text) == name
+
+
+@pytest.mark.parametrize(("other", "how"), [("FAN", "letter case"), ("fan.", "a period at the end")])
+def test_names_that_are_nearly_the_same_are_kept_apart_with_a_note(other, how):
+    found = read(f"barn,time,event\nA,2026-03-14 08:00,fan\nA,2026-03-14 09:00,{other}\n")
+    assert found["event"] == ["fan", other] and f"differ only in {how}" in found.notes
 
 
 @pytest.mark.parametrize("text", ["9.82E+14", "9,82E+14", "9.82123e14", "982123000000000", "#N/A"])

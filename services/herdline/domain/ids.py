@@ -1,12 +1,14 @@
 """Names of animals, barns and devices. They are text: `007` is not `7`."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from herdline.domain.errors import InvalidError
 
 TEXT_CHARS_MAX = 128
 CONTROL = r"[\x00-\x1f\x7f]"
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TAG_DIGITS = 15
 _TAG = r"[0-9]+([\s.,_/-]+[0-9]+)+"
 _FORMATTED = r"(0|[1-9][0-9]*)\.0|[1-9][0-9]{0,2}(,[0-9]{3})+"
@@ -18,9 +20,10 @@ _ROUNDED = r"\d([.,]\d+[eE]\+?|[eE]\+)\d\d|[1-9]\d{5}0{9}"
 def clean_id(column: str, text: str) -> str:
     """The stored form of a name; empty where there is none.
 
-    An ISO 11784 tag loses its separators, and a whole number shown as 1001.0 or 1,001 is 1001.
+    An ISO 11784 tag loses its separators, and a whole number shown as 1001.0 or 1,001 is 1001. An accent is the
+    same however it is encoded, and so is a letter or digit typed at full width.
     """
-    name = text.strip()
+    name = unicodedata.normalize("NFC", text.translate(_FULL_WIDTH)).strip()
     if len(name) > TEXT_CHARS_MAX:
         raise InvalidError(f"{column} is longer than {TEXT_CHARS_MAX} characters")
     if re.search(CONTROL, name):

@@ -43,11 +43,12 @@ def check_rate(rows: pl.DataFrame) -> None:
 
 def spellings(kind: Kind, rows: pl.DataFrame) -> Iterator[str]:
     """Names are kept as they are written, so a slip of the shift key makes another animal or label."""
-    for name in (*kind.id_columns, *({"barn", "behavior"} & set(kind.texts))):
+    for name in (*kind.id_columns, *({"barn", "behavior", "event"} & set(kind.texts))):
         seen: dict[str, str] = {}
         for text in rows[name].str.strip_chars().drop_nulls().unique().sort() if name in rows else ():
-            if (other := seen.setdefault(text.casefold(), text)) != text:
-                yield f'kept {name} "{other}" and "{text}" apart, though they differ only in letter case'
+            if (other := seen.setdefault(text.casefold().rstrip("."), text)) != text:
+                how = "letter case" if other.casefold() == text.casefold() else "a period at the end"
+                yield f'kept {name} "{other}" and "{text}" apart, though they differ only in {how}'
                 break
 
 
