@@ -4,17 +4,19 @@ A `Series` loads every subject of its herd, so this hands it a herd that holds o
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd, Names
+from herdline.domain.kinds import Kind
 from herdline.domain.time import Ints
 from herdline.features.derived import FORMULAS
-from herdline.features.farm_data import FarmData
-from herdline.features.measures import MEASURES, VISIT_KINDS, VISITS, Floats
+from herdline.features.farm_data import FarmData, Reader
+from herdline.features.measures import MEASURES, VISIT_KINDS, VISITS, Columns, Floats
 from herdline.features.views import View
 
 _OF_VISITS = {measure.name for measure in MEASURES if measure.kind in VISIT_KINDS} | set(
@@ -33,10 +35,24 @@ def table(data: FarmData, view: View, names: Sequence[str], ids: Ints, start: in
     for chosen, with_mates in ((~shared, False), (shared, True)):
         if chosen.any():
             kept = _barn_mates(data.herd, ids) if with_mates else ids
-            few = FarmData(data.farm, _only(data.herd, kept), data.columns, data.settings, data.reader)
+            reader = cast(Reader, _MatesVisits(data.reader, data.herd.sources_of(Subject.ANIMAL, ids)))
+            few = FarmData(data.farm, _only(data.herd, kept), data.columns, data.settings, reader)
             some = np.array(names)[chosen].tolist()
             values[..., chosen] = few.view(view).table(some, np.searchsorted(kept, ids) + 1, start, end)
     return values
+
+
+@dataclass(frozen=True)
+class _MatesVisits:
+    """Reads all of some animals' readings, and of the other animals only their visits."""
+
+    reader: Reader
+    own: Ints
+
+    def numbers(self, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:
+        if Subject.ANIMAL in kind.subjects and kind not in VISIT_KINDS:
+            sources = np.intersect1d(sources, self.own)
+        return self.reader.numbers(kind, names, sources, start_us, end_us)
 
 
 def _barn_mates(herd: Herd, ids: Ints) -> Ints:
