@@ -75,6 +75,21 @@ def test_any_paging_of_some_animals_gives_what_the_whole_herds_export_gives(site
         assert {key: [(b.time.ToMicroseconds(), b.mean) for b in found[key]] for key in found} == expected
 
 
+def test_a_herd_comes_barn_by_barn_and_a_newcomer_between_pages_displaces_nobody(site, api):
+    barns = {"a": "east", "b": "west", "c": "east", "d": "west"}
+    animals = [{"animal": name, "barn": barn} for name, barn in barns.items()]
+    site.feed(api, animals=animals, activity=[row for name in barns for row in steps([1], animal=name)])
+    asked = {"farm": "north", "view": "animal_hourly", "features": ["steps"], "page_size": 1}
+    subjects = []
+    for page in api.pages("Features.ListFeatures", **asked):
+        subjects += [series.subject for series in page.series]
+        if subjects[-1:] == ["b"]:
+            site.feed(api, animals=[{"animal": "new", "barn": "east"}])
+    assert subjects == ["a", "c", "b", "d"]
+    with refused("INVALID_ARGUMENT", "other subjects"):
+        api.call("Features.ListFeatures", **asked, subjects=["a"], page_token="20000000")
+
+
 def test_a_range_is_kept_to_and_an_open_step_is_left_out(site, api):
     site.feed(
         api, climate=[{"barn": "east", "time": hours_ago(m / 60), "temp_c": m} for m in range(0, 60, 10)]

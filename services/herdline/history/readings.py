@@ -1,7 +1,7 @@
 """Readings of every kind but acceleration, and the rejects among them."""
 
 from collections.abc import Collection, Sequence
-from itertools import compress, repeat
+from itertools import compress, pairwise, repeat
 
 import numpy as np
 import polars as pl
@@ -10,12 +10,13 @@ from sqlalchemy import Select, func, literal
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import BUDGETS, Kind
 from herdline.domain.readings import Reject
-from herdline.domain.time import Ints
+from herdline.domain.time import DAY_US, HOUR_US, Ints
 from herdline.features.measures import VISIT_KINDS, VISITS, Columns
 from herdline.history import herds, schema
 from herdline.history.farm_history import Tx
 
 REJECTS_KEPT = 10_000
+_STRETCHES_US = (2 * HOUR_US, 2 * DAY_US, 50 * DAY_US)
 
 
 def with_sources(tx: Tx, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
@@ -80,8 +81,15 @@ def table(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.D
 
 
 def first_times(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int, limit: int) -> Ints:
-    query = _within(tx, tx.select(schema.readings[kind], "time_us"), kind, sources, start_us, end_us)
-    return np.array(tx.tuples(query.order_by("time_us").limit(limit)), np.int64).ravel()
+    """No index is by time, so a search sorts its whole range. Short stretches come first, and one often does."""
+    found: list[tuple[int]] = []
+    query = tx.select(schema.readings[kind], "time_us").order_by("time_us")
+    edges_us = [start_us + span_us for span_us in _STRETCHES_US if start_us and start_us + span_us < end_us]
+    for stretch in pairwise((start_us, *edges_us, end_us)):
+        found += tx.tuples(_within(tx, query.limit(limit - len(found)), kind, sources, *stretch))
+        if len(found) == limit:
+            break
+    return np.array(found, np.int64).ravel()
 
 
 def extents(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:

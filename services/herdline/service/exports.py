@@ -78,6 +78,10 @@ def answers(farm: FarmHistory, family: Family) -> Parts:
         everyone = herd.names[family.subject].all()
         if not isinstance(family, StepFamily):
             yield _behavior_table(herd, predictions.behavior(tx, everyone[:0], 0, 0)), 0
+            collars = paging.recorded(tx, BEHAVIOR, herd.sources_of(Subject.ANIMAL))
+            held = herd.assigned.filter(np.isin(herd.assigned["source"], collars))
+            wearers = np.union1d(herd.sources["subject_id"].to_numpy()[collars], held["subject_id"])
+            everyone = wearers[wearers > 0]
             for done, ids in enumerate(everyone[:, None], 1):
                 sources = herd.sources_of(Subject.ANIMAL, ids)
                 for page in paging.track_pages(tx, BEHAVIOR, sources, 0, FOREVER_US, 500_000):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from herdline.domain.errors import InvalidError
+from herdline.domain.farm import Subject
+from herdline.domain.herd import Herd
 from herdline.domain.records import runs
 from herdline.domain.time import DAY_US, SECOND_US, Grid, Ints, Steps
 from herdline.features import few_subjects
@@ -20,7 +22,7 @@ from herdline.service.online_features import named_features
 from herdline.v1 import features_pb2 as pb
 
 _STEP_DIGITS = 10**7
-"""A page token is a place among the subjects, then a step in seven digits."""
+"""A page token is the id of the next subject, then a step in seven digits."""
 _SUBJECTS_PER_PAGE = 100
 _VALUES_PER_PAGE = 2_000_000
 
@@ -49,13 +51,16 @@ _BUCKETS = {
 def list_features(call: Call, request: pb.ListFeaturesRequest) -> pb.ListFeaturesResponse:
     farm, view = call.farm(request.farm), view_named(request.view)
     bucket, size = _bucket(request.bucket, view), paging.page_size(request, 10_000, paging.VALUES_MAX)
-    place, resume = divmod(paging.token(request), _STEP_DIGITS)
+    next_id, resume = divmod(paging.token(request), _STEP_DIGITS)
     asked_us = paging.asked_range(request)
     with farm.read() as tx:
         data = reader.farm_data(tx)
     series, subjects = data.view(view), data.herd.names[view.subject]
     names = named_features(request, view) or [n for n in series.measured_names if n in view.by_name]
-    everyone = paging.chosen_subjects(request, subjects)
+    everyone = _in_order(data.herd, view, paging.chosen_subjects(request, subjects))
+    if next_id and next_id not in everyone:
+        raise InvalidError("page_token belongs to other subjects, or to an animal since united with another")
+    place = int(np.argmax(everyone == next_id)) if next_id else 0
     group = min(_SUBJECTS_PER_PAGE, max(size // max(len(names), 1), 1))
     response = pb.ListFeaturesResponse()
     while names and place < len(everyone) and not response.series:
@@ -76,8 +81,18 @@ def list_features(call: Call, request: pb.ListFeaturesRequest) -> pb.ListFeature
             response.series.extend(_series(subjects.texts[ids], names, values, edges[:-1], bucket_us))
         place, resume = (place, int(step[edges[-1]])) if edges[-1] < len(step) else (place + group, 0)
     if names and place < len(everyone):
-        response.next_page_token = str(place * _STEP_DIGITS + resume)
+        response.next_page_token = str(everyone[place] * _STEP_DIGITS + resume)
     return response
+
+
+def _in_order(herd: Herd, view: View, ids: Ints) -> Ints:
+    """Animals by their first barn: a page reads the visits of every barn that it touches."""
+    ids = np.unique(ids)
+    if view.subject is not Subject.ANIMAL:
+        return ids
+    first, barn = herd.stays.unique("animal_id", keep="first"), np.zeros(len(herd.animals), np.int64)
+    barn[first["animal_id"].to_numpy()] = first["barn_id"].to_numpy()
+    return ids[np.argsort(barn[ids], kind="stable")]
 
 
 def _bucket(name: str, view: View) -> _Bucket:

@@ -89,6 +89,12 @@ def page_end(times_us: Ints, size: int, end_us: int) -> int:
     return end_us if len(times_us) <= size else int(times_us[size - 1]) + 1
 
 
+def recorded(tx: Tx, track: Track, sources: Ints) -> Ints:
+    """Those of the sources that have any record. On most farms few animals wear a collar."""
+    parts = np.array_split(sources, len(sources) // 1000 + 1)
+    return np.concatenate([track.latest(tx, part).source for part in parts]).astype(np.int64)
+
+
 def track_pages(
     tx: Tx, track: Track, sources: Ints, start_us: int, end_us: int, size: int
 ) -> Iterator[tuple[int, int]]:

@@ -88,7 +88,7 @@ def every(tx: Tx, kind: Kind, rows: int = 250_000) -> Iterator[tuple[pl.DataFram
         pages = paging.track_pages
         parts = [
             (s, *page)
-            for s in sources[:, None]
+            for s in paging.recorded(tx, ACCELERATION, sources)[:, None]
             for page in pages(tx, ACCELERATION, s, 0, FOREVER_US, rows // 30)
         ]
     else:
