@@ -45,7 +45,7 @@ def test_predict_names_its_model_and_gives_a_reason_where_it_has_no_answer(site,
     (estimate,) = a.estimates
     assert (estimate.target, estimate.value) == ("steps", pytest.approx(30, abs=0.01))
     assert (a.origin.ToMicroseconds(), estimate.time.ToMicroseconds()) == (NOW_US - HOUR_US, NOW_US)
-    assert (a.model.architecture, a.model.baseline, a.not_enough_data) == ("persistence", True, "")
+    assert (a.model.architecture, a.model.baseline, a.not_enough_data) == ("same", True, "")
     assert (b.not_enough_data, list(b.estimates)) == ("needs three hours in a row", [])
     assert "has closed yet" in c.not_enough_data
 
@@ -90,7 +90,7 @@ def test_a_model_that_one_tenant_trained_never_answers_for_another(site, api, tr
     trained, plain = (
         c.call("Predictions.Predict", farm="north", family="toy").predictions[0] for c in (api, other)
     )
-    assert (trained.model.architecture, plain.model.architecture) == ("trend", "persistence")
+    assert (trained.model.architecture, plain.model.architecture) == ("rising", "same")
     assert trained.estimates[0].value > plain.estimates[0].value + 5
     with refused("NOT_FOUND"):
         other.call("Models.PromoteModel", farm="north", family="toy", version=trained.model.version)

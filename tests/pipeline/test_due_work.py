@@ -45,7 +45,7 @@ def test_a_prediction_carries_its_model_and_the_age_of_its_input(rig, farm):
     farm.drain()
     answer = predicted(farm)
     assert (answer.model.architecture, answer.model.baseline, round(answer.estimates[0].value)) == (
-        "trend",
+        "rising",
         False,
         400,
     )
