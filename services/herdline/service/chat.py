@@ -1,17 +1,23 @@
 """One turn of a chat with an OpenAI-compatible endpoint."""
 
 import asyncio
+import ssl
 from functools import cache
 from typing import Any
 
-import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from herdline.domain.errors import UnavailableError
 from herdline.runtime.settings import Settings
 
 _TOKENS_MAX = 1024
-_tls = cache(httpx.create_ssl_context)
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 class Function(BaseModel):
@@ -41,6 +47,8 @@ class _Completion(BaseModel):
 
 def complete(settings: Settings, timeout_s: float, **request: Any) -> Reply:
     """An error never quotes the endpoint, whose address and messages are the operator's business."""
+    import httpx  # Every command that calls the service loads this module, and would wait 0.2 s for it.
+
     url, key = f"{str(settings.assistant_url).rstrip('/')}/chat/completions", settings.assistant_key
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
     body = {"model": settings.assistant_model, "temperature": 0, "max_tokens": _TOKENS_MAX, **request}
