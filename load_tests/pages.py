@@ -32,6 +32,7 @@ _PAGES = (
     "herd",
     "herd?sort=rumination_change_pct&skip=5000",
     "herd?search=77&barn=barn-2",
+    "herd?download=csv",
     "animal?animal=cow-0001",
     "animal?animal=cow-0001&days=30",
     "barns",
@@ -44,6 +45,7 @@ _PAGES = (
     "rejects",
     "models",
     "import",
+    "settings",
     "assistant?query=time_budget&animal=cow+1",
     "assistant?query=rank_animals&figure=water_l",
     "assistant?query=quiet_sensors",
@@ -64,6 +66,7 @@ def main(
         service = build_service(settings, ManualClock(_NOW_US))
         if not service.pipeline.history.farms():
             _fill(service, Plan(animals=animals, barns=max(2, animals // 500)), days)
+        _finish(service, days)
         key = keys.create(service.pipeline.history, Caller(settings.tenant), "benchmark")
         with serving(service) as at, httpx.Client(base_url=at.http, timeout=60) as http:
             (csrf,) = re.findall(r'name="csrf" value="(\w+)"', http.get("/login").text)
@@ -92,9 +95,14 @@ def _fill(service: Service, plan: Plan, days: int) -> None:
     pipeline.ingest(farm, simulated.checked(simulated.sensors(plan, live_us, _NOW_US)))
     now_s = _NOW_US // SECOND_US
     pipeline.ingest(farm, simulated.collar_readings(plan, 1, now_s - 86_400, now_s))
+
+
+def _finish(service: Service, days: int) -> None:
+    """It goes on from where an interrupted run stopped."""
+    pipeline = service.pipeline
+    (farm,) = pipeline.history.farms()
     pipeline.drain(farm)
-    while copy_figures(farm, pipeline.around.online):
-        pass
+    copy_figures(farm, pipeline.around.online)
     for family, step_us in (
         ("animal_state", HOUR_US),
         ("stress", HOUR_US),
@@ -107,9 +115,9 @@ def _fill(service: Service, plan: Plan, days: int) -> None:
 def _repeat_answers(farm: FarmHistory, family: str, step_us: int, count: int) -> None:
     """An import makes no past forecasts, so the animal and barn on show get copies of their newest to draw."""
     with farm.write() as tx:
-        (stored,) = predictions.read(tx, family, np.array([1]))
-        copies = stored[np.full(count, -1)]
-        predictions.save(tx, replace(copies, origin_us=copies.origin_us - step_us * np.arange(count)))
+        for stored in predictions.read(tx, family, np.array([1]))[-1:]:
+            copies = stored[np.full(count, -1)]
+            predictions.save(tx, replace(copies, origin_us=copies.origin_us - step_us * np.arange(count)))
 
 
 if __name__ == "__main__":

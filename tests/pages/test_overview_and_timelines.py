@@ -1,8 +1,11 @@
+import threading
+
 import pytest
 
 from herdline.domain.errors import LimitError
 from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.wire.times import stamp
+from herdline.worker.chores import herd_figures
 from tests.pages.visiting import hourly, hours_ago, refresh_figures
 from tests.rig import NOW_US, iso
 
@@ -34,6 +37,17 @@ def test_figures_follow_corrections_and_a_silent_tags_are_not_shown_as_todays(ri
     rig.clock.now_us += 2 * MINUTE_US
     refresh_figures(farm)
     assert (figures(farm)["heard"]["feeding_min"], figures(farm)["silent"]) == (270, {})
+
+
+def test_the_worker_copies_a_whole_herd_at_once_and_a_trickle_once_a_minute(rig, farm):
+    def report(*animals):
+        farm.send(activity=[row for animal in animals for row in hourly(animal, 1, 1, body_temp_c=39)])
+        herd_figures.CHORE.run(rig.service, threading.Event())
+        return sum(bool(row.figures) for row in farm.call("Overview.SearchHerd", page_size=1000).rows)
+
+    assert [report(*map(str, range(501))), report("first"), report("second")] == [501, 502, 502]
+    rig.clock.now_us += MINUTE_US
+    assert report("third") == 504
 
 
 def test_sensors_are_listed_quietest_first_with_their_coverage(stocked, visitor):

@@ -51,8 +51,7 @@ def collar(animal, seconds_ago, seconds, x_g):
 
 
 def refresh_figures(farm):
-    while copy_figures(farm.history, farm.rig.pipeline.around.online):
-        pass
+    copy_figures(farm.history, farm.rig.pipeline.around.online)
 
 
 def raise_alert(farm, animal, reason="Body temperature was 40.1 °C.", severity=Severity.URGENT):

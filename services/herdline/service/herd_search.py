@@ -1,5 +1,6 @@
 """The herd as one table that can be searched and sorted."""
 
+import threading
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +16,7 @@ from herdline.features.cells import COVERAGE_MIN
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.features.narrowing import series_of
-from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY
+from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, View
 from herdline.history import figures, herds, reader
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.service import paging
@@ -23,6 +24,8 @@ from herdline.service.core import Call, handles
 from herdline.v1 import overview_pb2 as pb
 from herdline.wire.times import stamp
 
+ROWS_MAX = 100_000
+"""On a page. Each page sorts the whole herd, so a download takes large ones."""
 _COPIED_AT_ONCE = 500
 
 
@@ -55,25 +58,31 @@ _SORTED_BY = {
 _rosters: WeakKeyDictionary[Herd, pl.DataFrame] = WeakKeyDictionary()
 
 
-def copy_figures(farm: FarmHistory, online: OnlineStore) -> bool:
-    """Bring some animals' figures up to date; say whether there were any."""
-    copied = False
-    for view, features in figures.FEATURES.items():
-        with farm.read() as tx:
-            due = figures.outdated(tx, view, _COPIED_AT_ONCE).sort("subject_id")
-        if not len(due):
-            continue
-        with farm.read() as tx:
-            data, ids = reader.farm_data(tx), due["subject_id"].to_numpy()
-        if view is ANIMAL_HOURLY:
-            values = _last_24_hours(data, ids, due["step_us"].to_numpy())
-        else:
-            names = list(data.herd.names[Subject.ANIMAL].texts[ids])
-            values = online.read(farm.farm, view, names, list(features)).values
-        with farm.write() as tx:
-            figures.save(tx, view, due.hstack(pl.DataFrame(values, features, orient="row").fill_nan(None)))
-        copied = True
+def copy_figures(farm: FarmHistory, online: OnlineStore, stop: threading.Event | None = None) -> int:
+    """Bring the animals' figures up to date, or go on until told to stop; return how many rows that took."""
+    copied = 0
+    for view in figures.FEATURES:
+        while not (stop and stop.is_set()):
+            copied += (count := _copy_some(farm, online, view))
+            if count < _COPIED_AT_ONCE:
+                break
     return copied
+
+
+def _copy_some(farm: FarmHistory, online: OnlineStore, view: View) -> int:
+    with farm.read() as tx:
+        if not len(due := figures.outdated(tx, view, _COPIED_AT_ONCE)):
+            return 0
+        data, due = reader.farm_data(tx), due.sort("subject_id")
+    ids, features = due["subject_id"].to_numpy(), figures.FEATURES[view]
+    if view is ANIMAL_HOURLY:
+        values = _last_24_hours(data, ids, due["step_us"].to_numpy())
+    else:
+        names = list(data.herd.names[Subject.ANIMAL].texts[ids])
+        values = online.read(farm.farm, view, names, list(features)).values
+    with farm.write() as tx:
+        figures.save(tx, view, due.hstack(pl.DataFrame(values, features, orient="row").fill_nan(None)))
+    return len(due)
 
 
 def _last_24_hours(data: FarmData, ids: Ints, step_us: Ints) -> Floats:
@@ -101,7 +110,7 @@ def search_herd(call: Call, request: pb.SearchHerdRequest) -> pb.SearchHerdRespo
     if search := request.search.strip().lower():
         table = table.filter(pl.col("searched").str.contains(search, literal=True))
     table = table.sort(_SORTED_BY[sort], "rank", descending=[request.descending, False], nulls_last=True)
-    rows, next_page_token = paging.row_page(request, len(table), 50)
+    rows, next_page_token = paging.row_page(request, len(table), 50, ROWS_MAX)
     page = table[rows]
     response = pb.SearchHerdResponse(next_page_token=next_page_token, total=len(table), figures=known)
     for animal, eid, barn, seen_us, *values in page.select(

@@ -134,8 +134,9 @@ def _open_alerts(asked: Asked) -> pb.QueryTable:
 
 
 def _quiet_sensors(asked: Asked) -> pb.QueryTable:
-    every = asked.call("Overview.ListSensors", page_size=1).kinds
-    lists = [asked.call("Overview.ListSensors", kind=kind, page_size=ROWS_MAX) for kind in every]
+    first = asked.call("Overview.ListSensors", page_size=ROWS_MAX)
+    rest = (asked.call("Overview.ListSensors", kind=kind, page_size=ROWS_MAX) for kind in first.kinds[1:])
+    lists = [first, *rest]
     rows = [
         (
             found.kind,

@@ -7,6 +7,7 @@ from fastapi import Response
 
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit
+from herdline.service.herd_search import ROWS_MAX
 from herdline.wire.times import stamp_us
 
 PAGE_SIZE = 50
@@ -58,7 +59,10 @@ def present_label(answer: Any) -> str:
 
 def _whole(visit: Visit, filters: dict[str, Any]) -> pl.DataFrame:
     """Every page of the list."""
-    figures = list(visit.call("Overview.SearchHerd", page_size=1).figures)
+    pages = [visit.call("Overview.SearchHerd", page_size=ROWS_MAX, **filters)]
+    while token := pages[-1].next_page_token:
+        pages.append(visit.call("Overview.SearchHerd", page_size=ROWS_MAX, page_token=token, **filters))
+    figures = list(pages[0].figures)
     rows = [
         (
             row.animal,
@@ -67,7 +71,8 @@ def _whole(visit: Visit, filters: dict[str, Any]) -> pl.DataFrame:
             stamp_us(row.last_seen) or None,
             *map(row.figures.get, figures),
         )
-        for row in visit.call_all("Overview.SearchHerd", page_size=10_000, **filters)
+        for found in pages
+        for row in found.rows
     ]
     columns = {**dict.fromkeys(("animal", "eid", "barn"), pl.String), "last_seen_us": pl.Int64}
     table = pl.DataFrame(rows, {**columns, **dict.fromkeys(figures, pl.Float64)}, orient="row")

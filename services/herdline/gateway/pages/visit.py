@@ -79,9 +79,6 @@ class Visit:
     def call(self, method: str, /, **fields: Any) -> Any:
         return Call(self.service, self.caller).ask(method, farm=self.farm.name, **fields)
 
-    def call_all(self, method: str, /, **fields: Any) -> list[Any]:
-        return Call(self.service, self.caller).ask_all(method, farm=self.farm.name, **fields)
-
     def may(self, method: str) -> bool:
         return scope_of(methods()[method]) in self.caller.scopes
 
