@@ -3,6 +3,9 @@ from pytest import approx
 
 from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US
+from herdline.history import marks
+from herdline.pipeline.alerts import due
+from herdline.pipeline.alerts.watch import ANIMALS
 from tests.rig import NOW_US, iso
 
 FEVER = {"body_temp_c": pl.col("body_temp_c") + 0.9}
@@ -43,6 +46,23 @@ def test_an_illness_is_one_alert_that_opens_grows_and_clears(yard):
         "alert.updated",
         "alert.cleared",
     ]
+
+
+def test_a_calm_herd_is_looked_at_less_often_but_a_striking_report_at_once(yard):
+    def report(cow, **columns):
+        yard.clock.now_us += 10_000
+        own = pl.col("animal") == f"cow-{cow:04}"
+        change = yard.alter([cow], **columns) if columns else lambda table: table
+        yard.past(lambda table: change(table).filter(own), start_us=NOW_US, drain=False)
+        while yard.farm.rig.pipeline.work():
+            pass
+        with yard.farm.history.read() as tx:
+            return marks.of(tx, ANIMALS, due.FARM).published_us[0] == yard.clock.now_us
+
+    yard.past()
+    yard.clock.now_us += HOUR_US
+    assert (report(1), report(2), report(4, body_temp_c=pl.lit(41.5))) == (True, False, True)
+    assert [alert.animal for alert in yard.alerts()] == ["cow-0004"]
 
 
 def test_a_reason_counts_only_the_hours_that_were_reported(yard):

@@ -48,6 +48,24 @@ def test_a_track_holds_the_last_value_for_each_source_and_instant_whenever_it_is
         assert as_dict(ACCELERATION.latest(tx, np.arange(3))) == {key: expected[key] for key in newest}
 
 
+def test_a_compaction_that_another_has_overtaken_does_not_undo_a_correction(farm, monkeypatch):
+    def append(value):
+        block = Records(np.zeros(1, np.int32), np.array([NOW_US]), np.full((1, 3), value, np.int16))
+        with farm.history.write() as tx:
+            return ACCELERATION.append(tx, block)
+
+    def overtaken():
+        monkeypatch.undo()
+        ACCELERATION.compact(farm.history, append(2))
+        return farm.history.write()
+
+    first = append(1)
+    monkeypatch.setattr(farm.history, "write", overtaken)
+    ACCELERATION.compact(farm.history, first)
+    with farm.history.read() as tx:
+        assert as_dict(ACCELERATION.read(tx, Spans.between(np.arange(1), 0, NOW_US + 1))) == {(0, NOW_US): 2}
+
+
 def test_a_resent_sample_whose_time_was_rounded_counts_once():
     def block(start_us, value):
         return Records(np.zeros(3, np.int32), start_us + np.arange(3) * 33_333, np.full((3, 1), value))

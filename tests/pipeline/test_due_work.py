@@ -1,10 +1,13 @@
 """Predictions as steps close, and work that is made up after an outage."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from herdline.domain.errors import UnavailableError
 from herdline.domain.time import HOUR_US, MINUTE_US
-from herdline.history import schema
+from herdline.history import marks, schema
 from herdline.pipeline.pipeline import SUBJECTS_PER_SLICE
 from herdline.service.models import train_model
 from herdline.training.recipe import Recipe
@@ -96,3 +99,35 @@ def test_a_herds_hour_drains_in_slices_behind_live_behavior(rig, farm):
     assert len(farm.online("animal_hourly")) <= SUBJECTS_PER_SLICE
     farm.drain()
     assert len(farm.online("animal_hourly")) == len(herd)
+
+
+def test_a_report_goes_ahead_of_a_whole_herds_reopened_hour(rig, farm):
+    herd = [reading for number in range(SUBJECTS_PER_SLICE) for reading in steps(1, animal=f"n{number}")]
+    farm.send(activity=[*herd, *steps(1, animal="z")])
+    with farm.history.write() as tx:
+        marks.reopen(tx, "animal_hourly", NOW_US)
+    farm.send(activity=steps(2, animal="z"), drain=False)
+    rig.pipeline.work()
+    with farm.history.read() as tx:
+        assert (farm.online("animal_hourly")["z"][1]["steps"], marks.count_ready(tx) > 0) == (2, True)
+
+
+def test_behavior_goes_on_while_the_other_lane_is_stuck(rig, farm, monkeypatch):
+    stuck, freed, run = threading.Event(), threading.Event(), rig.pipeline.runner.run
+
+    def slow_for_steps(jobs):
+        if jobs[0][0].family != "behavior":
+            stuck.set()
+            freed.wait(60)
+        return run(jobs)
+
+    monkeypatch.setattr(rig.pipeline.runner, "run", slow_for_steps)
+    farm.send(activity=steps(1, 2, 3), drain=False)
+    with ThreadPoolExecutor(1) as thread:
+        stepping = thread.submit(rig.pipeline.work_on_steps)
+        assert stuck.wait(60)
+        farm.ingest(collar(NOW_US - MINUTE_US, 1, 0), drain=False)
+        rig.pipeline.work_on_behavior()
+        assert (len(farm.call("Predictions.ListBehavior").frames), stepping.done()) == (1, False)
+        freed.set()
+    assert stored(farm) == [3]

@@ -7,9 +7,9 @@ import polars as pl
 
 from herdline.domain.farm import Farm, Subject
 from herdline.domain.herd import Herd
-from herdline.domain.kinds import Kind
+from herdline.domain.kinds import EVENTS, Kind
 from herdline.domain.records import Records, Spans
-from herdline.domain.time import Grid, Ints
+from herdline.domain.time import DAY_US, Grid, Ints
 from herdline.features.series import NumberReader, Series
 from herdline.features.views import View
 
@@ -42,6 +42,7 @@ class FarmData:
         self.settings = settings
         self.reader = reader
         self._series: dict[tuple[Subject, Grid], Series] = {}
+        self._events: dict[Subject, tuple[tuple[int, int], dict[str, pl.DataFrame]]] = {}
         self._remembered: dict[Hashable, tuple[Any, int]] = {}
 
     def remembered(self, key: Hashable, work_out: Callable[["FarmData"], tuple[T, int]]) -> T:
@@ -53,6 +54,16 @@ class FarmData:
             copy = FarmData(self.farm, self.herd, self.columns, self.settings, self.reader)
             self._remembered[key] = work_out(copy)
         return self._remembered[key][0]
+
+    def events(self, subject: Subject, start_us: int, end_us: int) -> dict[str, pl.DataFrame]:
+        """By name, in lower case: subject_id, time_us and state of those in the whole days around a range."""
+        days = start_us // DAY_US * DAY_US, (end_us // DAY_US + 1) * DAY_US
+        if self._events.get(subject, (None,))[0] != days:
+            table = self.reader.table(EVENTS, self.herd.sources_of(subject), *days)
+            owner = self.herd.subject_of(table["source_id"].to_numpy(), table["time_us"].to_numpy())
+            table = table.with_columns(pl.col("event", "state").str.to_lowercase(), subject_id=owner)
+            self._events[subject] = days, {name: rows for (name,), rows in table.group_by("event")}
+        return self._events[subject][1]
 
     def series(self, subject: Subject, grid: Grid) -> Series:
         if (subject, grid) not in self._series:
@@ -75,6 +86,8 @@ class FarmData:
 
     def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:
         """Note that each of these subjects has a new or corrected reading at its time."""
+        if kind is EVENTS:
+            self._events.clear()
         if len(time_us):
             self._remembered = {
                 key: kept for key, kept in self._remembered.items() if kept[1] <= time_us.min()

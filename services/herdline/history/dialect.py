@@ -35,7 +35,9 @@ def open_engine(url: str) -> Engine:
     pool = {"isolation_level": "AUTOCOMMIT", "pool_size": 8, "max_overflow": 32, "hide_parameters": True}
     if address.get_backend_name() != "sqlite":
         psycopg = address.set(drivername="postgresql+psycopg")
-        return create_engine(psycopg, connect_args={"connect_timeout": 3}, **pool)
+        return create_engine(
+            psycopg, connect_args={"connect_timeout": 3, "cursor_factory": _binary_cursor}, **pool
+        )
     Path(address.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     engine = create_engine(address, connect_args={"timeout": 60}, **pool)
 
@@ -44,6 +46,15 @@ def open_engine(url: str) -> Engine:
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32768")
 
     return engine
+
+
+def _binary_cursor(connection: Any, **options: Any) -> Any:
+    """By default PostgreSQL would write every number in decimal, and every blob in hexadecimal."""
+    import psycopg
+
+    cursor = psycopg.Cursor(connection, **options)
+    cursor.format = psycopg.pq.Format.BINARY
+    return cursor
 
 
 def is_sqlite(connection: Connection) -> bool:

@@ -1,11 +1,12 @@
 """Readings of every kind but acceleration, and the rejects among them."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import compress, pairwise, repeat
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Select, func, literal
+from sqlalchemy import Select, bindparam, func, literal, select
 
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import BUDGETS, Kind
@@ -13,7 +14,8 @@ from herdline.domain.readings import Reject
 from herdline.domain.time import DAY_US, HOUR_US, Ints
 from herdline.features.measures import VISIT_KINDS, VISITS, Columns
 from herdline.history import herds, schema
-from herdline.history.farm_history import Tx
+from herdline.history.dialect import among
+from herdline.history.farm_history import Tx, own
 
 REJECTS_KEPT = 10_000
 _STRETCHES_US = (2 * HOUR_US, 2 * DAY_US, 50 * DAY_US)
@@ -32,13 +34,13 @@ def with_sources(tx: Tx, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
         of_barn = ids["animal"].is_null().to_numpy() & ids["barn"].is_not_null().to_numpy()
         rows = {Subject.ANIMAL: ~of_barn, Subject.BARN: of_barn}
     source, devices = np.zeros(len(table), np.int64), ids["device"].to_list()
-    for subject, own in rows.items():
+    for subject, chosen in rows.items():
         names = ids[subject.value].to_list() if subject.value in ids else repeat(None)
-        named = list(compress(zip(names, devices, strict=False), own.tolist()))
+        named = list(compress(zip(names, devices, strict=False), chosen.tolist()))
         distinct = dict.fromkeys(named)
         found = herds.register_sources(tx, subject, [(name or "", device or "") for name, device in distinct])
         source_of = dict(zip(distinct, found.tolist(), strict=True))
-        source[own] = [source_of[pair] for pair in named]
+        source[chosen] = [source_of[pair] for pair in named]
     return pl.DataFrame([*columns.values(), pl.Series("source_id", source)])
 
 
@@ -66,11 +68,21 @@ def save(tx: Tx, kind: Kind, table: pl.DataFrame) -> bool:
 
 
 def numbers(tx: Tx, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:
-    period = "period_s" if kind.has_period else literal(0)
-    query = tx.select(schema.readings[kind], "source_id", "time_us", period, *names)
-    rows = tx.tuples(_within(tx, query, kind, sources, start_us, end_us))
+    rows = tx.tuples(_numbers(kind, tuple(names)), sources=sources.tolist(), start_us=start_us, end_us=end_us)
     values = np.array(rows, np.float64).reshape(-1, 3 + len(names))
     return dict(zip(("source_id", "time_us", "period_s", *names), values.T, strict=True))
+
+
+@cache
+def _numbers(kind: Kind, names: tuple[str, ...]) -> Select:
+    c = schema.readings[kind].c
+    period = c.period_s if kind.has_period else literal(0)
+    return select(c.source_id, c.time_us, period, *(c[name] for name in names)).where(
+        own(schema.readings[kind]),
+        among(c.source_id, "sources"),
+        c.time_us >= bindparam("start_us"),
+        c.time_us < bindparam("end_us"),
+    )
 
 
 def table(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:

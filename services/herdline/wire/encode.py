@@ -1,7 +1,7 @@
 """Readings and predictions as messages."""
 
-import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from herdline.domain.kinds import ACCELERATION, Kind
 from herdline.domain.predictions import Behaviors, ModelVersion, Params, Predictions, Second
 from herdline.domain.records import runs
-from herdline.domain.time import SECOND_US, Steps
+from herdline.domain.time import SECOND_US, Ints, Steps
 from herdline.v1 import predictions_pb2 as pb
 from herdline.v1 import readings_pb2
 from herdline.wire.times import stamp
@@ -64,25 +64,48 @@ def model(version: ModelVersion) -> pb.Model:
 def predictions(
     answers: Predictions, names: NDArray[np.object_], steps: Steps, explain: Explain
 ) -> Iterator[pb.Prediction]:
-    manifest, answered_by = answers.model.manifest, model(answers.model)
-    ahead = np.array([ahead for _, ahead in manifest.outputs])
-    times_s = (steps.start_us(steps.at(answers.origin_us)[:, None] + ahead) // SECOND_US).tolist()
-    for subject_id, origin_us, values, row_s in zip(
-        answers.subject_id, answers.origin_us, answers.values, times_s, strict=True
+    manifest, answered_by = answers.model.manifest, model(answers.model).SerializeToString()
+    outputs, values = tuple(manifest.outputs), np.ascontiguousarray(answers.values, "<f4")
+    for name, origin_us, own, missing in zip(
+        names[answers.subject_id], answers.origin_us.tolist(), values, np.isnan(values[..., :2]), strict=True
     ):
-        explanation = explain(values, manifest.params)
-        prediction = pb.Prediction(
-            subject=names[subject_id], model=answered_by, origin=stamp(origin_us), explanation=explanation
-        )
-        for (target, _), time_s, (value, lower, upper) in zip(
-            manifest.outputs, row_s, values.tolist(), strict=True
-        ):
-            if not math.isnan(value):
-                estimate = prediction.estimates.add(target=target, value=value)
-                estimate.time.seconds = time_s
-                if not math.isnan(lower):
-                    estimate.lower, estimate.upper = lower, upper
+        blank, places, figures = _form(outputs, steps, answered_by, origin_us, missing.tobytes())
+        filled = blank.copy()
+        filled[places] = own.take(figures).view(np.uint8)
+        prediction = pb.Prediction.FromString(filled.tobytes())
+        prediction.subject, prediction.explanation = name, explain(own, manifest.params)
         yield prediction
+
+
+@lru_cache(1024)
+def _form(
+    outputs: tuple[tuple[str, int], ...], steps: Steps, answered_by: bytes, origin_us: int, missing: bytes
+) -> tuple[NDArray[np.uint8], Ints, Ints]:
+    """An answer's bytes, where its figures go in them, and which of `values[output, 3]` those are.
+
+    A herd's answers differ in little else, and filling in a form is ten times as quick as adding each estimate.
+    """
+    times_s = (
+        steps.start_us(steps.at(origin_us) + np.array([ahead for _, ahead in outputs])) // SECOND_US
+    ).tolist()
+    known = ~np.frombuffer(missing, bool).reshape(-1, 2)[:, [0, 1, 1]]
+    known &= known[:, :1]
+
+    def with_figures(byte: bytes) -> NDArray[np.uint8]:
+        figure = float(np.frombuffer(4 * byte, "<f4")[0])
+        prediction = pb.Prediction(model=pb.Model.FromString(answered_by), origin=stamp(origin_us))
+        for (target, _), time_s, (has_value, has_interval, _) in zip(
+            outputs, times_s, known.tolist(), strict=True
+        ):
+            if has_value:
+                estimate = prediction.estimates.add(target=target, value=figure)
+                estimate.time.seconds = time_s
+                if has_interval:
+                    estimate.lower = estimate.upper = figure
+        return np.frombuffer(prediction.SerializeToString(), np.uint8)
+
+    blank = with_figures(b"A")
+    return blank, np.flatnonzero(blank != with_figures(b"B")), np.flatnonzero(known)
 
 
 def behavior_predictions(behaviors: Behaviors, names: NDArray[np.object_]) -> Iterator[pb.Prediction]:

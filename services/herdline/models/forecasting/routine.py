@@ -8,6 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from herdline.domain.time import DAY_US, Ints, Steps
 from herdline.models.forecasting.gaps import Array
 
+_CELLS_AT_ONCE = 100_000
+
 
 def steps_per_day(steps: Steps) -> int:
     return DAY_US // steps.grid.value
@@ -30,14 +32,16 @@ def usual(table: Array, earlier: Ints, half_lives_days: Sequence[float]) -> Arra
 
     Each memory forgets at its own rate. Days with a gap are left out, and with no day at all it is NaN.
     """
-    known = ~np.isnan(table)
-    values, weights = np.where(known, table, 0).astype(np.float32), known.astype(np.float32)
-    total, weight = np.zeros((2, len(half_lives_days), *table.shape[:2], earlier.shape[1]), np.float32)
-    for age, steps in enumerate(earlier):
-        share = (0.5 ** (age / np.array(half_lives_days))).astype(np.float32)[:, None, None, None]
-        total += share * values[..., steps]
-        weight += share * weights[..., steps]
-    return np.moveaxis(total / np.where(weight, weight, np.nan), 0, 2)
+    shares = (0.5 ** (np.arange(len(earlier)) / np.array(half_lives_days)[:, None])).astype(np.float32)
+    means = np.empty((*table.shape[:2], len(shares), earlier.shape[1]), np.float32)
+    at_once = 1 + _CELLS_AT_ONCE // (table.shape[1] * earlier.size)
+    for first in range(0, len(table), at_once):
+        days = table[first : first + at_once].astype(np.float32, copy=False).take(earlier, axis=-1)
+        missing = np.isnan(days)
+        weight = shares @ (~missing).astype(np.float32)
+        np.putmask(days, missing, 0)
+        means[first : first + at_once] = shares @ days / np.where(weight, weight, np.nan)
+    return means
 
 
 def cut(table: Array, subject: Ints, first: Ints, length: int) -> Array:
