@@ -82,7 +82,6 @@ def postgres(folder: Path) -> Process:
         "shared_preload_libraries": "timescaledb",
         "timescaledb.telemetry_level": "off",
         "dynamic_shared_memory_type": "mmap",
-        "shared_buffers": "256MB",
         "max_wal_size": "4GB",
     }
     command = postgres_tool(

@@ -45,14 +45,10 @@ class FarmData:
         self._events: dict[Subject, tuple[tuple[int, int], dict[str, pl.DataFrame]]] = {}
         self._remembered: dict[Hashable, tuple[Any, int]] = {}
 
-    def remembered(self, key: Hashable, work_out: Callable[["FarmData"], tuple[T, int]]) -> T:
-        """A fact about the farm's past, kept until a reading changes before the time that comes with it.
-
-        It is worked out on a copy, so that reading the far past leaves the recent steps in memory.
-        """
+    def remembered(self, key: Hashable, work_out: Callable[[], tuple[T, int]]) -> T:
+        """A fact about the farm's past, kept until a reading changes before the time that comes with it."""
         if key not in self._remembered:
-            copy = FarmData(self.farm, self.herd, self.columns, self.settings, self.reader)
-            self._remembered[key] = work_out(copy)
+            self._remembered[key] = work_out()
         return self._remembered[key][0]
 
     def events(self, subject: Subject, start_us: int, end_us: int) -> dict[str, pl.DataFrame]:

@@ -1,11 +1,14 @@
 """The only code that knows SQLite from PostgreSQL: connections, bulk writes and long lists."""
 
 import json
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import (
     Connection,
@@ -27,19 +30,24 @@ from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import TypeEngine
 
 ColumnLists = Mapping[str, Sequence[Any]]
+_WAIT_S = 60
+_writers: WeakKeyDictionary[Engine, threading.Lock] = WeakKeyDictionary()
 
 
 def open_engine(url: str) -> Engine:
     """Connections commit each statement by themselves; `begin` starts a transaction where one is needed."""
     address = make_url(url)
     pool = {"isolation_level": "AUTOCOMMIT", "pool_size": 8, "max_overflow": 32, "hide_parameters": True}
+    # The same few connections then do the work, with their prepared statements and their pages.
+    pool["pool_use_lifo"] = True
     if address.get_backend_name() != "sqlite":
         psycopg = address.set(drivername="postgresql+psycopg")
         return create_engine(
             psycopg, connect_args={"connect_timeout": 3, "cursor_factory": _binary_cursor}, **pool
         )
     Path(address.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    engine = create_engine(address, connect_args={"timeout": 60}, **pool)
+    engine = create_engine(address, connect_args={"timeout": _WAIT_S}, **pool)
+    _writers[engine] = threading.Lock()
 
     @event.listens_for(engine, "connect")
     def tune(connection: Any, _: Any) -> None:
@@ -59,6 +67,18 @@ def _binary_cursor(connection: Any, **options: Any) -> Any:
 
 def is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
+
+
+@contextmanager
+def turn(engine: Engine, write: bool) -> Iterator[None]:
+    """SQLite has one writer, and its own wait polls and can miss every gap. So a process's writers queue here."""
+    lock = _writers.get(engine) if write else None
+    held = lock is not None and lock.acquire(timeout=_WAIT_S)
+    try:
+        yield
+    finally:
+        if lock and held:
+            lock.release()
 
 
 def begin(connection: Connection) -> None:

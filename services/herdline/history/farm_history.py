@@ -47,6 +47,8 @@ class FarmState:
     scored_sequence: int = 0
     """Acceleration up to here in the log has its behavior. The rest, up to `signal_sequence`, is due."""
     scored_until_us: int = 0
+    settled_until_us: dict[str, int] = field(default_factory=dict)
+    """For each track, the newest record that has left the log for a segment."""
 
 
 def own(table: Table) -> ColumnElement[bool]:
@@ -58,7 +60,7 @@ def own(table: Table) -> ColumnElement[bool]:
 def connect(engine: Engine, write: bool = False) -> Iterator[Connection]:
     """A connection; with `write`, one transaction that is durable once the block ends."""
     try:
-        with engine.connect() as connection:
+        with dialect.turn(engine, write), engine.connect() as connection:
             if write:
                 dialect.begin(connection)
             try:
@@ -85,13 +87,14 @@ class FarmHistory:
     @contextmanager
     def read(self) -> Iterator["Tx"]:
         with connect(self._engine) as connection:
-            yield Tx(self, connection, _STATE)
+            yield Tx(self, connection)
 
     @contextmanager
     def write(self) -> Iterator["Tx"]:
         """A transaction that holds the farm's lock. Changes to its `state` are saved with it."""
         with connect(self._engine, write=True) as connection:
-            tx = Tx(self, connection, _LOCKED_STATE)
+            tx = Tx(self, connection)
+            tx.state = tx.present_state(_LOCKED_STATE)
             before = deepcopy(tx.state)
             yield tx
             if tx.state != before:
@@ -106,15 +109,18 @@ class FarmHistory:
 class Tx:
     """Statements made here reach only this farm's rows."""
 
-    def __init__(self, history: FarmHistory, connection: Connection, state_query: Select[Any]) -> None:
+    def __init__(self, history: FarmHistory, connection: Connection) -> None:
         self.history, self.farm, self.connection = history, history.farm, connection
         self.now_us = history.clock()
         self.on_commit: list[Callable[[], None]] = []
-        self._state_query = state_query
 
     @cached_property
     def state(self) -> FarmState:
-        stored = self.connection.scalar(self._state_query, {"farm": self.farm.id})
+        return self.present_state()
+
+    def present_state(self, query: Select[Any] = _STATE) -> FarmState:
+        """Asked again: a read holds no snapshot."""
+        stored = self.connection.scalar(query, {"farm": self.farm.id})
         if stored is None:
             raise NotFoundError(f"farm {self.farm.name!r} no longer exists")
         return FarmState(**stored)

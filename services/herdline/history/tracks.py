@@ -96,7 +96,8 @@ class Track:
             logged = tx.tuples(
                 _LOGGED, track=self.name, through=_LAST if through is None else through, **times
             )
-            settled = self._near(tx, cluster, self._settled)
+            old = start_us <= tx.present_state().settled_until_us.get(self.name, -1)
+            settled = self._near(tx, cluster, self._settled) if old else []
             wanted = np.bincount(cluster.source, minlength=cluster.source.max() + 2) > 0
             decoded = (decode(data) for (data,) in logged)
             fresh = (records[wanted.take(records.source, mode="clip")] for records in decoded)
@@ -164,6 +165,8 @@ class Track:
                     rows = _segments(merge([older, records]))
                 tx.upsert(self.segments, rows, arrived_us=tx.now_us)
                 tx.run(tx.delete(log).where(moved))
+                until_us = tx.state.settled_until_us
+                until_us[self.name] = max(until_us.get(self.name, -1), int(records.time_us.max()))
             more = tx.select(log, "sequence").where(own_track, log.c.sequence <= through).limit(1)
             return tx.run(more).scalar() is not None
 

@@ -43,8 +43,8 @@ _LIVE_SLICE_S, _SLICE_S = 0.3, 0.05
 """How long one pass may gather steps that readings have just closed, and then whatever else is due."""
 _IDLE_WAIT_S, _STEPS_TICK_S = 0.5, 0.15
 _COMPACT_EVERY_S = 60
-_GIVE_WAY_S = 0.4
-"""The longest that the second lane waits for the first, which is never idle while it catches up."""
+_GIVE_WAY_S, _OWN_TURN_S = 0.5, 0.3
+"""The first lane is never idle while it catches up. The second waits this long for it, then works this long."""
 _BACKOFF_US = SECOND_US
 
 
@@ -70,6 +70,7 @@ class Pipeline:
         self._memories: dict[int, FarmMemory] = {}
         self._calm = threading.Event()
         self._calm.set()
+        self._own_turn_until = 0.0
         self._trails = Trails(history.clock)
 
     def ingest(self, farm: FarmHistory, readings: Readings) -> None:
@@ -119,7 +120,6 @@ class Pipeline:
 
     def work_on_steps(self, farm_ids: Collection[int] | None = None) -> bool:
         with self._steps.working:
-            self._calm.wait(_GIVE_WAY_S)
             due = self._untroubled(self._steps, others_due(self.history, farm_ids))
             worked = self._steps_pass(due, self._shrugging(self._steps))
             if worked:
@@ -136,6 +136,10 @@ class Pipeline:
         finally:
             if calm:
                 self._calm.set()
+
+    def _give_way(self) -> None:
+        if time.monotonic() > self._own_turn_until and not self._calm.wait(_GIVE_WAY_S):
+            self._own_turn_until = time.monotonic() + _OWN_TURN_S
 
     def drain(self, farm: FarmHistory, progress: Progress = silent) -> None:
         """Do all that is due on one farm now, raising the first failure."""
@@ -184,6 +188,8 @@ class Pipeline:
     def _in_turn(self, due: list[Due]) -> Iterator[tuple[FarmMemory, Make]]:
         """Whichever has gone longest without a slice comes first."""
         for one in sorted(due, key=lambda one: self._memory(one.farm).turns.get((one.job, one.live), 0)):
+            if one.job not in (SIGNAL, RESCORE):
+                self._give_way()
             memory = self._memory(one.farm)
             memory.turns[one.job, one.live] = time.monotonic()
             yield memory, partial(self._task, one)
@@ -212,6 +218,7 @@ class Pipeline:
         if memory is None or memory.compact_at > time.monotonic():
             return False
         memory.compact_at = float("inf")
+        self._give_way()
         if _compact(memory.history):
             memory.compact_at = time.monotonic()
         return True

@@ -1,6 +1,5 @@
 """Readings that come through the API."""
 
-import threading
 import time
 from collections.abc import Iterable, Sequence
 
@@ -54,8 +53,6 @@ class DirectInlet:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._writing = threading.Lock()
-        """Wakes the next batch at once, where SQLite's own wait polls and can miss every gap."""
 
     def open(self, farm: Farm) -> None:
         """A farm needs nothing but its row."""
@@ -71,7 +68,7 @@ class DirectInlet:
         for number, part in enumerate(_slices(readings)):
             if number:
                 time.sleep(_ROOM_S)
-            with self._writing, farm.write() as tx:
+            with farm.write() as tx:
                 self._pipeline.store(tx, part)
                 save_rejects(tx, [] if number else refused)
 

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _IDLE_WAIT_S = 0.5
 _TICK_S = 0.1
-"""While readings flow, polls are at least this far apart, so that each brings a batch worth its cost."""
+"""While acceleration flows, polls are at least this far apart, so that each brings a batch worth its cost."""
 _RETRY_S = 1
 
 
@@ -42,7 +42,7 @@ class Stream:
         with self._pipeline.hurrying():
             self._store(polled)
             self._busy = self._pipeline.work_on_behavior(self._farm_ids)
-        if polled:
+        if polled and self._busy:
             time.sleep(max(started + _TICK_S - time.monotonic(), 0))
 
     def tend_steps(self) -> None:

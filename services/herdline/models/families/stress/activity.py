@@ -52,7 +52,7 @@ def principal_weights(hours: Floats, budgets: Sequence[str]) -> Weights:
 def first_hour(data: FarmData) -> int:
     """The step of the farm's first time budget."""
 
-    def work_out(data: FarmData) -> tuple[int, int]:
+    def work_out() -> tuple[int, int]:
         first_us, _ = data.reader.extent_us((kinds.ACTIVITY, kinds.BUDGETS)) or (FOREVER_US, FOREVER_US)
         return int(data.view(ANIMAL_HOURLY).steps.at(first_us)), first_us
 
@@ -66,7 +66,7 @@ def farm_weights(data: FarmData, budgets: Sequence[str], before: int) -> Weights
     if end <= first:
         return principal_weights(np.empty((0, len(budgets))), budgets)
 
-    def work_out(data: FarmData) -> tuple[Weights, int]:
+    def work_out() -> tuple[Weights, int]:
         ids = np.sort(_thinned(data, data.herd.names[Subject.ANIMAL].all(), _WEIGHT_ANIMALS))
         hours = few_subjects.table(data, ANIMAL_HOURLY, budgets, ids, first, end).reshape(-1, len(budgets))
         return principal_weights(hours, budgets), int(data.view(ANIMAL_HOURLY).steps.start_us(end))

@@ -161,11 +161,17 @@ class _Fortnight:
         center, spread = _moments(self.distances)
         own = (~np.isnan(self.distances)).sum(axis=1) >= _OWN_HOURS_MIN
         if not own.all():
-            sample = activity.herd_sample(self._data, 24 * self._day)
-            herd = _Fortnight(self._data, self._budgets, sample, self._day, 24 * self._day).distances
-            enough = (~np.isnan(herd)).sum() >= _HERD_HOURS_MIN
-            center[~own], spread[~own] = _moments(herd.reshape(1, -1)) if enough else (np.nan, np.nan)
+            key = "herd thresholds", self._day, *self._budgets
+            center[~own], spread[~own] = self._data.remembered(key, self._herd_thresholds)
         return center, spread, own
+
+    def _herd_thresholds(self) -> tuple[tuple[Floats | float, ...], int]:
+        """They leave out the hour before the day, whose reports are still coming when it begins."""
+        data, end = self._data, 24 * self._day - 1
+        herd = _Fortnight(data, self._budgets, activity.herd_sample(data, end), self._day, end).distances
+        enough = (~np.isnan(herd)).sum() >= _HERD_HOURS_MIN
+        found = _moments(herd.reshape(1, -1)) if enough else (np.nan, np.nan)
+        return found, int(data.view(ANIMAL_HOURLY).steps.start_us(end))
 
     def _score(self, row: Ints, span: Ints, seen: Floats) -> Floats:
         """The same distance, but from the usual rhythm instead of yesterday's, in standard deviations."""
