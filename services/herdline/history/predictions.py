@@ -122,14 +122,14 @@ def latest_behavior(tx: Tx, ids: Ints) -> Behaviors:
     sources = herd.sources_of(Subject.ANIMAL, ids)
     parts = [BEHAVIOR.latest(tx, sources)]
     # A collar that has changed hands may hold an animal's last second just before the change.
-    moved = herd.assigned.filter(np.isin(herd.assigned["source"], sources))
-    named = herd.sources["subject_id"].to_numpy()[moved["source"]] > 0
-    changes = [
-        *moved.select("source", "end_us").rows(),
-        *moved.filter(named).select("source", "start_us").rows(),
+    source, start_us, end_us = (herd.assigned[name].to_numpy() for name in ("source", "start_us", "end_us"))
+    moved = np.flatnonzero(np.isin(source, sources))
+    named = moved[herd.sources["subject_id"].to_numpy()[source[moved]] > 0]
+    changes = [(source[row], int(end_us[row])) for row in moved] + [
+        (source[row], int(start_us[row])) for row in named
     ]
     parts += [
-        BEHAVIOR.latest(tx, np.array([source]), at_us) for source, at_us in changes if at_us < FOREVER_US
+        BEHAVIOR.latest(tx, np.array([own], np.int64), at_us) for own, at_us in changes if at_us < FOREVER_US
     ]
     joined = Records(
         *(np.concatenate([getattr(p, name) for p in parts]) for name in ("source", "time_us", "values"))
