@@ -20,7 +20,7 @@ from herdline.history.tenants import tenant_limits
 
 _WORKING = api_keys.c.revoked_us.is_(None)
 _WITH_LIMITS_AND_FARM = (
-    select(api_keys.c["id", "tenant", "secret_sha256", "scopes", "farms"], tenant_limits.c.limits)
+    select(*api_keys.c["id", "tenant", "secret_sha256", "scopes", "farms"], tenant_limits.c.limits)
     .add_columns(farms.c.id.label("farm_id"), farms.c.state)
     .select_from(api_keys)
     .outerjoin(tenant_limits, tenant_limits.c.tenant == api_keys.c.tenant)
