@@ -31,6 +31,7 @@ from sqlalchemy.types import TypeEngine
 
 ColumnLists = Mapping[str, Sequence[Any]]
 _WAIT_S = 60
+_STALL_S = 20
 _writers: WeakKeyDictionary[Engine, threading.Lock] = WeakKeyDictionary()
 
 
@@ -82,7 +83,9 @@ def turn(engine: Engine, write: bool) -> Iterator[None]:
 
 
 def begin(connection: Connection) -> None:
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN")
+    """PostgreSQL ends a transaction whose process has stalled or vanished, which frees its farm for another."""
+    limited = f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '{_STALL_S}s'"
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else limited)
 
 
 def among(column: ColumnElement[Any], values: list[Any] | str) -> ColumnElement[bool]:

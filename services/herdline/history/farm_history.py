@@ -69,10 +69,15 @@ def connect(engine: Engine, write: bool = False) -> Iterator[Connection]:
                     connection.exec_driver_sql("COMMIT")
             except BaseException:
                 if write and not connection.invalidated:
-                    connection.connection.rollback()
+                    try:
+                        connection.connection.rollback()
+                    except engine.dialect.loaded_dbapi.Error:
+                        connection.invalidate()
                 raise
-    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+    # PostgreSQL's "internal" errors include a transaction that it ended, and a write to a standby.
+    except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
         cause = str(getattr(error, "orig", error)).splitlines()[0]
+        cause = cause.replace("disk I/O error", "the disk is full or failing")
         raise UnavailableError(f"history is unavailable: {cause}") from error
 
 
