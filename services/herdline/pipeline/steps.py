@@ -126,6 +126,17 @@ class ClosedSteps:
                 self._around.outputs.predictions(tx.farm, self._data.herd, new)
 
     def commit(self) -> None:
+        try:
+            self._save()
+        except UnavailableError:
+            # A process that stalled has lost the lock, and may have written Feast over another's newer work.
+            with self._memory.history.write() as tx:
+                marks.reopen(tx, self._view.name, tx.now_us)
+            raise
+        if self._failure:
+            raise self._failure
+
+    def _save(self) -> None:
         # Feast is written under the farm's lock, so that older work cannot overwrite newer.
         with self._memory.history.write() as tx:
             current = marks.unchanged(tx, self._view.name, self._taken)
@@ -139,8 +150,6 @@ class ClosedSteps:
                 self._failure = error
             retry = replace(self._taken, ready_us=np.full(len(current), tx.now_us + RETRY_US))
             marks.save(tx, self._view.name, (retry if self._failure else self._after)[current])
-        if self._failure:
-            raise self._failure
 
     def _publish(self, tx: Tx, current: np.ndarray, subjects: set[str]) -> None:
         self._around.online.write(tx.farm, self._view, self._features[current & self._written])
