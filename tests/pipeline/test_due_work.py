@@ -9,7 +9,7 @@ from herdline.domain.errors import UnavailableError
 from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.history import marks, schema
 from herdline.pipeline.pipeline import SUBJECTS_PER_SLICE
-from herdline.service.models import train_model
+from herdline.service.models import live_model, train_model
 from herdline.training.recipe import Recipe
 from tests.pipeline.test_behavior_budgets import collar
 from tests.rig import NOW_US, iso
@@ -88,6 +88,18 @@ def test_a_damaged_model_stops_neither_readings_nor_features_nor_other_farms(rig
     while rig.pipeline.work():
         pass
     assert stored(farm) == [3]
+
+
+def test_training_again_replaces_a_damaged_model(farm):
+    farm.send(activity=steps(*range(200)))
+    assert train_model(farm.history, Recipe.of("toy")).live
+    farm.drain()
+    with farm.history.write() as tx:
+        tx.run(tx.update(schema.models).values(bundle=b"damaged"))
+    trained = train_model(farm.history, Recipe.of("toy"))
+    assert trained.live
+    with farm.history.read() as tx:
+        assert live_model(tx, "toy").manifest == trained.model.manifest
 
 
 def test_a_herds_hour_drains_in_slices_behind_live_behavior(rig, farm):

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from sqlalchemy import ColumnElement, func
 
-from herdline.domain.errors import NotFoundError
+from herdline.domain.errors import NotFoundError, UnavailableError
 from herdline.domain.predictions import Manifest, ModelKey, ModelVersion
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.schema import models
@@ -13,10 +13,16 @@ from herdline.history.schema import models
 _known: WeakKeyDictionary[FarmHistory, dict[tuple[str, int], ModelVersion]] = WeakKeyDictionary()
 
 
+class DamagedError(UnavailableError):
+    """A stored bundle no longer has its digest."""
+
+
 def add(tx: Tx, manifest: Manifest, bundle: bytes) -> ModelVersion:
-    """Store a bundle as the family's next version, unless the very same one is there already."""
+    """Store a bundle as the family's next version, unless the very same one is there already, which it mends."""
     digest = hashlib.sha256(bundle).hexdigest()
     if found := _where(tx, manifest.family, models.c.digest == digest):
+        damaged = (models.c.family == manifest.family, models.c.digest == digest, models.c.bundle != bundle)
+        tx.run(tx.update(models).where(*damaged).values(bundle=bundle))
         return found[0]
     newest = tx.run(tx.select(models, func.max(models.c.version)).where(models.c.family == manifest.family))
     key = ModelKey(tx.farm.id, manifest.family, (newest.scalar() or 0) + 1, digest)
@@ -45,6 +51,12 @@ def every(tx: Tx, family: str) -> list[ModelVersion]:
 
 
 def bundle(tx: Tx, key: ModelKey) -> bytes:
+    if hashlib.sha256(data := as_stored(tx, key)).hexdigest() != key.digest:
+        raise DamagedError("its bundle is damaged; train again or go back to another version")
+    return data
+
+
+def as_stored(tx: Tx, key: ModelKey) -> bytes:
     query = tx.select(models, "bundle").where(models.c.family == key.family, models.c.version == key.version)
     data = tx.run(query).scalar()
     if data is None:

@@ -1,6 +1,5 @@
 """Running many farms' models: the interface, and the one predictor behind every model server."""
 
-import hashlib
 import logging
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -58,10 +57,7 @@ class LocalRunner:
             )
 
     def _load(self, key: ModelKey) -> Model:
-        data = self._fetch(key)
-        if hashlib.sha256(data).hexdigest() != key.digest:
-            raise UnavailableError("its bundle is damaged; train again or go back to another version")
-        return Model(Bundle.from_bytes(data), self._device)
+        return Model(Bundle.from_bytes(self._fetch(key)), self._device)
 
 
 def rows_in(inputs: Inputs) -> int:

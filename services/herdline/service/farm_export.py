@@ -64,7 +64,7 @@ def _members(farm: FarmHistory, progress: Progress) -> Iterator[Member]:
             stored = versions.every(tx, family.name)
         for model in stored:
             with farm.read() as tx:
-                bundle = versions.bundle(tx, model.key)
+                bundle = versions.as_stored(tx, model.key)
             yield f"models/{family.name}-{model.key.version}.zip", bundle
 
 

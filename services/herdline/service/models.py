@@ -60,7 +60,7 @@ def adopt(farm: FarmHistory, candidate: Candidate, rival: int, redo_past: bool) 
     manifest = candidate.bundle.manifest
     with farm.write() as tx:
         live, verdict = versions.live(tx, manifest.family), manifest.metrics["verdict"]
-        if live and Bundle.from_bytes(versions.bundle(tx, live.key)).answers_like(candidate.bundle):
+        if live and (bundle := _sound_bundle(tx, live)) and bundle.answers_like(candidate.bundle):
             return Trained(live, True, f"version {live.key.version} stays live: training gave the same model")
         model = versions.add(tx, manifest, candidate.bundle.to_bytes())
         wins = candidate.wins and tx.state.live.get(manifest.family, 0) == rival
@@ -106,9 +106,16 @@ def usable(model: ModelVersion) -> bool:
 
 
 def live_model(tx: Tx, family: str) -> Model | None:
-    """The trained model that answers, unless an upgrade has changed its features."""
+    """The trained model that answers, unless it is damaged or an upgrade has changed its features."""
     live = versions.live(tx, family)
-    return Model(Bundle.from_bytes(versions.bundle(tx, live.key))) if live and usable(live) else None
+    return Model(bundle) if live and usable(live) and (bundle := _sound_bundle(tx, live)) else None
+
+
+def _sound_bundle(tx: Tx, model: ModelVersion) -> Bundle | None:
+    try:
+        return Bundle.from_bytes(versions.bundle(tx, model.key))
+    except versions.DamagedError:
+        return None
 
 
 def model_to_start_from(source: FarmHistory, target: FarmHistory, family: str) -> Model:
