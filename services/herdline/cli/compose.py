@@ -15,7 +15,7 @@ from herdline.service.core import Call, Service
 from herdline.service.ingest import DirectInlet
 
 
-def build_service(settings: Settings, clock: Clock = wall_clock) -> Service:
+def build_service(settings: Settings, clock: Clock = wall_clock, models_wait_s: float = 30) -> Service:
     history = History(settings.history_url, clock)
     history.migrate()
     schedule, online = Schedule(settings.grace_s * SECOND_US), OnlineStore(settings)
@@ -30,7 +30,7 @@ def build_service(settings: Settings, clock: Clock = wall_clock) -> Service:
 
     producer = Producer(settings)
     around = Surroundings(schedule, online, KafkaOutputs(producer))
-    pipeline = Pipeline(history, RemoteRunner(settings.model_server), around)
+    pipeline = Pipeline(history, RemoteRunner(settings.model_server, models_wait_s), around)
     return Service(settings, pipeline, KafkaInlet(settings, producer))
 
 

@@ -18,7 +18,6 @@ from herdline.runtime import telemetry
 _CALL_BYTES_MAX = 3_500_000
 _CALLS_IN_FLIGHT = 4
 """Serve scales on the calls under way, so one at a time would never add a replica."""
-_TIMEOUT_S = 30
 
 Piece = tuple[int, Job]
 """Some rows of the job with this index."""
@@ -26,8 +25,8 @@ Answer = Callable[[], ModelInferResponse]
 
 
 class RemoteRunner:
-    def __init__(self, address: str) -> None:
-        self._address = address
+    def __init__(self, address: str, timeout_s: float = 30) -> None:
+        self._address, self._timeout_s = address, timeout_s
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         parts: list[list[Outcome]] = [[] for _ in jobs]
@@ -66,7 +65,7 @@ class RemoteRunner:
         """A call that is `alone` is made when its answer is asked for, as gRPC starts a thread for futures."""
         address = self._address.replace("{family}", request.model_name.replace("_", "-"))
         infer = _stub(address, int(time.monotonic() // 60))
-        arguments = request, _TIMEOUT_S, [("application", request.model_name)]
+        arguments = request, self._timeout_s, [("application", request.model_name)]
         return partial(infer, *arguments) if alone else infer.future(*arguments).result
 
 

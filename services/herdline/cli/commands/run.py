@@ -101,7 +101,8 @@ def _service(role: str) -> "Service":
             "`herdline run` needs HERDLINE_PROFILE=cluster; on one machine, use `herdline serve`"
         )
     start(settings, role)
-    return build_service(settings)
+    # Serve holds a call while a family has no replica. The stream can wait for one; a caller is told sooner.
+    return build_service(settings, models_wait_s=10) if role == "gateway" else build_service(settings)
 
 
 def _warm_service(role: str) -> "Service":
