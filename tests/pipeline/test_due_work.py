@@ -90,6 +90,23 @@ def test_a_damaged_model_stops_neither_readings_nor_features_nor_other_farms(rig
     assert stored(farm) == [3]
 
 
+def test_a_shared_reading_that_comes_while_a_new_step_is_under_way_is_not_missed(rig, farm, monkeypatch):
+    def visit(animal, hours_ago):
+        return [{"animal": animal, "time": iso(NOW_US - hours_ago * HOUR_US), "water_l": 5}]
+
+    def run(jobs):
+        monkeypatch.setattr(rig.pipeline.runner, "run", plain)
+        farm.send(water=visit("b", 1), drain=False)
+        return plain(jobs)
+
+    farm.send(activity=steps(1, 2, end_us=NOW_US - HOUR_US), water=visit("a", 2))
+    plain = rig.pipeline.runner.run
+    monkeypatch.setattr(rig.pipeline.runner, "run", run)
+    farm.send(activity=steps(3))
+    # The trough was recording after all, so an hour with no visit is a zero and not a gap.
+    assert farm.online("animal_hourly")["a"][1].get("water_l") == 0
+
+
 def test_training_again_replaces_a_damaged_model(farm):
     farm.send(activity=steps(*range(200)))
     assert train_model(farm.history, Recipe.of("toy")).live

@@ -107,6 +107,19 @@ def unchanged(tx: Tx, job: str, taken: Marks) -> np.ndarray:
 def reopen(tx: Tx, job: str, ready_us: int, start_us: int = 1, end_us: int = FOREVER_US) -> None:
     """Make the newest step due again for every subject whose newest step starts in this range."""
     tx.run(_REOPEN, of_job=job, by_us=ready_us, start_us=max(start_us, 1), end_us=end_us)
+    _, earliest_us = tx.state.reopened.get(job, (0, FOREVER_US))
+    tx.state.reopened[job] = [tx.next_sequence(), min(earliest_us, max(start_us, 1))]
+
+
+def with_missed(tx: Tx, job: str, after: Marks, since: int, ready_us: int) -> Marks:
+    """Marks to save, with any reopening after sequence number `since`, which could not yet see their new step."""
+    number, start_us = tx.state.reopened.pop(job, (0, FOREVER_US))
+    missed = (number > since) & (after.published_us >= start_us)
+    return replace(
+        after,
+        due_us=np.where(missed, np.minimum(after.due_us, after.published_us), after.due_us),
+        ready_us=np.where(missed, np.minimum(after.ready_us, ready_us), after.ready_us),
+    )
 
 
 def hasten(tx: Tx, before_us: int) -> int:

@@ -19,7 +19,7 @@ from herdline.models.runner import Job, Outcome
 from herdline.models.step_family import StepFamily
 from herdline.pipeline.alerts import due
 from herdline.pipeline.memory import FarmMemory
-from herdline.pipeline.schedule import families_of
+from herdline.pipeline.schedule import SETTLE_US, families_of
 from herdline.pipeline.task import Surroundings
 
 RETRY_US = 5 * SECOND_US
@@ -43,6 +43,7 @@ class ClosedSteps:
         around.online.open()
         # The state is first read here, after the marks, so that the data holds whatever set them.
         self._data = data = memory.data(tx)
+        self._sequence = tx.state.sequence
         models = [(family, memory.model(tx, family)) for family in families_of(view)]
         series = data.view(view)
         self._names = data.herd.names[view.subject].texts
@@ -149,7 +150,8 @@ class ClosedSteps:
             except UnavailableError as error:
                 self._failure = error
             retry = replace(self._taken, ready_us=np.full(len(current), tx.now_us + RETRY_US))
-            marks.save(tx, self._view.name, (retry if self._failure else self._after)[current])
+            after = marks.with_missed(tx, self._view.name, self._after, self._sequence, tx.now_us + SETTLE_US)
+            marks.save(tx, self._view.name, (retry if self._failure else after)[current])
 
     def _publish(self, tx: Tx, current: np.ndarray, subjects: set[str]) -> None:
         self._around.online.write(tx.farm, self._view, self._features[current & self._written])
