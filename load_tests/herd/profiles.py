@@ -14,6 +14,7 @@ import redis
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 
 from herdline.broker import topics
+from herdline.feature_store.online import OnlineStore
 from herdline.history.database import History
 from herdline.v1.ingest_pb2 import IngestRequest
 from herdline.v1.ingest_pb2_grpc import ReadingsStub
@@ -82,6 +83,8 @@ class Cluster(Profile):
         self.stack.start_ray()
 
     def start_gateway(self, shift_s: int) -> None:
+        # Redis holds all that was prepared, though its restart would have the worker make it again.
+        OnlineStore(self.stack.settings).open().if_lost(lambda: None)
         self._run("worker", shift_s, "run", "worker")
         self._run("gateway", shift_s, "run", "gateway", serves=True).wait_ready()
 

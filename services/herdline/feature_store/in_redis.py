@@ -1,6 +1,6 @@
 """Feast's Redis layout: a hash for each entity, with a field for each feature of each of its views."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, repeat
 from typing import Any
@@ -17,6 +17,7 @@ from herdline.features.measures import Floats
 
 _COMMANDS_PER_TRIP = 500
 _PROJECT = PROJECT.encode()
+_WHOLE = f"{PROJECT}:whole"
 # A field and its value as two of the protocol's bulk strings: `$4 FIELD $9 VALUE`, or `$4 FIELD $0` for a gap.
 _PAIR = np.dtype([("field", "S11"), ("size", "S3"), ("cell", DOUBLE), ("end", "S2")])
 
@@ -52,6 +53,23 @@ class RedisRows:
         """The entities go, with their rows of every view."""
         self._run(b"*2\r\n$6\r\nUNLINK\r\n" + _bulk(key + _PROJECT) for key in keys)
 
+    def if_lost(self, make_due: Callable[[], None]) -> None:
+        """A key names the run of Redis that has every row. A wipe removes it; a snapshot or a replica, which
+        may lack the newest rows, names another run."""
+        try:
+            client = redis.Redis(connection_pool=self._pool)
+            try:
+                run = client.info("server").get("run_id", "")
+            except redis.ResponseError:  # Some hosts forbid INFO.
+                run = ""
+            if client.get(_WHOLE) != (whole := f"in run {run}".encode()):
+                # In two steps, so that neither a crash nor another wipe meanwhile goes unnoticed.
+                client.set(_WHOLE, "not yet")
+                make_due()
+                client.set(_WHOLE, whole, xx=True)
+        except redis.RedisError as error:
+            raise _unavailable(error) from error
+
     def _run(self, commands: Iterator[bytes]) -> list[Any]:
         replies = []
         try:
@@ -67,8 +85,12 @@ class RedisRows:
             finally:
                 self._pool.release(connection)
         except redis.RedisError as error:
-            raise UnavailableError(f"the feature store is unavailable: {error}") from error
+            raise _unavailable(error) from error
         return replies
+
+
+def _unavailable(error: redis.RedisError) -> UnavailableError:
+    return UnavailableError(f"the feature store is unavailable: {error}")
 
 
 def _bulk(value: bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,9 @@ class SqliteRows:
     def delete(self, view: str, keys: list[bytes]) -> None:
         with self._writer.use() as db, db:
             db.executemany(f"DELETE FROM {PROJECT}_{view} WHERE entity_key = ?", zip(keys))
+
+    def if_lost(self, make_due: Callable[[], None]) -> None:
+        """A write to the file is durable."""
 
 
 class _Connection:

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
@@ -56,6 +56,9 @@ class Backend(Protocol):
     def read(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> list[list[Cell]]: ...
 
     def delete(self, view: str, keys: list[bytes]) -> None: ...
+
+    def if_lost(self, make_due: Callable[[], None]) -> None:
+        """Call `make_due` if rows may have been lost since it was last called."""
 
 
 class OnlineStore:

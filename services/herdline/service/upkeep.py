@@ -3,6 +3,7 @@
 from herdline.domain.progress import Progress, silent
 from herdline.features.views import VIEWS
 from herdline.history import marks
+from herdline.history.farm_history import FarmHistory
 from herdline.service.core import Service
 
 
@@ -14,9 +15,13 @@ def rebuild(service: Service, progress: Progress = silent) -> int:
     farms = service.pipeline.history.farms()
     for farm in farms:
         service.inlet.open(farm.farm)
-        with farm.write() as tx:
-            for view in VIEWS:
-                marks.reopen(tx, view, tx.now_us)
+        make_features_due(farm)
         if service.settings.profile == "embedded":
             service.pipeline.drain(farm, progress)
     return len(farms)
+
+
+def make_features_due(farm: FarmHistory) -> None:
+    with farm.write() as tx:
+        for view in VIEWS:
+            marks.reopen(tx, view, tx.now_us)
