@@ -1,6 +1,7 @@
 """`python -m infra.local COMMAND...`: install the servers, then run a command where only loopback exists.
 
 Ray and KServe listen on every address with no authentication, so they are never started anywhere else.
+What the command mounts is its own too.
 """
 
 import os
@@ -14,4 +15,5 @@ if os.geteuid() != 0:
 install()
 if any("pytest" in part for part in sys.argv):
     kubernetes.install()
-os.execvp("unshare", ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *sys.argv[1:]])
+inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", *sys.argv[1:]]
+os.execvp("unshare", ["unshare", "--net", "--mount", *inside])

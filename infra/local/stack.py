@@ -78,4 +78,5 @@ class Stack:
         return done.stdout
 
     def logs(self, chars: int = 2000) -> str:
-        return "\n".join(f"--- {name}\n{p.log.read_text()[-chars:]}" for name, p in self.processes.items())
+        paths = sorted({*self.folder.glob("*.log"), *(process.log for process in self.processes.values())})
+        return "\n".join(f"--- {path.stem}\n{path.read_text()[-chars:]}" for path in paths)

@@ -6,6 +6,7 @@ import grpc
 from google.protobuf.message_factory import GetMessageClass
 
 from herdline.domain.access import Caller
+from herdline.domain.errors import UnavailableError
 from herdline.history import keys
 from herdline.history.database import History
 from herdline.service.core import methods
@@ -43,7 +44,7 @@ def eventually(check, timeout_s=120):
             found = check()
             assert found
             return found
-        except (AssertionError, grpc.RpcError):
+        except (AssertionError, grpc.RpcError, UnavailableError):
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.3)

@@ -14,14 +14,19 @@ def servers():
 
 
 @pytest.fixture(scope="session")
-def cluster(servers):
-    """The same Stack with Ray Serve, a gateway and a stream service too."""
+def models(servers):
+    """The same Stack with history's tables and Ray Serve."""
     build_service(servers.settings)
-    started = [servers.run("gateway"), servers.run("stream")]
     servers.start_ray()
-    for process in started:
-        process.wait_ready()
     return servers
+
+
+@pytest.fixture(scope="session")
+def cluster(models):
+    """The same Stack with a gateway and a stream service too."""
+    for process in [models.run("gateway"), models.run("stream")]:
+        process.wait_ready()
+    return models
 
 
 @pytest.fixture(scope="session")

@@ -91,13 +91,3 @@ def test_a_correction_through_the_gateway_replaces_the_hour_in_redis(tenant):
             "Readings.Ingest", farm="north", encoded=json.dumps({"activity": [reading]}).encode()
         ).accepted
         eventually(lambda steps=steps: feature(tenant, "steps") == {"a": steps})
-
-
-def test_a_killed_stream_goes_on_from_history_and_loses_nothing(cluster, producer, tenant):
-    for hour in range(12, 0, -1):
-        send(producer, tenant, {"activity": [{"animal": "a", "time": hours_ago(hour), "steps": hour}]})
-        if hour == 7:
-            eventually(lambda: feature(tenant, "steps") == {"a": 7})
-            cluster.processes["stream"].kill()
-    cluster.processes["stream"].start()
-    eventually(lambda: feature(tenant, "steps_mean_24h") == {"a": 6.5})

@@ -1,0 +1,1 @@
+"""Faults under load. After each, the cluster must say what an undisturbed embedded run says."""
