@@ -84,8 +84,9 @@ def turn(engine: Engine, write: bool) -> Iterator[None]:
 
 def begin(connection: Connection) -> None:
     """PostgreSQL ends a transaction whose process has stalled or vanished, which frees its farm for another."""
-    limited = f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '{_STALL_S}s'"
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else limited)
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN")
+    if not is_sqlite(connection):
+        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{_STALL_S}s'")
 
 
 def among(column: ColumnElement[Any], values: list[Any] | str) -> ColumnElement[bool]:
