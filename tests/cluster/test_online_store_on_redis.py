@@ -36,3 +36,11 @@ def test_a_refused_write_leaves_no_reply_for_the_next_call(pair):
     with pytest.raises(UnavailableError):
         pair.online.write(FARM, ANIMAL_HOURLY, rows)
     assert pair.online.read(FARM, ANIMAL_HOURLY, rows.subjects[2:], rows.names).time_us == rows.time_us[2]
+
+
+def test_a_connection_that_redis_closed_is_replaced(pair):
+    rows, client = some_rows(ANIMAL_HOURLY, 1), redis.Redis("127.0.0.1", REDIS_PORT)
+    pair.online.write(FARM, ANIMAL_HOURLY, rows)
+    own = [found["id"] for found in client.client_list() if found["db"] == str(DATABASES[0])]
+    assert sum(client.client_kill_filter(_id=number) for number in own)
+    assert pair.online.read(FARM, ANIMAL_HOURLY, rows.subjects, rows.names).time_us == rows.time_us

@@ -29,6 +29,7 @@ class RedisRows:
         self._pool = redis.ConnectionPool.from_url(
             url, socket_timeout=2, socket_connect_timeout=1, retry=None
         )
+        self._idle: list[Any] = []
 
     def write(self, view: str, rows: Rows) -> None:
         """Unlike Feast's default, this does not skip a row whose stamp is no newer: it may be a correction."""
@@ -73,19 +74,29 @@ class RedisRows:
     def _run(self, commands: Iterator[bytes]) -> list[Any]:
         replies = []
         try:
-            connection = self._pool.get_connection()
-            try:
-                while some := list(islice(commands, _COMMANDS_PER_TRIP)):
-                    connection.send_packed_command([b"".join(some)])
-                    replies += [connection.read_response() for _ in some]
-            except BaseException:
-                # Replies that are still to come would be taken for the next caller's.
-                connection.disconnect()
-                raise
-            finally:
-                self._pool.release(connection)
+            while some := list(islice(commands, _COMMANDS_PER_TRIP)):
+                replies += self._trip(some)
         except redis.RedisError as error:
             raise _unavailable(error) from error
+        return replies
+
+    def _trip(self, commands: list[bytes]) -> list[Any]:
+        """The pool would probe a connection before each use. These commands can be sent again instead."""
+        try:
+            connection, used = self._idle.pop(), True
+        except IndexError:
+            connection, used = self._pool.connection_class(**self._pool.connection_kwargs), False
+        try:
+            connection.send_packed_command([b"".join(commands)])
+            replies = [connection.read_response() for _ in commands]
+        except BaseException as error:
+            # Replies that are still to come would be taken for the next caller's.
+            connection.disconnect()
+            if used and isinstance(error, redis.ConnectionError):
+                self._idle.clear()
+                return self._trip(commands)
+            raise
+        self._idle.append(connection)
         return replies
 
 

@@ -17,6 +17,7 @@ from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
+from herdline.gateway.few_threads import SHORT_METHODS, FewThreads
 from herdline.gateway.routes import Route, routes
 from herdline.history.glance import Glance
 from herdline.runtime import telemetry
@@ -114,6 +115,8 @@ def _handler(service: Service, route: Route) -> grpc.RpcMethodHandler:
                 if response is not None:
                     yield response
 
+    if name in SHORT_METHODS:
+        answer.experimental_thread_pool = FewThreads()  # type: ignore[attr-defined]
     make: Callable[..., grpc.RpcMethodHandler] = grpc.unary_unary_rpc_method_handler
     if method.server_streaming:
         make = grpc.unary_stream_rpc_method_handler

@@ -18,6 +18,7 @@ from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.gateway import api_docs, pages
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
+from herdline.gateway.few_threads import SHORT_METHODS, FewThreads
 from herdline.gateway.routes import Route, routes
 from herdline.history.glance import Glance
 from herdline.runtime import telemetry
@@ -30,13 +31,14 @@ _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 def create_app(service: Service) -> FastAPI:
-    threads = ThreadPoolExecutor(THREADS_MAX, "rest")
+    threads, few = ThreadPoolExecutor(THREADS_MAX, "rest"), FewThreads()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = THREADS_MAX
         yield
-        threads.shutdown(wait=False)
+        for own in (threads, few):
+            own.shutdown(wait=False)
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
@@ -46,8 +48,10 @@ def create_app(service: Service) -> FastAPI:
         raise NotFoundError(f"there is no {request.method} {request.url.path!a}; /docs lists what there is")
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
-    for route in routes():
-        app.add_route(route.path, _refusing(_endpoint(service, route, threads)), [route.verb.upper()])
+    # Paths are tried in this order, so the short calls' come first.
+    for route in sorted(routes(), key=lambda route: route.name not in SHORT_METHODS):
+        answer = _endpoint(service, route, few if route.name in SHORT_METHODS else threads)
+        app.add_route(route.path, _refusing(answer), [route.verb.upper()])
     app.add_route("/v1/{rest:path}", _refusing(unknown), ["GET", "POST", "PUT", "PATCH", "DELETE"])
     app.add_route("/healthz", health)
     for path, endpoint in api_docs.endpoints(service).items():
