@@ -84,7 +84,9 @@ def _predictions(call, now_us):
             for page in _pages(call, "Predictions.ListPredictions", since_us, family=name):
                 answers |= {("stored", p.subject): p for p in page.predictions}
         for key, answer in answers.items():
-            yield (name, *key), (answer.not_enough_data, answer.model.architecture, answer.origin.seconds)
+            # Where a subject has no closed step, a rebuild of Redis words the reason otherwise.
+            lacking = bool(answer.not_enough_data)
+            yield (name, *key), (lacking, answer.model.architecture, answer.origin.seconds)
             for e in answer.estimates:
                 yield (
                     (name, *key, e.target, e.time.seconds),

@@ -33,6 +33,8 @@ from tests.rig import us
 
 START_US = us("2025-06-15T23:00")
 """The traffic soon crosses midnight, and goes on through many hours."""
+_PAST_ENDS_US = START_US - HOUR_US
+"""So that tags have an hour to report from the start."""
 TRAINED_FARMS = ("east", "west")
 _PROMPT_S = 20
 """Generous to a busy machine, yet too short for a call that hangs or waits out the stream's time limits."""
@@ -44,7 +46,7 @@ class Trial:
         self.stack, self.tenant, self._rig = stack, Tenant(stack, "faults"), twin
         self.clock, self.trap = SharedClock(START_US), Trap()
         self.history = History(stack.settings.history_url, self.clock)
-        self.traffic = Traffic(producer, self.tenant.name, self.clock, START_US)
+        self.traffic = Traffic(producer, self.tenant.name, self.clock, _PAST_ENDS_US)
         self.processes, self.farms, self.twins = {}, {}, {}
         self._since_us = START_US
         """Readings and behavior before this have been compared."""
@@ -62,7 +64,7 @@ class Trial:
         self._outputs.assign(
             [TopicPartition(topics.output_topic(self.tenant.name, t), 0) for t in ("predictions", "alerts")]
         )
-        self.traffic.send([(farm, sensors.past(farm, START_US)) for farm in sensors.PLANS])
+        self.traffic.send([(farm, sensors.past(farm, _PAST_ENDS_US)) for farm in sensors.PLANS])
         self.feed_twins()
         self._train()
         self.check()
