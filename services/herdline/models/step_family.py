@@ -103,9 +103,6 @@ class StepFamily(Family):
         return float(np.mean(errors))
 
     def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
-        rows = long_answers(self.outputs(params), predicted, truth=examples.truth).drop_nulls(
-            ["truth", "value"]
-        )
         truth, miss = pl.col("truth"), pl.col("value") - pl.col("truth")
         figures = {
             "n": pl.len(),
@@ -114,9 +111,17 @@ class StepFamily(Family):
             "r2": 1 - miss.pow(2).sum() / (truth - truth.mean()).pow(2).sum(),
             "in_80%_interval": truth.is_between("lower", "upper").mean(),
         }
-        tables = {"By target": rows.group_by("target", maintain_order=True).agg(**figures)}
-        if rows["ahead"].n_unique() > 1:
-            tables["By steps ahead"] = rows.group_by("target", "ahead").agg(**figures).sort("target", "ahead")
+        outputs, whole, by_step = self.outputs(params), [], []
+        # A row for each figure of every target at once would take several times the memory of the answers.
+        for target in dict.fromkeys(target for target, _ in outputs):
+            own = [at for at, output in enumerate(outputs) if output[0] == target]
+            rows = long_answers([outputs[at] for at in own], predicted[:, own], truth=examples.truth[:, own])
+            rows = rows.drop_nulls(["truth", "value"])
+            whole.append(rows.group_by("target").agg(**figures))
+            by_step.append(rows.group_by("target", "ahead").agg(**figures))
+        tables = {"By target": pl.concat(whole)}
+        if (steps := pl.concat(by_step))["ahead"].n_unique() > 1:
+            tables["By steps ahead"] = steps.sort("target", "ahead")
         return tables
 
     def answers(

@@ -40,25 +40,34 @@ def evaluate(
     progress("Gathering examples", 0, 1)
     examples = enough(family.examples(data, params))
     progress("Gathering examples", 1, 1)
-    folds = [(train, test) for train, test in family.folds(data, examples, params, test_from_us) if len(test)]
+    splits = family.folds(data, examples, params, test_from_us)
+    folds = [(earliest(train, share), test) for train, test in splits if len(test)]
+    del examples  # The folds have copies of its truth, which is most of the memory.
     if not folds:
         raise NotEnoughDataError("there is nothing to test on: no readings follow the start of the test data")
     tested = sum((test for _, test in folds[1:]), folds[0][1])
-    predicted = {}
-    for name in dict.fromkeys((recipe.architecture.name, family.baseline, *family.compared)):
+    errors: dict[str, float] = {}
+    tables: dict[str, list[pl.DataFrame]] = {}
+
+    def judge(name: str) -> np.ndarray:
         parts: list[np.ndarray] = []
         for train, test in folds:
             progress(f"Evaluating {name}", len(parts), len(folds))
-            model = recipe.with_architecture(name).fit(earliest(train, share), params, progress)
+            model = recipe.with_architecture(name).fit(train, params, progress)
             parts.append(model.predict_all(test))
         progress(f"Evaluating {name}", len(folds), len(folds))
-        predicted[name] = np.concatenate(parts)
-    tables: dict[str, list[pl.DataFrame]] = {}
-    for name, values in predicted.items():
+        values = np.concatenate(parts)
+        errors[name] = family.error(tested, values, params)
         for title, table in family.metrics(tested, values, params).items():
             tables.setdefault(title, []).append(table.select(pl.lit(name).alias("architecture"), pl.all()))
+        return values
+
+    predicted = judge(recipe.architecture.name)
+    for name in (family.baseline, *family.compared):
+        if name not in errors:
+            judge(name)
     return Evaluation(
-        {name: family.error(tested, values, params) for name, values in predicted.items()},
+        errors,
         {title: pl.concat(parts, how="diagonal_relaxed") for title, parts in tables.items()},
-        partial(family.answers, data, tested, predicted[recipe.architecture.name], params),
+        partial(family.answers, data, tested, predicted, params),
     )
