@@ -138,3 +138,19 @@ def test_a_message_of_too_many_readings_is_refused_whole(monkeypatch):
     for message in encodings(ReadingBatch(weights=[Weight()] * 3)):
         (reject,) = decode([message], NOW_US).rejects
         assert "over 2 readings" in reject.reason
+
+
+@pytest.mark.parametrize("field", ["animal", "time", "period_s", "steps", "periodS", "unknown"])
+@pytest.mark.parametrize(
+    "value", [7, -7, 7.0, 7.5, 2**32, 1e30, "7", "", "\ud800", True, None, "2026-06-01T10:00:00.25+02:00"]
+)
+def test_a_json_reading_means_what_protobufs_own_parser_makes_of_it(field, value):
+    item = {"animal": "a", "time": "2026-06-01T08:00:00Z", "steps": 1, field: value}
+    ours = decode([json.dumps({"activity": [item]}).encode()], NOW_US)
+    try:
+        theirs = decode([json_format.ParseDict({"activity": [item]}, ReadingBatch())], NOW_US)
+    except (json_format.ParseError, OverflowError, SystemError):
+        assert (ours.accepted, len(ours.rejects)) == (0, 1)
+    else:
+        assert [table.rows() for table in ours.tables.values()] == [t.rows() for t in theirs.tables.values()]
+        assert ours.rejects == theirs.rejects

@@ -2,13 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import polars as pl
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
+from google.protobuf.timestamp_pb2 import Timestamp
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from herdline.domain.errors import InvalidError
@@ -25,6 +28,8 @@ READINGS_MAX = 100_000
 """In one message."""
 _ROW_BITS = 32
 _REASON_CHARS_MAX = 300
+_TIME_CHARS_MAX = 40
+_PLAIN = frozenset((str, int, float))
 
 Numbered = list[tuple[int, Any]]
 
@@ -91,17 +96,35 @@ def _split_json(document: Any, first_row: int, rejects: list[Reject]) -> dict[Ki
             reason = f"{name[:40]!r} is not a list of readings of a known kind: {', '.join(KINDS)}"
             rejects.append(Reject("", first_row, reason))
             continue
+        kind, add = KINDS[name], getattr(batch, name).add
         for row, item in enumerate(items or (), first_row):
             try:
                 if not isinstance(item, dict):
                     raise json_format.ParseError("a reading is a JSON object")
-                reading = json_format.ParseDict(item, getattr(batch, name).add())
-                found[KINDS[name]].append((row, reading))
+                reading = _from_json(item, add)
+                found[kind].append((row, reading))
             except (json_format.ParseError, ValueError, TypeError, OverflowError, SystemError) as error:
                 rejects.append(
                     Reject(name, row, ascii(" ".join(str(error).split()))[1:-1][:_REASON_CHARS_MAX])
                 )
     return found
+
+
+def _from_json(item: dict[str, Any], add: Callable[..., Any]) -> Any:
+    """`ParseDict` takes ten times as long, so it gets only what the message's own constructor cannot take."""
+    if _PLAIN.issuperset(map(type, item.values())):
+        with suppress(ValueError, TypeError, OverflowError, AttributeError):
+            return add(**item | {"time": _time_from_json(item.get("time"))})
+    return json_format.ParseDict(item, add())
+
+
+@lru_cache(4096)
+def _time_from_json(text: str) -> Timestamp:
+    if len(text) > _TIME_CHARS_MAX:
+        raise ValueError("too long to remember")
+    time = Timestamp()
+    time.FromJsonString(text)
+    return time
 
 
 def _check_count(count: int) -> None:
