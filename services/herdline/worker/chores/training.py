@@ -106,4 +106,4 @@ def run(service: Service, stop: threading.Event) -> None:
     train_what_is_due(service, stop)
 
 
-CHORE = Chore(run, every_s=5)
+CHORE = Chore(run, every_s=1)
