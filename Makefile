@@ -6,9 +6,10 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint con
 PROTOS_OUT ?= services
 export OMP_WAIT_POLICY ?= PASSIVE
 
-COLLARS ?= 5000
-DURATION ?= 300
+COLLARS ?= 10000
+DURATION ?= 600
 OUT ?= result.json
+OPTIONS ?=
 
 .PHONY: demo test test-browser test-cluster test-real-data load lint protos protos-check
 
@@ -29,7 +30,7 @@ test-cluster: $(VENV)/.dev
 	$(BIN)/python -m infra.local $(BIN)/pytest -m cluster
 
 load: $(VENV)/.dev
-	$(BIN)/python -m infra.local $(BIN)/python -m load_tests.herd --collars $(COLLARS) --duration $(DURATION) --out $(OUT)
+	$(BIN)/python -m infra.local $(BIN)/python -m load_tests.herd --collars $(COLLARS) --duration $(DURATION) --out $(OUT) $(OPTIONS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """What makes a reading impossible. Files, Kafka messages and API calls are all judged here."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -46,8 +47,7 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
         for name, dtype in columns.items()
     )
     table = _with_defaults(kind, _clean_ids(kind, table))
-    rules = list(_rules(kind, now_us))
-    bad = pl.col("reason").is_not_null() | pl.any_horizontal(when for when, _ in rules).fill_null(False)
+    rules, bad = _checks(kind, -(-now_us // SECOND_US))
     is_bad = table.select(bad).to_series()
     if is_bad.any():
         reasons = (pl.when(when).then(pl.lit(why) if isinstance(why, str) else why) for when, why in rules)
@@ -93,6 +93,15 @@ def _with_defaults(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
     elif kind.has_period:
         filled.append(pl.col("period_s").fill_null(0))
     return table.with_columns(filled)
+
+
+@lru_cache(32)
+def _checks(kind: Kind, now_s: int) -> tuple[list[Rule], pl.Expr]:
+    """The rules, and whether any is broken. Building them costs more than checking a few rows."""
+    rules = list(_rules(kind, now_s * SECOND_US))
+    return rules, pl.col("reason").is_not_null() | pl.any_horizontal(when for when, _ in rules).fill_null(
+        False
+    )
 
 
 def _rules(kind: Kind, now_us: int) -> Iterator[Rule]:
