@@ -175,7 +175,7 @@ class _WithKey(grpc.UnaryUnaryClientInterceptor, grpc.StreamUnaryClientIntercept
     def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
         return continuation(details._replace(metadata=self._metadata), request)
 
-    intercept_stream_unary = intercept_unary_unary
+    intercept_stream_unary = intercept_unary_unary  # type: ignore[assignment]
 
 
 def _stored(history: History) -> Counter[str]:

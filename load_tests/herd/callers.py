@@ -34,7 +34,7 @@ class Callers:
             ):
                 self.seen.append((due_s, now() - due_s, 1))
 
-        choose, calls = random.Random(0).choice, []
+        choose, calls = random.Random(0).choice, list[grpc.Future]()
         for number in range(round((end_s - start_s) * per_s)):
             farm, family, subjects = choose(self._choices)
             request = PredictRequest(farm=farm, family=family, subjects=[choose(subjects)])

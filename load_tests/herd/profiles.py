@@ -4,10 +4,8 @@ import shutil
 import subprocess
 import sys
 import threading
-from abc import abstractmethod
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Protocol
 
 import grpc
 import redis
@@ -28,27 +26,26 @@ from load_tests.herd.generator import Message
 from load_tests.herd.watcher import BEHAVIOR, Watcher
 
 
-class Profile(Protocol):
+class Profile:
     stack: Stack
 
-    @abstractmethod
     def copy(self, folder: Path, back: bool) -> None:
         """Copy the stored state to a folder, or back from it."""
 
     def start_models(self) -> None:
         """Before anything is scored."""
 
-    @abstractmethod
-    def start_gateway(self, shift_s: int) -> None: ...
+    def start_gateway(self, shift_s: int) -> None:
+        """And whatever else runs from the start."""
 
     def start_streams(self, shift_s: int, count: int) -> None:
         """Those that are processes of their own."""
 
-    @abstractmethod
-    def connect(self, channel: grpc.Channel, watcher: Watcher, farms: list[str]) -> None: ...
+    def connect(self, channel: grpc.Channel, watcher: Watcher, farms: list[str]) -> None:
+        """Before the first `send`."""
 
-    @abstractmethod
-    def send(self, message: Message) -> None: ...
+    def send(self, message: Message) -> None:
+        """Without waiting for the server."""
 
     def listen(self, watcher: Watcher, stop: threading.Event) -> None:
         """Tell the watcher of what the server publishes."""

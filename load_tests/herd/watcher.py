@@ -69,10 +69,12 @@ class Watcher:
                     continue
                 del self._ask_at[key]
                 wanted = self._wanted.pop(key)
-            farm, family = key
+            (farm, family), seen_at = key, self.seen_at
             with suppress(grpc.RpcError):
                 self._ask_behavior(farm, wanted) if behavior else self._ask_steps(farm, family, wanted)
             self.want(*key, (w for w in wanted if w in self.steps or (farm, w) in self.seconds))
+            if behavior and self.seen_at == seen_at and key in self._ask_at:
+                time.sleep(_PAUSE_S)
 
     def _ask_behavior(self, farm: str, wanted: set[int]) -> None:
         if not (wanted := {second for second in wanted if (farm, second) in self.seconds}):

@@ -171,7 +171,8 @@ class Series:
         for other in others:
             np.copyto(values, other, where=np.isnan(values))
         # Rounding gives back the 17.7 that was sent, where float32 holds 17.700001.
-        return values.astype(float).round(4) if values.dtype == np.float32 else values
+        exact = values.astype(float, copy=False)
+        return exact.round(4) if values.dtype == np.float32 else exact
 
     def _made_no_visit(self, variable: str, ids: Ints, start: int, end: int) -> np.ndarray:
         """Where silence means zero: the tag was heard in the last day, and the barn's troughs were recording."""

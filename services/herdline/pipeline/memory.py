@@ -51,7 +51,7 @@ class FarmMemory:
 
     def unscored(self, tx: Tx) -> tuple[Records, int]:
         """The oldest acceleration that has no behavior, and its last number in the log; from memory if it is here."""
-        through, parts = tx.state.scored_sequence, []
+        through, parts = tx.state.scored_sequence, list[Records]()
         for before, after, samples in self._logged.copy():
             if before == through and after <= tx.state.signal_sequence:
                 through, parts = after, [*parts, samples]

@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 SUBJECTS_PER_SLICE = 256
 _LIVE_SLICE_S, _SLICE_S = 0.3, 0.05
 """How long one pass may gather steps that readings have just closed, and then whatever else is due."""
-_IDLE_WAIT_S, _STEPS_TICK_S = 0.5, 0.15
+_IDLE_WAIT_S = 0.5
 _COMPACT_EVERY_S = 60
 _GIVE_WAY_S, _OWN_TURN_S = 0.5, 0.3
 """The first lane is never idle while it catches up. The second waits this long for it, then works this long."""
@@ -54,13 +54,14 @@ class _Lane:
         self.retry_us: dict[int, int] = {}
         """After a farm's failure, nothing is tried on it before this."""
 
-    def pace(self, work: Callable[[], bool], tick_s: float) -> None:
-        """Do one pass. After one that found nothing, wait for news, and let some gather."""
-        started = time.monotonic()
+    def pace(self, work: Callable[[], bool], lull_s: float, gather_s: float) -> None:
+        """Do one pass, and if it found nothing, wait for news. More may then gather, until a lull or for so long."""
         self.news.clear()
-        if not work():
-            self.news.wait(_IDLE_WAIT_S)
-            time.sleep(max(started + tick_s - time.monotonic(), 0))
+        if not work() and self.news.wait(_IDLE_WAIT_S):
+            deadline = time.monotonic() + gather_s
+            while self.news.is_set() and time.monotonic() < deadline:
+                self.news.clear()
+                time.sleep(lull_s)
 
 
 class Pipeline:
@@ -95,11 +96,11 @@ class Pipeline:
 
     def tend_behavior(self) -> None:
         """One round of a thread's loop."""
-        self._behavior.pace(self.work_on_behavior, 0)
+        self._behavior.pace(self.work_on_behavior, lull_s=0.02, gather_s=0.3)
 
     def tend_steps(self, farm_ids: Collection[int] | None = None) -> None:
         """One round of a thread's loop."""
-        self._steps.pace(partial(self.work_on_steps, farm_ids), _STEPS_TICK_S)
+        self._steps.pace(partial(self.work_on_steps, farm_ids), lull_s=0.05, gather_s=0.1)
 
     def work(self, farm_ids: Collection[int] | None = None) -> bool:
         """One bounded pass of each lane; say whether there was anything to do.
