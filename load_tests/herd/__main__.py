@@ -25,7 +25,7 @@ from load_tests.herd.callers import Callers
 from load_tests.herd.farms import START_US, TENANT, Farm, seconds, shared_out
 from load_tests.herd.generator import Generator
 from load_tests.herd.profiles import Cluster, Embedded, Profile
-from load_tests.herd.usage import EVERY_S, GENERATOR, Usage
+from load_tests.herd.usage import EVERY_S, Usage
 from load_tests.herd.watcher import BEHAVIOR, Watcher
 
 WARM_UP_S = 90
@@ -145,7 +145,7 @@ def _run(
     groups = {
         name: _latencies(seen, measured_s) for name, seen in {**watcher.seen, "predict": callers.seen}.items()
     }
-    collar_days, pss_mb = sum(farm.collars for farm in farms) * len(sent) / 86_400, usage.pss_mb_now()
+    collar_days = sum(farm.collars for farm in farms) * len(sent) / 86_400
     behind_s = [due_s + late_s for due_s, late_s, _ in watcher.seen[BEHAVIOR] if late_s > 2]
     return {
         **{name: groups.get(BEHAVIOR, {}).get(name) for name in ("p50_s", "p99_s")},
@@ -156,7 +156,7 @@ def _run(
         "peak_rss_mb": round(max(usage.rss_mb)),
         "rss_mb_by_minute": [round(mb) for mb in usage.rss_mb[:: 60 // EVERY_S]],
         "rss_mb_at_end": {name: round(mb) for name, mb in usage.rss_mb_now().items()},
-        "pss_mb_at_end": round(sum(pss_mb.values()) - pss_mb[GENERATOR]),
+        "pss_mb_by_minute": [round(mb) for mb in usage.pss_mb],
         "disk_mb_per_collar_day": {
             name: round((mb - disk_before[name]) / collar_days, 2)
             for name, mb in usage.disk_mb().items()

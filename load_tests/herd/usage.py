@@ -19,17 +19,22 @@ class Usage:
         self._stack = stack
         self.rss_mb: list[float] = []
         """Summed over the stack's processes, so shared pages count once for each."""
+        self.pss_mb: list[float] = []
+        """By the minute. Each shared page is divided among the processes that share it."""
 
     def sample_until(self, stop: threading.Event) -> None:
+        def of_stack(used: dict[str, float]) -> float:
+            return sum(used.values()) - used[GENERATOR]
+
         while not stop.wait(EVERY_S):
-            self.rss_mb.append(sum(mb for name, mb in self.rss_mb_now().items() if name != GENERATOR))
+            if len(self.rss_mb) % (60 // EVERY_S) == 0:
+                self.pss_mb.append(
+                    of_stack(self._summed(lambda process: process.memory_full_info().pss / 1e6))
+                )
+            self.rss_mb.append(of_stack(self.rss_mb_now()))
 
     def rss_mb_now(self) -> dict[str, float]:
         return self._summed(lambda process: process.memory_info().rss / 1e6)
-
-    def pss_mb_now(self) -> dict[str, float]:
-        """Each shared page is divided among the processes that share it."""
-        return self._summed(lambda process: process.memory_full_info().pss / 1e6)
 
     def cpu_s(self) -> dict[str, float]:
         return self._summed(lambda process: sum(process.cpu_times()[:4]))

@@ -27,8 +27,8 @@ class Pass:
     """Told of one farm's failure, after which the others go on."""
 
     def run(self, due: Iterable[tuple[FarmMemory, Make]], seconds: float = float("inf")) -> bool:
-        """Make tasks until the time is up, and finish them; say whether there was any."""
-        tasks, rows, started, made = [], 0, time.monotonic(), False
+        """Make tasks for so many seconds of processor time, and finish them; say whether there was any."""
+        tasks, rows, started, made = [], 0, time.thread_time(), False
         for memory, make in due:
             with self._guard(memory), memory.history.read() as tx:
                 if task := make(tx, memory):
@@ -37,7 +37,7 @@ class Pass:
             if rows >= _ROWS_PER_CALL:
                 self._finish(tasks)
                 tasks, rows = [], 0
-            if time.monotonic() - started > seconds:
+            if time.thread_time() - started > seconds:
                 break
         self._finish(tasks)
         return made

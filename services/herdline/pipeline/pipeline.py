@@ -39,7 +39,7 @@ from herdline.runtime import telemetry
 log = logging.getLogger(__name__)
 
 SUBJECTS_PER_SLICE = 256
-_LIVE_SLICE_S, _SLICE_S = 0.3, 0.05
+_LIVE_SLICE_S, _SLICE_S = 0.4, 0.03
 """How long one pass may gather steps that readings have just closed, and then whatever else is due."""
 _IDLE_WAIT_S = 0.5
 _COMPACT_EVERY_S = 60

@@ -57,7 +57,7 @@ class Health:
         """A sharp fall shows in the rule's window, a slow one in twice that, and a whole barn's in half."""
         look, recent, hours = self._look, self._recent, round(self._look.rules.hours(rule))
         windows = (max(hours // 2, 2), hours, 2 * hours)
-        strays = [self._stray((name, w), partial(_shortfall, name, w), 0.05) for w in windows]
+        strays = [self._stray(name, w, partial(_shortfall, name, w), 0.05) for w in windows]
         deviations = np.stack([stray.alone(-1) / stray.spread for stray in strays[1:]])
         label = "Rumination" if rule == "rumination" else "Feeding time"
 
@@ -93,7 +93,7 @@ class Health:
     def _body_temp(self) -> Iterator[Evidence]:
         look, seen, rules = self._look, self._recent.seen[_TEMP], self._look.rules
         hours, threshold = round(rules.hours("body_temp")), rules.thresholds("body_temp")
-        stray = self._stray((_TEMP, hours), partial(_warmth, hours), 0.03)
+        stray = self._stray(_TEMP, hours, partial(_warmth, hours), 0.03)
         mean = window_means([seen[:, -hours:]], hours)[0][:, -1]
         # A noisy thermometer needs more, and so does a fall: a drink cools a rumen bolus.
         needed = np.fmax(threshold, 4 * stray.spread)
@@ -144,7 +144,7 @@ class Health:
             )
             return window_means([ratio(np.nansum(misses, axis=0), (~np.isnan(misses)).sum(axis=0))], hours)[0]
 
-        stray = self._stray(("stress", hours), disorder, 0.02, sign=False)
+        stray = self._stray("stress", hours, disorder, 0.02, sign=False)
         strength = stray.alone(1) / stray.spread / look.rules.thresholds("stress")
         score, high, high_next = _stress_told(look, np.flatnonzero(strength >= 1), hours)
         now = disorder(self._recent)[:, -1] if (strength >= 1).any() else strength
@@ -165,11 +165,13 @@ class Health:
         strength = np.where(said, strength, np.minimum(strength, HOLDS))
         yield self._found("stress", names[0], strength, describe)
 
-    def _stray(self, key: object, statistic: Statistic, spread_min: float, sign: bool = True) -> _Stray:
-        center, spread = self._usual.scale(key, statistic, spread_min)
+    def _stray(
+        self, name: str, hours: int, statistic: Statistic, spread_min: float, sign: bool = True
+    ) -> _Stray:
+        center, spread = self._usual.scale((name, hours), statistic, spread_min)
         if sign:
-            self._usual.signs[key] = statistic
-        miss = statistic(self._recent)[:, -1] - center
+            self._usual.signs[name, hours] = statistic
+        miss = statistic(self._recent.since(-hours))[:, -1] - center
         return _Stray(miss, self._look.herd_median(miss)[self._look.barn_of], spread)
 
     def _fresh(self, name: str, values: Floats) -> Floats:
