@@ -4,8 +4,6 @@ import logging
 import time
 from dataclasses import dataclass
 
-from kafka.consumer.fetcher import ConsumerRecord
-
 from herdline.broker.consumer import Consumer, traceparents
 from herdline.broker.topics import owner_of
 from herdline.domain.errors import HerdlineError
@@ -13,6 +11,7 @@ from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime import telemetry
 from herdline.stream import intake
+from herdline.stream.gathering import APART_S, Gathering, Polled
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +33,18 @@ class Stream:
         self._owned: dict[str, _Owned] = {}
         self._retry_at: dict[str, float] = {}
         self._farm_ids: set[int] = set()
+        self._gathering = Gathering()
         self._busy = False
 
     def step(self) -> None:
-        polled = self._consumer.poll(0.001 if self._busy else _IDLE_WAIT_S)
+        polled = self._consumer.poll(0.001 if self._busy else APART_S if self._gathering else _IDLE_WAIT_S)
         started = time.monotonic()
+        due = self._gathering.due(polled, started)
+        if polled and not (due or self._busy):
+            time.sleep(APART_S / 2)
+            return
         with self._pipeline.hurrying():
-            self._store(polled)
+            self._store(due)
             self._busy = self._pipeline.work_on_behavior(self._farm_ids)
         if polled and self._busy:
             time.sleep(max(started + _TICK_S - time.monotonic(), 0))
@@ -49,7 +53,7 @@ class Stream:
         """For a second thread."""
         self._pipeline.tend_steps(self._farm_ids)
 
-    def _store(self, polled: dict[str, list[ConsumerRecord]]) -> None:
+    def _store(self, polled: Polled) -> None:
         topics = self._consumer.topics()
         self._owned = {topic: own for topic, own in self._owned.items() if topics.get(topic) == own.topic_id}
         for topic, topic_id in topics.items():
@@ -76,6 +80,7 @@ class Stream:
         if self._retry_at.get(topic, 0) <= time.monotonic():
             tenant, name = owner_of(topic)
             farm = self._pipeline.history.tenant(tenant).farm(name)
+            self._gathering.drop(topic)
             self._consumer.read_from(topic, intake.position(farm, topic_id))
             self._owned[topic] = _Owned(farm, topic_id)
             self._retry_at.pop(topic, None)
