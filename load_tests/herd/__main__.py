@@ -28,7 +28,7 @@ from load_tests.herd.profiles import Cluster, Embedded, Profile
 from load_tests.herd.usage import EVERY_S, Usage
 from load_tests.herd.watcher import BEHAVIOR, Watcher
 
-WARM_UP_S = 90
+WARM_UP_S = {"cluster": 90, "embedded": 20}
 """Processes start, and load their models and farms. Answers due meanwhile count towards `lost`, but not latency."""
 GIVE_UP_S = 30
 """After the last reading, the run ends once no answer has come for this long."""
@@ -92,7 +92,7 @@ def _run(
     stopped: int,
 ) -> dict[str, Any]:
     stack, live_s = profile.stack, seconds(START_US) + stopped
-    measured_s = live_s + (0 if stopped else WARM_UP_S)
+    measured_s = live_s + (0 if stopped else WARM_UP_S[stack.settings.profile])
     end_s = measured_s + duration
     generator, usage, stop = Generator(farms, per_message, end_s * SECOND_US), Usage(stack), threading.Event()
     history = History(stack.settings.history_url)

@@ -58,6 +58,8 @@ def answers(farm: Farm, tables: Tables, collars_send: bool) -> Iterator[tuple[An
     if farm.number == 0:
         # So does an animal's report of the last hour close the day, if the clock has not done it first.
         last = reports.filter(
-            pl.col("time_us") == HOUR_ENDS_US - HOUR_US, pl.col("sent_us") < HOUR_ENDS_US + 5 * MINUTE_US
+            ~in_burst,
+            pl.col("time_us") == HOUR_ENDS_US - HOUR_US,
+            pl.col("sent_us") < HOUR_ENDS_US + 5 * MINUTE_US,
         )
         yield from each("intake", last.select("animal", pl.lit(HOUR_ENDS_US - DAY_US), "sent_us"))

@@ -12,7 +12,7 @@ from herdline.pipeline.task import Outputs, Task
 from herdline.pipeline.trails import Trails
 from herdline.runtime import telemetry
 
-_ROWS_PER_CALL = 2500
+_ROWS_PER_CALL, _GATHER_S = 2500, 0.05
 """A larger call would save little, and its first farms would wait for its last."""
 
 Make = Callable[[Tx, FarmMemory], Task | None]
@@ -28,13 +28,15 @@ class Pass:
 
     def run(self, due: Iterable[tuple[FarmMemory, Make]], seconds: float = float("inf")) -> bool:
         """Make tasks for so many seconds of processor time, and finish them; say whether there was any."""
-        tasks, rows, started, made = [], 0, time.thread_time(), False
+        tasks, rows, started, made = list[tuple[FarmMemory, Task]](), 0, time.thread_time(), False
         for memory, make in due:
+            if not tasks:
+                finish_at = time.monotonic() + _GATHER_S
             with self._guard(memory), memory.history.read() as tx:
                 if task := make(tx, memory):
                     tasks.append((memory, task))
                     rows, made = rows + sum(rows_in(inputs) for _, inputs in task.jobs), True
-            if rows >= _ROWS_PER_CALL:
+            if rows >= _ROWS_PER_CALL or time.monotonic() > finish_at:
                 self._finish(tasks)
                 tasks, rows = [], 0
             if time.thread_time() - started > seconds:

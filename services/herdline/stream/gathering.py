@@ -10,6 +10,10 @@ HELD_S_MAX = 0.5
 Polled = dict[str, list[ConsumerRecord]]
 
 
+def is_small(records: list[ConsumerRecord]) -> bool:
+    return sum(record.serialized_value_size for record in records) <= SMALL_BYTES
+
+
 class Gathering:
     def __init__(self) -> None:
         self._held: dict[str, tuple[float, list[ConsumerRecord]]] = {}
@@ -27,7 +31,7 @@ class Gathering:
             held += [record for record in records if record.offset > newest]
         due = {}
         for topic, (since_s, records) in list(self._held.items()):
-            if sum(record.serialized_value_size for record in records) <= SMALL_BYTES:
+            if is_small(records):
                 if now_s < min(self._next_s, since_s + HELD_S_MAX):
                     continue
                 self._next_s = now_s + APART_S

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from herdline.broker.consumer import Consumer, traceparents
@@ -11,7 +12,7 @@ from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime import telemetry
 from herdline.stream import intake
-from herdline.stream.gathering import APART_S, Gathering, Polled
+from herdline.stream.gathering import APART_S, Gathering, Polled, is_small
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Stream:
         if polled and not (due or self._busy):
             time.sleep(APART_S / 2)
             return
-        with self._pipeline.hurrying():
+        with nullcontext() if all(map(is_small, due.values())) else self._pipeline.hurrying():
             self._store(due)
             self._busy = self._pipeline.work_on_behavior(self._farm_ids)
         if polled and self._busy:
