@@ -58,7 +58,7 @@ class RedisRows:
         """A key names the run of Redis that has every row. A wipe removes it; a snapshot or a replica, which
         may lack the newest rows, names another run."""
         try:
-            client = redis.Redis(connection_pool=self._pool)
+            client: Any = redis.Redis(connection_pool=self._pool)
             try:
                 run = client.info("server").get("run_id", "")
             except redis.ResponseError:  # Some hosts forbid INFO.
