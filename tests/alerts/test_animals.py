@@ -133,6 +133,14 @@ def test_a_silent_tag_alerts_once_and_is_no_sick_animal(yard):
     assert [event.type for event in yard.events()] == ["alert.opened", "alert.cleared"]
 
 
+def test_readings_that_wait_outside_after_an_outage_are_no_silence(yard):
+    yard.past()
+    yard.clock.now_us += 6 * HOUR_US
+    yard.farm.rig.pipeline.behind = {yard.farm.history.farm.id}
+    yard.farm.rig.pipeline.work()
+    assert not yard.alerts()
+
+
 def test_the_clock_alone_finds_a_silent_barn_and_its_stragglers_follow(yard):
     yard.past()
     yard.clock.now_us += 6 * HOUR_US

@@ -24,3 +24,22 @@ def test_a_busy_consumer_with_short_polls_takes_on_each_new_farm(servers, monkey
                 eventually(lambda farm=farm: topics.input_topic(farm) in owned(), 30)
         finally:
             topics.delete(servers.settings, [topics.input_topic(farm) for farm in farms])
+
+
+def test_a_farm_is_behind_until_what_waited_for_it_is_stored(servers, producer, monkeypatch):
+    monkeypatch.setattr(consumer, "GROUP", "behind")
+    farms = [Farm(0, "behind", name, "UTC") for name in ("busy", "silent")]
+    busy, silent = names = [topics.input_topic(farm) for farm in farms]
+    for farm in farms:
+        topics.create(servers.settings, farm)
+    producer.send(busy, b"{}").get(30)
+    with closing(consumer.Consumer(servers.settings)) as client:
+        try:
+            assert client.is_behind(silent)
+            (record,) = eventually(lambda: client.poll(0.5).get(busy), 60)
+            eventually(lambda: client.poll(0.5) is not None and not client.is_behind(silent), 60)
+            assert client.is_behind(busy)
+            client.done(busy, record)
+            assert not client.is_behind(busy)
+        finally:
+            topics.delete(servers.settings, names)

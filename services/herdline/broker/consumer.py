@@ -16,6 +16,8 @@ GROUP = "herdline-stream"
 _BYTES_PER_FARM_AND_POLL = 1 << 20
 """What one farm's flood or backfill can put ahead of the others."""
 _COMMIT_EVERY_S = 2
+_BEHIND_S = 900
+"""Half of the shortest silence that a rule may alert on."""
 _REBALANCE_MS = 15_000
 """Longer than the session timeout, for which the group may wait on a dead replica."""
 
@@ -48,6 +50,7 @@ class Consumer:
         self._done: dict[TopicPartition, OffsetAndMetadata] = {}
         self._commit_at = 0.0
         self._next: dict[str, int] = {}
+        self._arrived_s: dict[str, float] = {}
 
     def poll(self, wait_s: float) -> dict[str, list[ConsumerRecord]]:
         with as_unavailable():
@@ -77,9 +80,17 @@ class Consumer:
         if (part := TopicPartition(topic, 0)) in self._client.assignment():
             self._client.pause(part)
 
-    def done(self, topic: str, offset: int) -> None:
+    def done(self, topic: str, record: ConsumerRecord) -> None:
+        offset, self._arrived_s[topic] = record.offset, record.timestamp / 1000
         self._next[topic] = offset + 1
         self._done[TopicPartition(topic, 0)] = OffsetAndMetadata(offset + 1, "", -1)
+
+    def is_behind(self, topic: str) -> bool:
+        """Whether messages that came long ago may still wait, as after an outage."""
+        part = TopicPartition(topic, 0)
+        end = self._client.highwater(part) if part in self._client.assignment() else None
+        waiting = end is None or end > self._next.get(topic, 0)
+        return waiting and self._arrived_s.get(topic, 0) < time.time() - _BEHIND_S
 
     def close(self) -> None:
         self._client.close(autocommit=False)

@@ -68,6 +68,8 @@ class Pipeline:
     def __init__(self, history: History, runner: Runner, around: Surroundings) -> None:
         self.history, self.runner, self.around = history, runner, around
         self._behavior, self._steps = _Lane(), _Lane()
+        self.behind: Collection[int] = ()
+        """Farms whose readings still wait outside. A look for alerts would take their sensors for silent."""
         self._memories: dict[int, FarmMemory] = {}
         self._calm = threading.Event()
         self._calm.set()
@@ -122,10 +124,22 @@ class Pipeline:
     def work_on_steps(self, farm_ids: Collection[int] | None = None) -> bool:
         with self._steps.working:
             due = self._untroubled(self._steps, others_due(self.history, farm_ids))
-            worked = self._steps_pass(due, self._shrugging(self._steps))
-            if worked:
+            due = [one for one in due if not (one.job in ALERT_JOBS and one.farm.farm.id in self.behind)]
+            # The next reports wait for one slice of other work, so a compaction takes the place of one.
+            compacting = min(
+                list(self._memories.values()), key=lambda memory: memory.compact_at, default=None
+            )
+            if compacting and compacting.compact_at > time.monotonic():
+                compacting = None
+            due = [one for one in due if one.live or one.job in ALERT_JOBS or not compacting]
+            if worked := self._steps_pass(due, self._shrugging(self._steps)):
                 self._trails.settle()
-            return worked | self._compact_one()
+            if compacting:
+                compacting.compact_at = float("inf")
+                self._give_way()
+                if _compact(compacting.history):
+                    compacting.compact_at = time.monotonic()
+            return worked or compacting is not None
 
     @contextmanager
     def hurrying(self) -> Iterator[None]:
@@ -213,16 +227,6 @@ class Pipeline:
             if due.job in VIEWS:
                 return ClosedSteps(tx, memory, around, VIEWS[due.job], taken)
             return (Rescore if due.job == RESCORE else Budgets)(tx, memory, around, taken)
-
-    def _compact_one(self) -> bool:
-        memory = min(list(self._memories.values()), key=lambda memory: memory.compact_at, default=None)
-        if memory is None or memory.compact_at > time.monotonic():
-            return False
-        memory.compact_at = float("inf")
-        self._give_way()
-        if _compact(memory.history):
-            memory.compact_at = time.monotonic()
-        return True
 
     def _untroubled(self, lane: _Lane, due: list[Due]) -> list[Due]:
         now_us = self.history.clock()

@@ -65,7 +65,7 @@ class Stream:
                     telemetry.metrics.BATCH.record(len(records), stage="consume")
                     with telemetry.receiving("consume", traceparents(records), topic=topic):
                         intake.take(self._pipeline, self._owned[topic].farm, topic_id, records)
-                    self._consumer.done(topic, records[-1].offset)
+                    self._consumer.done(topic, records[-1])
             except Exception as error:
                 log.error(
                     "%s will be tried again: %s", topic, error, exc_info=not isinstance(error, HerdlineError)
@@ -73,6 +73,8 @@ class Stream:
                 self._owned.pop(topic, None)
                 self._retry_at[topic] = time.monotonic() + _RETRY_S
                 self._consumer.pause(topic)
+        owned = self._owned.items()
+        self._pipeline.behind = {own.farm.farm.id for topic, own in owned if self._consumer.is_behind(topic)}
         self._farm_ids = {own.farm.farm.id for own in self._owned.values()}
         self._pipeline.keep_only(self._farm_ids)
 
