@@ -5,10 +5,8 @@ does all else, so that nothing there, however long, holds up a collar's second.
 """
 
 import logging
-import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from herdline.domain import kinds
@@ -28,6 +26,7 @@ from herdline.pipeline.alerts.due import JOBS as ALERT_JOBS
 from herdline.pipeline.alerts.task import Alerting
 from herdline.pipeline.behavior import NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
+from herdline.pipeline.lanes import Lane, RightOfWay
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.passes import Make, Pass
 from herdline.pipeline.schedule import SETTLE_US
@@ -40,40 +39,19 @@ log = logging.getLogger(__name__)
 
 SUBJECTS_PER_SLICE = 256
 _LIVE_SLICE_S, _SLICE_S = 0.4, 0.03
-"""How long one pass may gather steps that readings have just closed, and then whatever else is due."""
-_IDLE_WAIT_S = 0.5
+"""The processor time in which a pass gathers what readings have just closed, and then whatever else is due."""
 _COMPACT_EVERY_S = 60
-_GIVE_WAY_S, _OWN_TURN_S = 0.5, 0.3
-"""The first lane is never idle while it catches up. The second waits this long for it, then works this long."""
 _BACKOFF_US = SECOND_US
-
-
-class _Lane:
-    def __init__(self) -> None:
-        self.news, self.working = threading.Event(), threading.Lock()
-        self.retry_us: dict[int, int] = {}
-        """After a farm's failure, nothing is tried on it before this."""
-
-    def pace(self, work: Callable[[], bool], lull_s: float, gather_s: float) -> None:
-        """Do one pass, and if it found nothing, wait for news. More may then gather, until a lull or for so long."""
-        self.news.clear()
-        if not work() and self.news.wait(_IDLE_WAIT_S):
-            deadline = time.monotonic() + gather_s
-            while self.news.is_set() and time.monotonic() < deadline:
-                self.news.clear()
-                time.sleep(lull_s)
 
 
 class Pipeline:
     def __init__(self, history: History, runner: Runner, around: Surroundings) -> None:
         self.history, self.runner, self.around = history, runner, around
-        self._behavior, self._steps = _Lane(), _Lane()
+        self._behavior, self._steps = Lane(), Lane()
         self.behind: Collection[int] = ()
         """Farms whose readings still wait outside. A look for alerts would take their sensors for silent."""
         self._memories: dict[int, FarmMemory] = {}
-        self._calm = threading.Event()
-        self._calm.set()
-        self._own_turn_until = 0.0
+        self.right_of_way = RightOfWay()
         self._trails = Trails(history.clock)
 
     def ingest(self, farm: FarmHistory, readings: Readings) -> None:
@@ -114,7 +92,7 @@ class Pipeline:
     def work_on_behavior(self, farm_ids: Collection[int] | None = None) -> bool:
         with self._behavior.working:
             due = behavior_due(self.history, farm_ids)
-            with self.hurrying():
+            with self.right_of_way.taken():
                 worked = self._behavior_pass(
                     self._untroubled(self._behavior, due), self._shrugging(self._behavior)
                 )
@@ -136,25 +114,10 @@ class Pipeline:
                 self._trails.settle()
             if compacting:
                 compacting.compact_at = float("inf")
-                self._give_way()
+                self.right_of_way.give()
                 if _compact(compacting.history):
                     compacting.compact_at = time.monotonic()
             return worked or compacting is not None
-
-    @contextmanager
-    def hurrying(self) -> Iterator[None]:
-        """The second lane begins no task during this block, since the two share an interpreter."""
-        calm = self._calm.is_set()
-        self._calm.clear()
-        try:
-            yield
-        finally:
-            if calm:
-                self._calm.set()
-
-    def _give_way(self) -> None:
-        if time.monotonic() > self._own_turn_until and not self._calm.wait(_GIVE_WAY_S):
-            self._own_turn_until = time.monotonic() + _OWN_TURN_S
 
     def drain(self, farm: FarmHistory, progress: Progress = silent) -> None:
         """Do all that is due on one farm now, raising the first failure."""
@@ -204,7 +167,7 @@ class Pipeline:
         """Whichever has gone longest without a slice comes first."""
         for one in sorted(due, key=lambda one: self._memory(one.farm).turns.get((one.job, one.live), 0)):
             if one.job not in (SIGNAL, RESCORE):
-                self._give_way()
+                self.right_of_way.give()
             memory = self._memory(one.farm)
             memory.turns[one.job, one.live] = time.monotonic()
             yield memory, partial(self._task, one)
@@ -228,11 +191,11 @@ class Pipeline:
                 return ClosedSteps(tx, memory, around, VIEWS[due.job], taken)
             return (Rescore if due.job == RESCORE else Budgets)(tx, memory, around, taken)
 
-    def _untroubled(self, lane: _Lane, due: list[Due]) -> list[Due]:
+    def _untroubled(self, lane: Lane, due: list[Due]) -> list[Due]:
         now_us = self.history.clock()
         return [one for one in due if lane.retry_us.get(one.farm.farm.id, 0) <= now_us]
 
-    def _shrugging(self, lane: _Lane) -> Pass:
+    def _shrugging(self, lane: Lane) -> Pass:
         def shrug(memory: FarmMemory, error: Exception) -> None:
             farm, unexpected = memory.history.farm, None if isinstance(error, HerdlineError) else error
             log.error("%s/%s will be tried again: %s", farm.tenant, farm.name, error, exc_info=unexpected)

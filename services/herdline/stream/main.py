@@ -44,7 +44,7 @@ class Stream:
         if polled and not (due or self._busy):
             time.sleep(APART_S / 2)
             return
-        with nullcontext() if all(map(is_small, due.values())) else self._pipeline.hurrying():
+        with nullcontext() if all(map(is_small, due.values())) else self._pipeline.right_of_way.taken():
             self._store(due)
             self._busy = self._pipeline.work_on_behavior(self._farm_ids)
         if polled and self._busy:

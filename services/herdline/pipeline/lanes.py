@@ -1,0 +1,48 @@
+"""How the pipeline's two threads pace themselves, and share an interpreter."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_IDLE_WAIT_S = 0.5
+_GIVE_WAY_S, _OWN_TURN_S = 0.5, 0.3
+"""The first lane is never idle while it catches up. The second waits this long for it, then works this long."""
+
+
+class Lane:
+    def __init__(self) -> None:
+        self.news, self.working = threading.Event(), threading.Lock()
+        self.retry_us: dict[int, int] = {}
+        """After a farm's failure, nothing is tried on it before this."""
+
+    def pace(self, work: Callable[[], bool], lull_s: float, gather_s: float) -> None:
+        """Do one pass, and if it found nothing, wait for news. More may then gather, until a lull or for so long."""
+        self.news.clear()
+        if not work() and self.news.wait(_IDLE_WAIT_S):
+            deadline = time.monotonic() + gather_s
+            while self.news.is_set() and time.monotonic() < deadline:
+                self.news.clear()
+                time.sleep(lull_s)
+
+
+class RightOfWay:
+    def __init__(self) -> None:
+        self._free = threading.Event()
+        self._free.set()
+        self._own_turn_until = 0.0
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        """By the first lane. The second begins no task during this block."""
+        free = self._free.is_set()
+        self._free.clear()
+        try:
+            yield
+        finally:
+            if free:
+                self._free.set()
+
+    def give(self) -> None:
+        if time.monotonic() > self._own_turn_until and not self._free.wait(_GIVE_WAY_S):
+            self._own_turn_until = time.monotonic() + _OWN_TURN_S
