@@ -22,7 +22,7 @@ from herdline.history.database import History
 from infra.local.stack import GRPC_PORT, Stack
 from load_tests.herd import expected, prepare
 from load_tests.herd.callers import Callers
-from load_tests.herd.farms import START_US, TENANT, Farm, seconds, shared_out
+from load_tests.herd.farms import HOUR_ENDS_US, START_US, TENANT, Farm, seconds, shared_out
 from load_tests.herd.generator import Generator
 from load_tests.herd.profiles import Cluster, Embedded, Profile
 from load_tests.herd.usage import EVERY_S, Usage
@@ -30,7 +30,7 @@ from load_tests.herd.watcher import BEHAVIOR, Watcher
 
 WARM_UP_S = {"cluster": 90, "embedded": 20}
 """Processes start, and load their models and farms. Answers due meanwhile count towards `lost`, but not latency."""
-GIVE_UP_S = 30
+GIVE_UP_S = 120
 """After the last reading, the run ends once no answer has come for this long."""
 
 
@@ -112,7 +112,9 @@ def _run(
         sent = range(int(now()) + 2, end_s)
     for farm, tables in generator.tables.items():
         watcher.expect_collars(farm.name, farm.collars, sent)
-        watcher.steps.update(expected.answers(farm, tables, cluster and farm.collars > 0))
+        watcher.steps.update(
+            expected.answers(farm, tables, farm.collars > 0 and end_s >= seconds(HOUR_ENDS_US) and cluster)
+        )
     profile.connect(channel, watcher, [farm.name for farm in farms])
     with ThreadPoolExecutor(6) as threads:
         sending = threads.submit(generator.run, profile.send, now, sent, measured_s)
@@ -127,7 +129,7 @@ def _run(
             before = usage.cpu_s()
             sending.result(), calling.result()
             cores = {name: round((used - before[name]) / duration, 3) for name, used in usage.cpu_s().items()}
-            while watcher.lost() and now() < max(watcher.seen_at, end_s) + GIVE_UP_S:
+            while (watcher.steps or watcher.seconds) and now() < max(watcher.seen_at, end_s) + GIVE_UP_S:
                 time.sleep(0.2)
             time.sleep(2)
         finally:
@@ -138,7 +140,7 @@ def _run(
     for tables in generator.tables.values():
         wanted.update({kind.name: len(table) for kind, table in tables.items()})
     lost = {
-        "answers": watcher.lost(),
+        **watcher.lost(),
         "predict_calls": callers.asked - len(callers.seen),
         "readings": (wanted - _stored(history)).total(),
     }

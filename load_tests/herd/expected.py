@@ -28,7 +28,7 @@ class Due(NamedTuple):
     time_s: float
 
 
-def answers(farm: Farm, tables: Tables, collars_send: bool) -> Iterator[tuple[Answer, Due]]:
+def answers(farm: Farm, tables: Tables, collars_end_hour: bool) -> Iterator[tuple[Answer, Due]]:
     def each(family: str, rows: pl.DataFrame, group: str = "") -> Iterator[tuple[Answer, Due]]:
         for subject, origin_us, due_us in rows.iter_rows():
             yield (
@@ -37,7 +37,7 @@ def answers(farm: Farm, tables: Tables, collars_send: bool) -> Iterator[tuple[An
             )
 
     hourly = ("stress", "animal_state")
-    if collars_send:
+    if collars_end_hour:
         hours = pl.DataFrame(
             {"animal": farm.collar_names, "origin": HOUR_ENDS_US - HOUR_US, "due": HOUR_ENDS_US}
         )

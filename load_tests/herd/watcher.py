@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -39,8 +39,11 @@ class Watcher:
         self._collars[farm] = count
         self.seconds.update({(farm, second): count for second in sent if count})
 
-    def lost(self) -> int:
-        return len(self.steps) + sum(self.seconds.values())
+    def lost(self) -> Counter[str]:
+        """By group."""
+        return Counter(due.group for due in self.steps.values()) + Counter(
+            {BEHAVIOR: sum(self.seconds.values())}
+        )
 
     def told(self, batch: pb.PredictionBatch) -> None:
         """A message on the output topic, which is sent a moment before history has it."""
