@@ -177,7 +177,8 @@ class _WithKey(grpc.UnaryUnaryClientInterceptor, grpc.StreamUnaryClientIntercept
     def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
         return continuation(details._replace(metadata=self._metadata), request)
 
-    intercept_stream_unary = intercept_unary_unary  # type: ignore[assignment]
+    def intercept_stream_unary(self, continuation: Any, details: Any, requests: Any) -> Any:
+        return self.intercept_unary_unary(continuation, details, requests)
 
 
 def _stored(history: History) -> Counter[str]:
