@@ -13,15 +13,24 @@ import polars as pl
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd, Names
 from herdline.domain.kinds import Kind
-from herdline.domain.time import Ints
+from herdline.domain.time import Grid, Ints
 from herdline.features.derived import FORMULAS
 from herdline.features.farm_data import FarmData, Reader
 from herdline.features.measures import MEASURES, VISIT_KINDS, VISITS, Columns, Floats
+from herdline.features.series import Series
 from herdline.features.views import View
 
 _OF_VISITS = {measure.name for measure in MEASURES if measure.kind in VISIT_KINDS} | set(
     FORMULAS[Subject.ANIMAL]
 )
+
+
+def series_of(data: FarmData, subject: Subject, ids: Ints, grid: Grid) -> Series:
+    """The series of these sorted, distinct subjects, numbered from 1.
+
+    It cannot see that the rest of a barn was drinking or eating, so a step with no visit may be a gap, not 0.
+    """
+    return _only(data, subject, ids, data.reader).series(subject, grid)
 
 
 def table(data: FarmData, view: View, names: Sequence[str], ids: Ints, start: int, end: int) -> Floats:
@@ -36,7 +45,7 @@ def table(data: FarmData, view: View, names: Sequence[str], ids: Ints, start: in
         if chosen.any():
             kept = _barn_mates(data.herd, ids) if with_mates else ids
             reader = cast(Reader, _MatesVisits(data.reader, data.herd.sources_of(Subject.ANIMAL, ids)))
-            few = FarmData(data.farm, _only(data.herd, kept), data.columns, data.settings, reader)
+            few = _only(data, Subject.ANIMAL, kept, reader)
             some = np.array(names)[chosen].tolist()
             values[..., chosen] = few.view(view).table(some, np.searchsorted(kept, ids) + 1, start, end)
     return values
@@ -63,21 +72,25 @@ def _barn_mates(herd: Herd, ids: Ints) -> Ints:
     return np.union1d(ids, animal[np.isin(barn, barn[np.isin(animal, ids)])])
 
 
-def _only(herd: Herd, kept: Ints) -> Herd:
-    """The herd with these animals numbered from 1. Sources keep their numbers; others' speak for nobody."""
+def _only(data: FarmData, subject: Subject, kept: Ints, reader: Reader) -> FarmData:
+    """The farm with these subjects numbered from 1. Sources keep their numbers; others' speak for nobody."""
+    herd = data.herd
     number = np.full(max(map(len, herd.names.values())), NOBODY)
     number[0], number[kept] = 0, np.arange(len(kept)) + 1
 
     def renumbered(rows: pl.DataFrame) -> pl.DataFrame:
-        old, of_animal = rows["subject_id"].to_numpy(), (rows["subject"] == Subject.ANIMAL.value).to_numpy()
-        return rows.with_columns(subject_id=np.where(of_animal, number[old], old))
+        old, of_subject = rows["subject_id"].to_numpy(), (rows["subject"] == subject.value).to_numpy()
+        return rows.with_columns(subject_id=np.where(of_subject, number[old], old))
 
-    stays = herd.stay_rows.with_columns(animal_id=number[herd.stay_rows["animal_id"].to_numpy()])
-    return replace(
+    few = replace(
         herd,
-        names={**herd.names, Subject.ANIMAL: Names(Subject.ANIMAL, herd.names[Subject.ANIMAL].texts[kept])},
-        animals=herd.animals[np.append(0, kept)],
+        names={**herd.names, subject: Names(subject, herd.names[subject].texts[kept])},
         sources=renumbered(herd.sources),
         assignments=renumbered(herd.assignments),
-        stay_rows=stays.filter(pl.col("animal_id") > 0),
     )
+    if subject is Subject.ANIMAL:
+        stays = herd.stay_rows.with_columns(animal_id=number[herd.stay_rows["animal_id"].to_numpy()])
+        few = replace(
+            few, animals=herd.animals[np.append(0, kept)], stay_rows=stays.filter(pl.col("animal_id") > 0)
+        )
+    return FarmData(data.farm, few, data.columns, data.settings, reader)

@@ -14,8 +14,8 @@ from herdline.domain.time import DAY_US, Grid, Ints
 from herdline.feature_store.online import OnlineStore
 from herdline.features.cells import COVERAGE_MIN
 from herdline.features.farm_data import FarmData
+from herdline.features.few_subjects import series_of
 from herdline.features.measures import Floats
-from herdline.features.narrowing import series_of
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, View
 from herdline.history import figures, herds, reader
 from herdline.history.farm_history import FarmHistory, Tx

@@ -10,8 +10,8 @@ from herdline.domain.farm import Subject
 from herdline.domain.herd import Names
 from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
+from herdline.features.few_subjects import series_of
 from herdline.features.measures import MEASURES, Reduce
-from herdline.features.narrowing import series_of
 from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
 from herdline.history import herds, marks, predictions, reader
 from herdline.models.family import family_named
