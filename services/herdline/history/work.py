@@ -3,7 +3,17 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Executable, Text, bindparam, func, literal, select, union_all
+from sqlalchemy import (
+    BigInteger,
+    Executable,
+    Text,
+    bindparam,
+    func,
+    literal,
+    literal_column,
+    select,
+    union_all,
+)
 
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory
@@ -21,8 +31,10 @@ _READY = (
 )
 _SIGNAL = select(farms.c.id, literal(SIGNAL, Text), literal(LIVE_US, BigInteger)).where(farms.c.signal_due)
 _BEHAVIOR = union_all(_SIGNAL, _READY.where(_c.job == RESCORE))
+# As a parameter, PostgreSQL would come to plan for any value of it, and read every mark.
+_LIVE_US = literal_column(str(LIVE_US), BigInteger)
 _OTHERS = union_all(
-    *(_READY.where(_c.job != RESCORE, part) for part in (_c.ready_us == LIVE_US, _c.ready_us > LIVE_US))
+    *(_READY.where(_c.job != RESCORE, part) for part in (_c.ready_us == _LIVE_US, _c.ready_us > _LIVE_US))
 )
 
 
