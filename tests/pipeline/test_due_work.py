@@ -62,6 +62,15 @@ def test_an_import_answers_only_its_newest_step_and_a_stream_each_one(farm):
     assert stored(farm) == [4, 5, 6]
 
 
+def test_the_online_row_is_the_newest_step_whichever_variable_it_has(farm):
+    def report(animal, hours_ago, name):
+        return {"animal": animal, "time": iso(NOW_US - hours_ago * HOUR_US), name: 20}
+
+    names = {"a": ("feeding_min", "steps"), "b": ("steps", "feeding_min")}
+    farm.send(activity=[report(a, ago, n) for a in names for ago, n in zip((3, 1), names[a], strict=True)])
+    assert [time_us for time_us, _ in farm.online("animal_hourly").values()] == [NOW_US - HOUR_US] * 2
+
+
 def test_a_correction_is_rescored_and_the_forecast_first_issued_is_kept(farm):
     for last in (3, 30, 40):
         farm.send(activity=steps(1, 2, last))

@@ -41,12 +41,8 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
     The table has `row` and any of the kind's columns. A `reason` column marks rows that its reader
     already found unreadable.
     """
-    columns = schema(kind) | {"reason": pl.String}
-    table = table.select(
-        (pl.col(name) if name in table.columns else pl.lit(None)).cast(dtype).alias(name)
-        for name, dtype in columns.items()
-    )
-    table = _with_defaults(kind, _clean_ids(kind, table))
+    table = _clean_ids(kind, table.select(_every_column(kind, frozenset(table.columns))))
+    table = _with_defaults(kind, table)
     rules, bad = _checks(kind, -(-now_us // SECOND_US))
     is_bad = table.select(bad).to_series()
     if is_bad.any():
@@ -54,7 +50,7 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
         refused = table.filter(is_bad).select("row", pl.coalesce("reason", *reasons))
         readings.rejects += [Reject(kind.name, row, reason) for row, reason in refused.iter_rows()]
         table = table.filter(~is_bad)
-    table = table.drop("reason")
+    table.drop_in_place("reason")
     readings.accepted += len(table)
     if kind is not ACCELERATION:
         readings.add_table(kind, table)
@@ -63,10 +59,20 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
         readings.add_table(LABELS, _sample_labels(table))
 
 
+@lru_cache(256)
+def _every_column(kind: Kind, given: frozenset[str]) -> list[pl.Expr]:
+    return [
+        (pl.col(name) if name in given else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in (schema(kind) | {"reason": pl.String}).items()
+    ]
+
+
 def _clean_ids(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
     for column in (*kind.id_columns, *({"barn", "eid"} & set(kind.texts))):
+        if table[column].null_count() == len(table):
+            continue
         changed, refused = {}, {}
-        for text in table[column].drop_nulls().unique():
+        for text in set(table[column].unique().to_list()) - {None}:
             try:
                 if (name := clean_id(column, text)) != text or not name:
                     changed[text] = name or None

@@ -62,9 +62,9 @@ class ClosedSteps:
         self._windows: dict[str, dict[str, Window]] = {family.name: {} for family, model in models if model}
         for rows in _close_in_time(last_measured):
             ids = taken.subject_id[rows]
-            step, known = _recent_steps(series, series.measured_names, ids, last_measured[rows])
-            if (found := known.any(axis=1)).any():
-                newest = np.where(known, step, 0).max(axis=1)[found]
+            newest = _newest_measured(series, ids, last_measured[rows])
+            if (found := newest > 0).any():
+                newest = newest[found]
                 table = series.table(names, ids[found], int(newest.min()), int(newest.max()) + 1)
                 values[rows[found]] = table[np.arange(len(newest)), newest - newest.min()]
                 time_us[rows[found]] = series.steps.start_us(newest)
@@ -170,6 +170,16 @@ def _recent_steps(series: Series, names: list[str], ids: Ints, last: Ints) -> tu
     length = _lookback(series.grid)
     known = ~np.isnan(series.windows(names, ids, last, length)).all(axis=2)
     return last[:, None] + np.arange(1 - length, 1), known
+
+
+def _newest_measured(series: Series, ids: Ints, last: Ints) -> Ints:
+    """Each subject's newest recent step that has a value, or 0. The first variable usually settles it."""
+    newest = np.zeros_like(last)
+    for names in (series.measured_names[:1], series.measured_names[1:]):
+        if names and (newest < last).any():
+            step, known = _recent_steps(series, names, ids, last)
+            newest = np.maximum(newest, np.where(known, step, 0).max(axis=1))
+    return newest
 
 
 def _close_in_time(last: Ints) -> Iterator[Ints]:
