@@ -30,7 +30,7 @@ class RightOfWay:
     def __init__(self) -> None:
         self._free = threading.Event()
         self._free.set()
-        self._own_turn_until = 0.0
+        self._own_turn_until = self._kept_until = 0.0
 
     @contextmanager
     def taken(self) -> Iterator[None]:
@@ -43,6 +43,15 @@ class RightOfWay:
             if free:
                 self._free.set()
 
+    def keep(self, seconds: float) -> None:
+        """For a caller that is likely to be back within this time."""
+        self._kept_until = time.monotonic() + seconds
+
     def give(self) -> None:
-        if time.monotonic() > self._own_turn_until and not self._free.wait(_GIVE_WAY_S):
+        if (now := time.monotonic()) < self._own_turn_until:
+            return
+        deadline = now + _GIVE_WAY_S
+        while (kept_s := min(self._kept_until, deadline) - time.monotonic()) > 0:
+            time.sleep(kept_s)
+        if not self._free.wait(max(deadline - time.monotonic(), 0)) or self._kept_until > deadline:
             self._own_turn_until = time.monotonic() + _OWN_TURN_S

@@ -1,0 +1,42 @@
+from types import SimpleNamespace
+
+import pytest
+
+from herdline.pipeline import lanes
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=100.0, after_sleep=lambda: None)
+
+    def sleep(seconds):
+        clock.now += seconds
+        clock.after_sleep()
+
+    monkeypatch.setattr(lanes, "time", SimpleNamespace(monotonic=lambda: clock.now, sleep=sleep))
+    return clock
+
+
+def waited(clock, way):
+    before = clock.now
+    way.give()
+    return clock.now - before
+
+
+def test_the_steps_wait_only_while_the_way_is_kept(clock):
+    way = lanes.RightOfWay()
+    assert waited(clock, way) == 0
+    way.keep(0.25)
+    assert waited(clock, way) == 0.25
+    assert waited(clock, way) == 0
+
+
+def test_a_sender_that_never_stops_leaves_the_steps_their_own_turn(clock):
+    way = lanes.RightOfWay()
+    clock.after_sleep = lambda: way.keep(0.25)
+    way.keep(0.25)
+    assert waited(clock, way) == 0.5
+    assert waited(clock, way) == 0
+    clock.now += 0.5
+    way.keep(0.25)
+    assert waited(clock, way) == 0.5
