@@ -1,3 +1,4 @@
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -40,3 +41,12 @@ def test_a_sender_that_never_stops_leaves_the_steps_their_own_turn(clock):
     clock.now += 0.5
     way.keep(0.25)
     assert waited(clock, way) == 0.5
+
+
+def test_farms_that_start_together_take_their_turns_apart_and_a_period_after_the_last(clock):
+    turns = sorted(lanes.staggered(farm_id, 60) for farm_id in range(1, 21))
+    assert clock.now + 30 <= turns[0] < turns[-1] < clock.now + 90
+    assert min(later - earlier for earlier, later in pairwise(turns)) > 1.5
+    first = lanes.staggered(7, 60)
+    clock.now = first + 5
+    assert lanes.staggered(7, 60) == pytest.approx(first + 60)

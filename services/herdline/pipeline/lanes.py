@@ -8,6 +8,13 @@ from contextlib import contextmanager
 _IDLE_WAIT_S = 0.5
 _GIVE_WAY_S, _OWN_TURN_S = 0.5, 0.3
 """The first lane is never idle while it catches up. The second waits this long for it, then works this long."""
+_GOLDEN_RATIO = 0.618034
+
+
+def staggered(farm_id: int, every_s: float) -> float:
+    """A farm's next turn at a recurring job, half a period away or more. Farms that start together are spread out."""
+    earliest = time.monotonic() + every_s / 2
+    return earliest + (farm_id * _GOLDEN_RATIO * every_s - earliest) % every_s
 
 
 class Lane:

@@ -26,7 +26,7 @@ from herdline.pipeline.alerts.due import JOBS as ALERT_JOBS
 from herdline.pipeline.alerts.task import Alerting
 from herdline.pipeline.behavior import NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
-from herdline.pipeline.lanes import Lane, RightOfWay
+from herdline.pipeline.lanes import Lane, RightOfWay, staggered
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.passes import Make, Pass
 from herdline.pipeline.schedule import SETTLE_US
@@ -152,7 +152,7 @@ class Pipeline:
         """New acceleration, then one farm's slice of what a new model answers again."""
         for one in due:
             memory = self._memory(one.farm)
-            memory.compact_at = min(memory.compact_at, time.monotonic() + _COMPACT_EVERY_S)
+            memory.compact_at = min(memory.compact_at, staggered(one.farm.farm.id, _COMPACT_EVERY_S))
         new, again = ([one for one in due if one.job == job] for job in (SIGNAL, RESCORE))
         return over.run(self._in_turn(new)) | over.run(self._in_turn(again), 0)
 
