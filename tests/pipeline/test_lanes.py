@@ -50,3 +50,21 @@ def test_farms_that_start_together_take_their_turns_apart_and_a_period_after_the
     first = lanes.staggered(7, 60)
     clock.now = first + 5
     assert lanes.staggered(7, 60) == pytest.approx(first + 60)
+
+
+def turns(clock, live_jobs, **wanted):
+    spare, taken = lanes.SpareTurns(), []
+    for _ in range(6):
+        taken.append(spare.take(live_jobs, **wanted))
+        clock.now += 1
+    return taken
+
+
+def test_no_kind_of_spare_work_starves_another(clock):
+    assert turns(clock, 0, bulk=True, compaction=True) == ["bulk", "compaction"] * 3
+    assert turns(clock, 0, bulk=False, compaction=True) == ["compaction"] * 6
+    assert turns(clock, 0, bulk=False, compaction=False) == [None] * 6
+
+
+def test_a_rush_of_reports_slows_spare_work_but_never_stops_it(clock):
+    assert turns(clock, 20, bulk=True, compaction=True) == ["bulk", None, "compaction", None, "bulk", None]

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 _IDLE_WAIT_S = 0.5
 _GIVE_WAY_S, _OWN_TURN_S = 0.5, 0.3
 """The first lane is never idle while it catches up. The second waits this long for it, then works this long."""
+_RUSH_JOBS, _RUSH_S = 7, 2
 _GOLDEN_RATIO = 0.618034
 
 
@@ -31,6 +32,24 @@ class Lane:
             while self.news.is_set() and time.monotonic() < deadline:
                 self.news.clear()
                 time.sleep(lull_s)
+
+
+class SpareTurns:
+    """A pass has room for one slice of work that can wait, and the next reports wait for that slice."""
+
+    def __init__(self) -> None:
+        self._taken_at: dict[str, float] = {}
+
+    def take(self, live_jobs: int, **wanted: bool) -> str | None:
+        """The kinds of work take it in turn. Passes that are long already give it only now and then."""
+        now = time.monotonic()
+        if live_jobs >= _RUSH_JOBS and any(now < at + _RUSH_S for at in self._taken_at.values()):
+            return None
+        if chosen := min(
+            filter(wanted.get, wanted), key=lambda kind: self._taken_at.get(kind, 0), default=None
+        ):
+            self._taken_at[chosen] = now
+        return chosen
 
 
 class RightOfWay:

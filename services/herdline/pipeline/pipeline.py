@@ -26,7 +26,7 @@ from herdline.pipeline.alerts.due import JOBS as ALERT_JOBS
 from herdline.pipeline.alerts.task import Alerting
 from herdline.pipeline.behavior import NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
-from herdline.pipeline.lanes import Lane, RightOfWay, staggered
+from herdline.pipeline.lanes import Lane, RightOfWay, SpareTurns, staggered
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.passes import Make, Pass
 from herdline.pipeline.schedule import SETTLE_US
@@ -51,7 +51,7 @@ class Pipeline:
         self.behind: Collection[int] = ()
         """Farms whose readings still wait outside. A look for alerts would take their sensors for silent."""
         self._memories: dict[int, FarmMemory] = {}
-        self.right_of_way = RightOfWay()
+        self.right_of_way, self._spare = RightOfWay(), SpareTurns()
         self._trails = Trails(history.clock)
 
     def ingest(self, farm: FarmHistory, readings: Readings) -> None:
@@ -103,21 +103,21 @@ class Pipeline:
         with self._steps.working:
             due = self._untroubled(self._steps, others_due(self.history, farm_ids))
             due = [one for one in due if not (one.job in ALERT_JOBS and one.farm.farm.id in self.behind)]
-            # The next reports wait for one slice of other work, so a compaction takes the place of one.
-            compacting = min(
-                list(self._memories.values()), key=lambda memory: memory.compact_at, default=None
+            pressing = [one for one in due if one.live or one.job in ALERT_JOBS]
+            oldest = min(list(self._memories.values()), key=lambda memory: memory.compact_at, default=None)
+            turn = self._spare.take(
+                sum(one.live for one in due),
+                bulk=len(pressing) < len(due),
+                compaction=oldest is not None and oldest.compact_at <= time.monotonic(),
             )
-            if compacting and compacting.compact_at > time.monotonic():
-                compacting = None
-            due = [one for one in due if one.live or one.job in ALERT_JOBS or not compacting]
-            if worked := self._steps_pass(due, self._shrugging(self._steps)):
+            if worked := self._steps_pass(due if turn == "bulk" else pressing, self._shrugging(self._steps)):
                 self._trails.settle()
-            if compacting:
-                compacting.compact_at = float("inf")
+            if oldest and turn == "compaction":
+                oldest.compact_at = float("inf")
                 self.right_of_way.give()
-                if _compact(compacting.history):
-                    compacting.compact_at = time.monotonic()
-            return worked or compacting is not None
+                if _compact(oldest.history):
+                    oldest.compact_at = time.monotonic()
+            return worked or turn == "compaction"
 
     def drain(self, farm: FarmHistory, progress: Progress = silent) -> None:
         """Do all that is due on one farm now, raising the first failure."""
