@@ -8,15 +8,15 @@ from pathlib import Path
 
 import typer
 
+from herdline.alerts import due
+from herdline.alerts.replay import replay
+from herdline.alerts.usual import DAYS
+from herdline.alerts.watch import ANIMALS
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import parse_time, show_table
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history import herds, marks
 from herdline.history.farm_history import FarmHistory
-from herdline.pipeline.alerts import due
-from herdline.pipeline.alerts.replay import replay
-from herdline.pipeline.alerts.usual import DAYS
-from herdline.pipeline.alerts.watch import ANIMALS
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
 from herdline.simulator import farm as simulated

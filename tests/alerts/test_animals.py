@@ -1,11 +1,11 @@
 import polars as pl
 from pytest import approx
 
+from herdline.alerts import due
+from herdline.alerts.watch import ANIMALS
 from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history import marks
-from herdline.pipeline.alerts import due
-from herdline.pipeline.alerts.watch import ANIMALS
 from tests.rig import NOW_US, iso
 
 FEVER = {"body_temp_c": pl.col("body_temp_c") + 0.9}

@@ -4,9 +4,9 @@ from ipaddress import ip_address, ip_network
 import pytest
 from standardwebhooks import Webhook
 
+from herdline.alerts.addresses import check_address, check_url
 from herdline.domain.errors import InvalidError
 from herdline.domain.time import DAY_US, SECOND_US
-from herdline.pipeline.alerts.addresses import check_address, check_url
 from herdline.runtime.settings import load_settings
 from herdline.worker.chores import alert_topic, webhooks
 from tests.alerts.receiver import receiving

@@ -1,10 +1,10 @@
 import numpy as np
 
+from herdline.alerts import due
+from herdline.alerts.replay import replay
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
 from herdline.domain.time import HOUR_US, SECOND_US
-from herdline.pipeline.alerts import due
-from herdline.pipeline.alerts.replay import replay
 from tests.rig import NOW_US, iso
 
 

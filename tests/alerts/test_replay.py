@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
+from herdline.alerts.replay import replay
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history import alerts
-from herdline.pipeline.alerts.replay import replay
 from herdline.service.imports import import_file
 from herdline.simulator import farm as simulated
 from herdline.simulator.episodes import with_troubles

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from herdline.alerts import due
 from herdline.domain.errors import HerdlineError
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Second
@@ -19,7 +20,6 @@ from herdline.history.work import RESCORE
 from herdline.models.families.behavior import FAMILY
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline import budgets
-from herdline.pipeline.alerts import due
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.recent_motion import CONTEXT_US, Seconds
 from herdline.pipeline.stretches import take_stretches

@@ -3,6 +3,7 @@
 import json
 from collections import deque
 
+from herdline.alerts.watch import Watch
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.kinds import Kind
 from herdline.domain.predictions import ModelVersion, Params
@@ -15,7 +16,6 @@ from herdline.history.tracks import ACCELERATION
 from herdline.models.bundle import Bundle
 from herdline.models.families.behavior import FAMILY as BEHAVIOR
 from herdline.models.family import Family
-from herdline.pipeline.alerts.watch import Watch
 from herdline.pipeline.recent_motion import RecentMotion
 
 Change = tuple[Kind, Ints, Ints]

@@ -9,6 +9,7 @@ import time
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from herdline.alerts.due import JOBS as ALERT_JOBS
 from herdline.domain import kinds
 from herdline.domain.errors import HerdlineError
 from herdline.domain.progress import Progress, silent
@@ -22,8 +23,7 @@ from herdline.history.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.work import RESCORE, SIGNAL, Due, behavior_due, others_due
 from herdline.models.runner import Runner
 from herdline.pipeline import identities, ingest
-from herdline.pipeline.alerts.due import JOBS as ALERT_JOBS
-from herdline.pipeline.alerts.task import Alerting
+from herdline.pipeline.alerting import Alerting
 from herdline.pipeline.behavior import NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
 from herdline.pipeline.lanes import Lane, RightOfWay, SpareTurns, staggered

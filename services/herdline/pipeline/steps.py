@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from herdline.alerts import due
 from herdline.domain.errors import HerdlineError, UnavailableError
 from herdline.domain.predictions import Inputs, ModelVersion, Predictions
 from herdline.domain.time import DAY_US, SECOND_US, Grid, Ints
@@ -17,7 +18,6 @@ from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
 from herdline.models.runner import Job, Outcome
 from herdline.models.step_family import StepFamily
-from herdline.pipeline.alerts import due
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.schedule import SETTLE_US, families_of
 from herdline.pipeline.task import Surroundings

@@ -6,6 +6,8 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import TypeVar
 
+from herdline.alerts import due
+from herdline.alerts.rules import RULES, Rule, Rules, rule_named
 from herdline.domain.alerts import Alert, AlertKind, Change, Choice, State
 from herdline.domain.errors import InvalidError, LimitError, NotFoundError
 from herdline.domain.farm import Subject
@@ -13,8 +15,6 @@ from herdline.domain.ids import clean_id
 from herdline.domain.time import FOREVER_US, HOUR_US
 from herdline.history import alerts, herds, outbox
 from herdline.history.farm_history import FarmHistory, Tx
-from herdline.pipeline.alerts import due
-from herdline.pipeline.alerts.rules import RULES, Rule, Rules, rule_named
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import alerts_pb2 as pb

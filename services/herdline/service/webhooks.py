@@ -5,10 +5,10 @@ import secrets
 
 from sqlalchemy import func
 
+from herdline.alerts.addresses import check_url
 from herdline.domain.errors import LimitError, NotFoundError
 from herdline.history.farm_history import Tx
 from herdline.history.outbox import deliveries, webhooks
-from herdline.pipeline.alerts.addresses import check_url
 from herdline.service.alerts import ID_MAX
 from herdline.service.core import Call, handles
 from herdline.v1 import alerts_pb2 as pb

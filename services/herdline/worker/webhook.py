@@ -10,8 +10,8 @@ from ssl import SSLContext
 import httpx
 from standardwebhooks import Webhook
 
+from herdline.alerts.addresses import check_address
 from herdline.domain.errors import InvalidError
-from herdline.pipeline.alerts.addresses import check_address
 from herdline.runtime.settings import Settings
 from herdline.v1.alerts_pb2 import AlertEvent
 from herdline.wire.json_form import to_json

@@ -9,13 +9,13 @@ import grpc
 from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import MemberToRemove
 
+from herdline.alerts.rules import RULES
 from herdline.broker import topics
 from herdline.broker.connection import administering
 from herdline.broker.consumer import GROUP
 from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US
 from herdline.history import reader, versions, work
 from herdline.history.database import History
-from herdline.pipeline.alerts.rules import RULES
 from herdline.pipeline.schedule import SETTLE_US
 from herdline.service.models import promote
 from herdline.simulator import farm as simulated

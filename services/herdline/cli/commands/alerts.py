@@ -48,10 +48,10 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """List the alerts that a past period would have raised under the farm's rules. Nothing is stored or sent."""
+    from herdline.alerts import replay as past
     from herdline.cli.compose import operator
     from herdline.domain.time import DAY_US
     from herdline.history import herds
-    from herdline.pipeline.alerts import replay as past
     from herdline.v1.alerts_pb2 import ListAlertsResponse
     from herdline.wire.alerts import alert_message
     from herdline.wire.json_form import to_json

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from herdline.alerts.look import HOLDS, Evidence, Look
+from herdline.alerts.rules import RULES
+from herdline.alerts.together import FOLDS
 from herdline.domain.alerts import Alert, AlertKind, Change, Severity, Sign, State
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY
 from herdline.domain.time import HOUR_US
-from herdline.pipeline.alerts.look import HOLDS, Evidence, Look
-from herdline.pipeline.alerts.rules import RULES
-from herdline.pipeline.alerts.together import FOLDS
 
 _CALM_US = {AlertKind.HEALTH: 8 * HOUR_US, AlertKind.HEAT: 3 * HOUR_US, AlertKind.AIR: HOUR_US}
 """How long a sign must be gone before it has ended."""

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from herdline.alerts.look import Bools, Evidence, Look, last_known, repeats, run_length
+from herdline.alerts.usual import Hours, Usual
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY
 from herdline.domain.time import HOUR_US, Ints, Steps
-from herdline.pipeline.alerts.look import Bools, Evidence, Look, last_known, repeats, run_length
-from herdline.pipeline.alerts.usual import Hours, Usual
 
 WasLive = Callable[[Subject, Ints, Ints], Bools]
 """Whether each subject's reading of about that time came as it was made, rather than in a file of the past."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from herdline.alerts.look import Evidence, Look, last_known
 from herdline.domain.farm import Subject
 from herdline.domain.time import HOUR_US, MINUTE_US, Grid, Ints
 from herdline.features.measures import Floats
-from herdline.pipeline.alerts.look import Evidence, Look, last_known
 
 _CARRIED_STEPS = 6
 """A gas analyzer may serve several barns in turn, so a reading stands for up to an hour."""

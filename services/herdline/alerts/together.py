@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from herdline.alerts.look import GROUP_MIN, HOLDS, Bools, Evidence, Look, ratio
+from herdline.alerts.rules import RULES
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
 from herdline.features.measures import Floats
-from herdline.pipeline.alerts.look import GROUP_MIN, HOLDS, Bools, Evidence, Look, ratio
-from herdline.pipeline.alerts.rules import RULES
 
 MOVED = 2.0
 """Standard deviations from its forecast at which an animal counts as having moved with the herd."""

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from herdline.alerts import together
+from herdline.alerts.look import HOLDS, Bools, Describe, Evidence, Look, last_known, ratio
+from herdline.alerts.usual import AMOUNTS, Hours, Statistic, Usual, window_means
 from herdline.domain.farm import Subject
 from herdline.domain.time import HOUR_US, Ints
 from herdline.features.measures import Floats
-from herdline.pipeline.alerts import together
-from herdline.pipeline.alerts.look import HOLDS, Bools, Describe, Evidence, Look, last_known, ratio
-from herdline.pipeline.alerts.usual import AMOUNTS, Hours, Statistic, Usual, window_means
 
 _FRESH_HOURS = 3
 """An animal whose last reading is older than this raises nothing, so neither does an import of the past."""

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
+from herdline.alerts.look import Evidence, Look
 from herdline.domain import bouts
 from herdline.domain.farm import Subject
 from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US
 from herdline.history import sightings
 from herdline.history.farm_history import Tx
-from herdline.pipeline.alerts.look import Evidence, Look
 
 LIVE_US = 30 * MINUTE_US
 """A bout that was longer ago than this when it became known is the past, and raises nothing."""

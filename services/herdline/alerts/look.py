@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from herdline.alerts.rules import Rules
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY
 from herdline.domain.predictions import Predictions
@@ -15,7 +16,6 @@ from herdline.domain.time import Grid, Ints, from_us
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.features.series import Series
-from herdline.pipeline.alerts.rules import Rules
 
 Bools = NDArray[np.bool_]
 Answers = Callable[[str, Ints, int, int], list[Predictions]]

@@ -5,6 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from herdline.alerts import episodes
+from herdline.alerts.look import Look
+from herdline.alerts.rules import Rules
+from herdline.alerts.watch import ANIMALS, BARNS, MATING, Watch
 from herdline.domain import kinds
 from herdline.domain.alerts import Alert
 from herdline.domain.errors import NotEnoughDataError
@@ -20,10 +24,6 @@ from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.models.model import Model
 from herdline.models.step_family import StepFamily
-from herdline.pipeline.alerts import episodes
-from herdline.pipeline.alerts.look import Look
-from herdline.pipeline.alerts.rules import Rules
-from herdline.pipeline.alerts.watch import ANIMALS, BARNS, MATING, Watch
 
 
 def period(farm: FarmHistory, start_us: int | None, end_us: int | None) -> tuple[int, int]:

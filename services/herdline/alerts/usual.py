@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from herdline.alerts.look import Bools, Look, last_known, median, ratio, repeats
 from herdline.domain.kinds import MINUTES
 from herdline.domain.time import Grid, Ints, Steps
 from herdline.features.measures import Floats
 from herdline.features.series import Series
-from herdline.pipeline.alerts.look import Bools, Look, last_known, median, ratio, repeats
 
 DAYS = 10
 DAYS_MIN = 4

@@ -4,15 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from herdline.alerts import climate, mating, sensors, together, upkeep
+from herdline.alerts.health import Health
+from herdline.alerts.look import Bools, Evidence, Look
+from herdline.alerts.usual import Usual
 from herdline.domain.farm import Subject
 from herdline.domain.time import Ints
 from herdline.features.series import Series
 from herdline.history import sightings
 from herdline.history.farm_history import Tx
-from herdline.pipeline.alerts import climate, mating, sensors, together, upkeep
-from herdline.pipeline.alerts.health import Health
-from herdline.pipeline.alerts.look import Bools, Evidence, Look
-from herdline.pipeline.alerts.usual import Usual
 
 ANIMALS, BARNS, MATING = "alerts.animals", "alerts.barns", "alerts.mating"
 

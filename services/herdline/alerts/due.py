@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from herdline.alerts import mating
+from herdline.alerts.usual import DAYS
+from herdline.alerts.watch import ANIMALS, BARNS, MATING
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
@@ -13,9 +16,6 @@ from herdline.features.views import ANIMAL_HOURLY, View
 from herdline.history import herds, marks, sightings
 from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
-from herdline.pipeline.alerts import mating
-from herdline.pipeline.alerts.usual import DAYS
-from herdline.pipeline.alerts.watch import ANIMALS, BARNS, MATING
 
 JOBS = (ANIMALS, BARNS, MATING)
 FARM = np.zeros(1, np.int64)

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from herdline.alerts import due, episodes
+from herdline.alerts.look import Look
+from herdline.alerts.rules import Rules
+from herdline.alerts.watch import ANIMALS, BARNS
 from herdline.domain.time import FOREVER_US, Grid, Steps
 from herdline.history import alerts, marks, predictions
 from herdline.history.farm_history import Tx
 from herdline.models.runner import Job, Outcome
-from herdline.pipeline.alerts import due, episodes
-from herdline.pipeline.alerts.look import Look
-from herdline.pipeline.alerts.rules import Rules
-from herdline.pipeline.alerts.watch import ANIMALS, BARNS
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.task import Surroundings
 

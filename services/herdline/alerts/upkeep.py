@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from herdline.alerts import together
+from herdline.alerts.look import Bools, Evidence, Look, median, ratio
+from herdline.alerts.usual import DAYS, DAYS_MIN, MAD_TO_SD
 from herdline.domain.farm import Subject
 from herdline.domain.time import Grid
 from herdline.features.series import Series
-from herdline.pipeline.alerts import together
-from herdline.pipeline.alerts.look import Bools, Evidence, Look, median, ratio
-from herdline.pipeline.alerts.usual import DAYS, DAYS_MIN, MAD_TO_SD
 
 _WATER_DEVIATIONS = 4
 _WEIGHT_DAYS = 90
