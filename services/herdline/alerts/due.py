@@ -47,6 +47,12 @@ def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
             wake(tx, MATING)
 
 
+def record_changed(tx: Tx) -> None:
+    """Something other than a new reading has changed, so every alert is judged again."""
+    for job in JOBS:
+        wake(tx, job, changed_us=0)
+
+
 def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US, calm: bool = False) -> None:
     """In these marks `published_us` is the time of the last look, and `due_us` is never after it."""
     mark = marks.of(tx, job, FARM)

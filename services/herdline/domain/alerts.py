@@ -8,7 +8,11 @@ from herdline.domain.farm import Subject
 
 class AlertKind(StrEnum):
     HEALTH = "health"
+    ESTRUS = "estrus"
+    CALVING = "calving"
     HEAT = "heat"
+    """Heat stress."""
+    COLD = "cold"
     AIR = "air"
     MATING = "mating"
     SENSOR = "sensor"
@@ -42,6 +46,10 @@ class Sign:
     """The end of the last step in which it was seen."""
     animals: int = 0
     """In an alert about a barn's animals, how many show it."""
+    onset_us: int = 0
+    """In a heat, when it began."""
+    inseminate_us: tuple[int, int] | None = None
+    """In a heat, the best time to inseminate: from and until."""
 
 
 @dataclass(frozen=True)

@@ -131,8 +131,7 @@ def set_alert_rule(call: Call, request: pb.SetAlertRuleRequest) -> pb.AlertRule:
     rule.check(choice)
     with farm.write() as tx:
         alerts.choose(tx, rule.name, choice)
-        for job in due.JOBS:
-            due.wake(tx, job)
+        due.record_changed(tx)
         return _describe(rule, Rules(herds.load(tx), alerts.choices(tx)))
 
 

@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Alert(_message.Message):
-    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note")
+    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note", "onset", "inseminate_from", "inseminate_until")
     ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +27,9 @@ class Alert(_message.Message):
     CLEARED_FIELD_NUMBER: _ClassVar[int]
     SNOOZED_UNTIL_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    ONSET_FIELD_NUMBER: _ClassVar[int]
+    INSEMINATE_FROM_FIELD_NUMBER: _ClassVar[int]
+    INSEMINATE_UNTIL_FIELD_NUMBER: _ClassVar[int]
     id: int
     kind: str
     animal: str
@@ -41,7 +44,10 @@ class Alert(_message.Message):
     cleared: _timestamp_pb2.Timestamp
     snoozed_until: _timestamp_pb2.Timestamp
     note: str
-    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ...) -> None: ...
+    onset: _timestamp_pb2.Timestamp
+    inseminate_from: _timestamp_pb2.Timestamp
+    inseminate_until: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ..., onset: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class AlertSign(_message.Message):
     __slots__ = ("rule", "reason", "strength", "animals")

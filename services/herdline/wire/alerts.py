@@ -9,6 +9,8 @@ from herdline.wire.times import stamp
 
 def alert_message(alert: Alert, herd: Herd, now_us: int) -> pb.Alert:
     state = alert.state(now_us)
+    onset_us = next((sign.onset_us for sign in alert.signs if sign.onset_us), None)
+    best_us = next((sign.inseminate_us for sign in alert.signs if sign.inseminate_us), None)
     return pb.Alert(
         id=alert.id,
         kind=alert.kind.value,
@@ -27,4 +29,7 @@ def alert_message(alert: Alert, herd: Herd, now_us: int) -> pb.Alert:
         cleared=None if alert.cleared_us is None else stamp(alert.cleared_us),
         snoozed_until=stamp(alert.snoozed_until_us) if state is State.SNOOZED else None,
         note=alert.note,
+        onset=stamp(onset_us) if onset_us else None,
+        inseminate_from=stamp(best_us[0]) if best_us else None,
+        inseminate_until=stamp(best_us[1]) if best_us else None,
     )
