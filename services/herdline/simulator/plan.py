@@ -44,6 +44,8 @@ class Plan:
     barn_episodes_per_100_days: float = 4.0
     scripted: tuple[Episode, ...] = ()
     """Episodes beside those that chance brings."""
+    calm: bool = False
+    """Cows far more regular than real ones, with no heats, calvings or moves: for a test that plants one change."""
 
     def random(self, purpose: str, *numbers: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), *numbers])
