@@ -1,0 +1,80 @@
+"""An animal's usual day: what she does at each hour of the clock, and how far she strays from it.
+
+It rests on a bounded number of recent days, and leaves out the oddest of them, so that one heat or one day
+off feed does not become part of it.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herdline.domain.time import Ints
+from herdline.features.measures import Floats
+
+DAYS = 10
+DAYS_MIN = 4
+MAD_TO_SD = 1.4826
+MOVEMENT = ("steps", "activity_index", "active_min")
+"""The measures of how much an animal moves."""
+MOVING = (*MOVEMENT, "intense_min", "feeding_min", "drinking_min")
+"""All that is zero in an animal that does not move."""
+_TYPICAL_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Profile:
+    level: Floats
+    """`[animal, clock hour]`: the mean of her most typical days; NaN where fewer than `DAYS_MIN` have the hour."""
+    held_out: Floats
+    """`[animal, day, clock hour]`: the level without that day, which shows how far an unseen day strays."""
+
+
+def by_day(hours: Floats, day: Ints, clock: Ints) -> Floats:
+    """`[animal, day, clock hour]` from `[animal, hour]`, given each hour's day (from 0) and time on the clock."""
+    days = np.full((len(hours), day[-1] + 1, 24), np.nan, np.float32)
+    days[:, day, clock] = hours
+    return days
+
+
+def profile(days: Floats) -> Profile:
+    """From `[animal, day, clock hour]`, with no value below zero."""
+    root = np.sqrt(days)
+    miss = np.square(root - median(root, axis=1)[:, None])
+    hours = (~np.isnan(miss)).sum(axis=2)
+    oddness = np.nansum(miss, axis=2) / np.where(hours, hours, np.nan)
+    most = np.maximum(np.ceil(_TYPICAL_SHARE * (hours > 0).sum(axis=1, keepdims=True)), DAYS_MIN)
+    used = (oddness.argsort(axis=1).argsort(axis=1) < most)[..., None] & ~np.isnan(days)
+    own = np.where(used, days, 0)
+    total, count = own.sum(axis=1, keepdims=True), used.sum(axis=1, keepdims=True).astype(np.float32)
+    count[count < DAYS_MIN] = np.nan
+    return Profile((total / count)[:, 0], (total - own).clip(0) / (count - used))
+
+
+def spread(misses: Floats, least: float) -> Floats:
+    """`[animal]`: the standard deviation of `[animal, sample]`, judged from the middle of them.
+
+    Ten days tell little about one animal, so she gets the herd's; an erratic one gets up to half as much again.
+    """
+    own = MAD_TO_SD * median(np.abs(misses - median(misses)[:, None]))
+    herd = np.fmax(median(own), least)
+    return np.fmax(own, herd).clip(max=1.5 * herd)
+
+
+def repeats(layers: Collection[Floats]) -> NDArray[np.bool_]:
+    """`[subject, step]`: whether a sensor gave values, and each `[subject, step]` is as in the step before."""
+    same, heard = True, False
+    for values in layers:
+        gap = np.isnan(values)
+        same &= (values[:, 1:] == values[:, :-1]) | (gap[:, 1:] & gap[:, :-1])
+        heard |= ~gap[:, 1:]
+    return np.pad(same & heard, ((0, 0), (1, 0)))
+
+
+def median(values: Floats, axis: int = -1) -> Floats:
+    """Of what is not NaN. NumPy's own is slow over short axes, and warns of empty ones."""
+    ranked = np.sort(values, axis=axis)
+    count = (~np.isnan(ranked)).sum(axis=axis, keepdims=True)
+    low, high = (np.take_along_axis(ranked, at, axis) for at in ((count - 1) // 2, count // 2))
+    return ((low + high) / 2).squeeze(axis)
