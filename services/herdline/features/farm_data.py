@@ -10,13 +10,14 @@ from herdline.domain.herd import Herd
 from herdline.domain.kinds import EVENTS, Kind
 from herdline.domain.records import Records, Spans
 from herdline.domain.time import DAY_US, Grid, Ints
-from herdline.features.series import NumberReader, Series
+from herdline.features.hours import Hours, HoursReader
+from herdline.features.series import Series
 from herdline.features.views import View
 
 T = TypeVar("T")
 
 
-class Reader(NumberReader, Protocol):
+class Reader(HoursReader, Protocol):
     """A farm's history, as far as features need it."""
 
     def table(self, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
@@ -42,6 +43,7 @@ class FarmData:
         self.settings = settings
         self.reader = reader
         self._series: dict[tuple[Subject, Grid], Series] = {}
+        self._hours: Hours | None = None
         self._events: dict[Subject, tuple[tuple[int, int], dict[str, pl.DataFrame]]] = {}
         self._remembered: dict[Hashable, tuple[Any, int]] = {}
 
@@ -69,6 +71,13 @@ class FarmData:
             )
         return self._series[subject, grid]
 
+    @property
+    def hours(self) -> Hours:
+        """The tags' and collars' readings by the hour, whatever their period."""
+        if self._hours is None:
+            self._hours = Hours(self.series(Subject.ANIMAL, Grid.HOUR), self.herd, self.columns, self.reader)
+        return self._hours
+
     def view(self, view: View) -> Series:
         return self.series(view.subject, view.grid)
 
@@ -91,3 +100,5 @@ class FarmData:
         for series in self._series.values():
             if series.subject in kind.subjects:
                 series.changed(kind, ids, time_us)
+        if self._hours:
+            self._hours.changed(kind, ids, time_us)

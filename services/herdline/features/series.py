@@ -113,6 +113,17 @@ class Series:
                     table[at] = made.reshape(len(at), *table.shape[1:])
         return table.transpose(1, 2, 0)
 
+    def stored(self, variable: str, ids: Ints, start: int, end: int) -> np.ndarray:
+        """`[subject, step]` of a variable that comes straight from readings, in the precision that it is kept in."""
+        if variable not in self._measures:
+            return np.full((len(ids), end - start), np.nan)
+        values, *others = (
+            self._cells[kind].get(at, ids, start, end) for kind, at in self._measures[variable]
+        )
+        for other in others:
+            np.copyto(values, other, where=np.isnan(values))
+        return values
+
     def windows(self, names: Sequence[str], ids: Ints, origins: Ints, length: int) -> np.ndarray:
         """`[row, step, name]` as float32: for each row's subject, the `length` steps that end at its origin."""
         distinct, which = np.unique(ids, return_inverse=True)
@@ -163,13 +174,7 @@ class Series:
         return values
 
     def _measured(self, variable: str, ids: Ints, start: int, end: int) -> Floats:
-        if variable not in self._measures:
-            return np.full((len(ids), end - start), np.nan)
-        values, *others = (
-            self._cells[kind].get(at, ids, start, end) for kind, at in self._measures[variable]
-        )
-        for other in others:
-            np.copyto(values, other, where=np.isnan(values))
+        values = self.stored(variable, ids, start, end)
         # Rounding gives back the 17.7 that was sent, where float32 holds 17.700001.
         exact = values.astype(float, copy=False)
         return exact.round(4) if values.dtype == np.float32 else exact

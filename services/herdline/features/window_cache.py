@@ -45,11 +45,7 @@ class WindowCache:
 
     def get(self, channel: int, rows: Ints, start: int, end: int) -> NDArray[np.floating]:
         """`[row, step]`"""
-        while self._stale:
-            self._fill(*self._stale[-1])
-            self._stale.pop()
-        if start < self._start or end > self._end:
-            self._slide(start, end)
+        self._refresh(start, end)
         held = self._held(start, end)
         found = self._values[self._slot[rows], channel, held]
         if found.shape[1] == end - start:
@@ -57,6 +53,11 @@ class WindowCache:
         whole, offset = np.full((len(rows), end - start), self._blank[channel]), max(self._first - start, 0)
         whole[:, offset : offset + found.shape[1]] = found
         return whole
+
+    def holds(self, rows: Ints, start: int, end: int) -> NDArray[np.bool_]:
+        """For each row, False if it is sure to be blank in these steps."""
+        self._refresh(start, end)
+        return self._slot[rows] > 0
 
     def invalidate(self, rows: Ints | None, start: int, end: int) -> None:
         start, end = max(start, self._start), min(end, self._end)
@@ -68,6 +69,13 @@ class WindowCache:
                 self._stale[index] = (both, start, end)
                 return
         self._stale.append((rows, start, end))
+
+    def _refresh(self, start: int, end: int) -> None:
+        while self._stale:
+            self._fill(*self._stale[-1])
+            self._stale.pop()
+        if start < self._start or end > self._end:
+            self._slide(start, end)
 
     def _slide(self, start: int, end: int) -> None:
         self._longest = max(self._longest, end - start)

@@ -8,7 +8,8 @@ from herdline.domain import kinds
 from herdline.domain.kinds import Kind
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.measures import VISIT_KINDS
-from herdline.features.views import ANIMAL_DAILY, VIEWS, View
+from herdline.features.spreading import SLACK_US, last_moment_us
+from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, VIEWS, View
 from herdline.history import marks
 from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
@@ -70,6 +71,8 @@ class Schedule:
                 until_us = start_us + (length_us == 0) * _LINGER_US.get((kind, view.grid), 0)
                 times_us = start_us, start_us + length_us, until_us
                 self.note(tx, view.name, view.grid, ids[fits], *times_us, live=kind is not kinds.BUDGETS)
+            if kind is kinds.ACTIVITY and view is ANIMAL_HOURLY:
+                self._note_last_hours(tx, ids, time_us, period_us)
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY
             if len(ids) and (visits or weather or any(kind in family.shared for family in families_of(view))):
@@ -79,6 +82,20 @@ class Schedule:
                 marks.reopen(
                     tx, view.name, tx.now_us + SETTLE_US, first_us, int(time_us.max()) + _SHARED_REACH_US
                 )
+
+    def _note_last_hours(self, tx: Tx, ids: Ints, time_us: Ints, period_us: Ints) -> None:
+        """A reading that is shared among hours reaches models and alerts when the last of them closes."""
+        steps = Steps(Grid.HOUR, tx.farm.timezone)
+        hour_us = steps.start_us(steps.at(time_us))
+        last_hour = last_moment_us(time_us - hour_us + period_us) // HOUR_US
+        shared = last_hour > 0
+        last_hour_us = (hour_us + last_hour * HOUR_US)[shared]
+        start_us, end_us = time_us[shared], (time_us + period_us)[shared]
+        # A day's total that is sent at noon does not close the afternoon.
+        end_us = np.where(end_us <= tx.now_us + SLACK_US, end_us, start_us)
+        both_ids, end_us, until_us = (np.tile(column, 2) for column in (ids[shared], end_us, last_hour_us))
+        hours_us = np.append(start_us, last_hour_us)
+        self.note(tx, ANIMAL_HOURLY.name, Grid.HOUR, both_ids, hours_us, end_us, until_us, live=True)
 
     def after(self, steps: Steps, taken: Marks, first_open: Ints, more_us: Ints | int = FOREVER_US) -> Marks:
         """The marks once every closed step is done, or all before `more_us` where some are left."""

@@ -1,0 +1,41 @@
+"""Questions about when readings were made, which the database answers without handing the readings over."""
+
+from functools import cache
+
+import numpy as np
+from sqlalchemy import BigInteger, Select, bindparam, cast, literal, select
+
+from herdline.domain.kinds import PERIOD_S_MAX, Kind
+from herdline.domain.time import HOUR_US, SECOND_US, Ints
+from herdline.features.spreading import SLACK_US
+from herdline.history import schema
+from herdline.history.dialect import among
+from herdline.history.farm_history import Tx, own
+
+
+def crossing(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> Ints:
+    """Those sources with a reading that reaches into the range, which starts on the hour, and fits in no hour."""
+    earliest_us = start_us - PERIOD_S_MAX * SECOND_US
+    times = {"earliest_us": earliest_us, "start_us": start_us, "end_us": end_us}
+    return np.array(tx.tuples(_crossing(kind), sources=sources.tolist(), **times), np.int64).ravel()
+
+
+@cache
+def _crossing(kind: Kind) -> Select:
+    c = schema.readings[kind].c
+    earliest_us, start_us, end_us = (
+        bindparam(name, type_=BigInteger) for name in ("earliest_us", "start_us", "end_us")
+    )
+    hour_us, period_us = literal(HOUR_US, BigInteger), cast(c.period_s, BigInteger) * SECOND_US
+    return (
+        select(c.source_id)
+        .distinct()
+        .where(
+            own(schema.readings[kind]),
+            among(c.source_id, "sources"),
+            c.time_us >= earliest_us,
+            c.time_us < end_us,
+            c.time_us + period_us > start_us,
+            (c.time_us - earliest_us) % hour_us + period_us > hour_us + SLACK_US,
+        )
+    )
