@@ -28,7 +28,7 @@ class Read:
 
     @property
     def rows(self):
-        return self.table.drop("row").to_dicts()
+        return self.table.drop("row", "detail", strict=False).to_dicts()
 
 
 def read(content, name="file.csv", zone="UTC", stored=None, **options) -> Read:

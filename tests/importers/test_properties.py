@@ -37,6 +37,7 @@ def tables(draw):
     """A kind, and rows whose first has a day past 12 and numbers that show their decimal mark."""
     kind = draw(st.sampled_from(list(kinds.KINDS.values())))
     numbers = [n for n in kind.numbers if kind.required or n is kind.numbers[0] or draw(st.booleans())]
+    numbers = [number for number in numbers if number.name != "parity"]  # It has no decimals.
     rows = []
     for at in range(draw(st.integers(1, 6))):
         row = {} if kind is kinds.WEATHER else {kind.id_columns[0]: draw(NAMES)}

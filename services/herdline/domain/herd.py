@@ -59,7 +59,7 @@ class Herd:
     revision: int
     names: dict[Subject, Names]
     animals: pl.DataFrame
-    """One row an id, from 0: species, breed, sex, birth_date, eid."""
+    """One row an id, from 0: species, breed, sex, birth_date, eid, due_date, parity, left_reason."""
     sources: pl.DataFrame
     """One row an id, from 0: subject, device ("" if none) and the subject_id that its readings named."""
     assignments: pl.DataFrame

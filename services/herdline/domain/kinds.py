@@ -41,12 +41,16 @@ class Kind:
 
 
 MINUTES = ("active_min", "feeding_min", "rumination_min", "resting_min", "intense_min", "drinking_min")
+"""Time budgets that do not overlap. `lying_min` overlaps them, and so is not one."""
+COUNTED = (*MINUTES, "steps", "activity_index", "lying_min", "lying_bouts")
+"""What a tag counts over a period, and so adds up."""
 PERIOD_S_MAX = 25 * 3600
 """The longest local day."""
 
 _ANIMAL = (Subject.ANIMAL,)
 _MINUTES = tuple(Number(name, 0, PERIOD_S_MAX / 60) for name in MINUTES)
 _DURATION = Number("duration_s", 0, PERIOD_S_MAX)
+_BATTERY = Number("battery_pct", 0, 100)
 _OUTDOORS = (
     Number("temp_c", -90, 60),
     Number("rh_pct", 0, 100),
@@ -65,7 +69,16 @@ LABELS = Kind("labels", _ANIMAL, texts=("behavior",), times=("end",), required=(
 ACTIVITY = Kind(
     "activity",
     _ANIMAL,
-    (*_MINUTES, Number("steps", 0, 200_000), Number("body_temp_c", 20, 46)),
+    (
+        *_MINUTES,
+        Number("steps", 0, 200_000),
+        Number("body_temp_c", 20, 46),
+        Number("activity_index", 0, 1e9),
+        Number("lying_min", 0, PERIOD_S_MAX / 60),
+        Number("lying_bouts", 0, 1000),
+        Number("rumen_ph", 3, 10),
+        _BATTERY,
+    ),
     has_period=True,
 )
 CLIMATE = Kind(
@@ -82,6 +95,7 @@ CLIMATE = Kind(
         Number("air_speed_ms", 0, 60),
         Number("outdoor_temp_c", -90, 60),
         Number("outdoor_rh_pct", 0, 100),
+        _BATTERY,
     ),
 )
 WEATHER = Kind(
@@ -91,29 +105,81 @@ WEATHER = Kind(
         *(Number(n.name + suffix, n.low, n.high) for n in _OUTDOORS for suffix in ("", "_min", "_max")),
         Number("precip_mm", 0, 2000),
         Number("radiation_wm2", 0, 2000),
+        _BATTERY,
     ),
     has_period=True,
 )
-WEIGHTS = Kind("weights", _ANIMAL, (Number("weight_kg", 0.01, 2500),))
-WATER = Kind("water", _ANIMAL, (Number("water_l", 0, 400), _DURATION), has_period=True)
+WEIGHTS = Kind("weights", _ANIMAL, (Number("weight_kg", 0.01, 2500), _BATTERY))
+WATER = Kind("water", _ANIMAL, (Number("water_l", 0, 400), _DURATION, _BATTERY), has_period=True)
 FEED = Kind(
     "feed",
     _ANIMAL,
-    (Number("dmi_kg", 0, 100), Number("feed_kg", 0, 300), Number("dry_matter_pct", 0, 100), _DURATION),
+    (
+        Number("dmi_kg", 0, 100),
+        Number("feed_kg", 0, 300),
+        Number("dry_matter_pct", 0, 100),
+        _DURATION,
+        _BATTERY,
+    ),
     has_period=True,
 )
-EVENTS = Kind("events", (Subject.ANIMAL, Subject.BARN), texts=("event", "state"), required=("event",))
+MILK = Kind(
+    "milk",
+    _ANIMAL,
+    (
+        Number("milk_kg", 0, 150),
+        Number("conductivity_mscm", 0.5, 30),
+        Number("fat_pct", 0, 25),
+        Number("protein_pct", 0, 25),
+        Number("lactose_pct", 0, 10),
+        Number("somatic_cells_per_ml", 0, 1e8),
+        _BATTERY,
+    ),
+    has_period=True,
+)
+BATTERY = Kind("battery", _ANIMAL, (_BATTERY,))
+EVENTS = Kind(
+    "events",
+    (Subject.ANIMAL, Subject.BARN),
+    (Number("milk_withheld_days", 0, 1000), Number("meat_withheld_days", 0, 1000)),
+    texts=("event", "state", "note", "dose"),
+    required=("event",),
+)
 ANIMALS = Kind(
     "animals",
     _ANIMAL,
-    texts=("barn", "species", "breed", "sex", "birth_date", "production_system", "eid"),
+    (Number("parity", 0, 100),),
+    texts=(
+        "barn",
+        "species",
+        "breed",
+        "sex",
+        "birth_date",
+        "production_system",
+        "eid",
+        "due_date",
+        "left_reason",
+    ),
     times=("left",),
     required=("animal",),
 )
 
 KINDS = {
     kind.name: kind
-    for kind in (ACCELERATION, LABELS, ACTIVITY, CLIMATE, WEATHER, WEIGHTS, WATER, FEED, EVENTS, ANIMALS)
+    for kind in (
+        ACCELERATION,
+        LABELS,
+        ACTIVITY,
+        CLIMATE,
+        WEATHER,
+        WEIGHTS,
+        WATER,
+        FEED,
+        MILK,
+        BATTERY,
+        EVENTS,
+        ANIMALS,
+    )
 }
 """What users send."""
 

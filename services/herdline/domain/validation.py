@@ -7,12 +7,15 @@ import numpy as np
 import polars as pl
 
 from herdline.domain.errors import InvalidError
+from herdline.domain.event_keys import with_detail
 from herdline.domain.farm import Subject
 from herdline.domain.ids import CONTROL, TEXT_CHARS_MAX, clean_id
 from herdline.domain.kinds import (
     ACCELERATION,
     ACTIVITY,
     ANIMALS,
+    COUNTED,
+    EVENTS,
     LABELS,
     MINUTES,
     PERIOD_S_MAX,
@@ -53,7 +56,7 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
     table.drop_in_place("reason")
     readings.accepted += len(table)
     if kind is not ACCELERATION:
-        readings.add_table(kind, table)
+        readings.add_table(kind, with_detail(table) if kind is EVENTS else table)
     elif len(table):
         readings.signals.append(_signal(table))
         readings.add_table(LABELS, _sample_labels(table))
@@ -93,7 +96,7 @@ def _with_defaults(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
     ]
     if kind is ACTIVITY:
         # Minutes and steps are always counted over some time; a temperature may be a single moment.
-        counted = pl.any_horizontal(pl.col(*MINUTES, "steps").is_not_null())
+        counted = pl.any_horizontal(pl.col(COUNTED).is_not_null())
         period_s = pl.col("period_s").fill_null(0)
         filled.append(pl.when(counted & (period_s == 0)).then(3600).otherwise(period_s).alias("period_s"))
     elif kind.has_period:
@@ -137,7 +140,7 @@ def _rules(kind: Kind, now_us: int) -> Iterator[Rule]:
         yield pl.col(name).str.len_chars() > TEXT_CHARS_MAX, f"{name} is over {TEXT_CHARS_MAX} characters"
         yield pl.col(name).str.contains(CONTROL), f"{name} holds a control character"
     if kind is ACTIVITY:
-        for name in MINUTES:
+        for name in (*MINUTES, "lying_min"):
             too_many = pl.col(name) * 60 > pl.col("period_s") + 0.5
             yield too_many, pl.format(f"{name} {{}} does not fit in a period of {{}} s", name, "period_s")
     elif kind is LABELS:
@@ -145,8 +148,13 @@ def _rules(kind: Kind, now_us: int) -> Iterator[Rule]:
     elif kind is ANIMALS:
         left_us, born = pl.col("left_us"), pl.col("birth_date")
         yield ~left_us.is_between(time_us.fill_null(EARLIEST_US), FOREVER_US), "left must be after time"
-        is_date = born.str.contains(r"^\d{4}-\d\d-\d\d$") & born.str.to_date("%F", strict=False).is_not_null()
-        yield born.is_not_null() & ~is_date, "birth_date must be a date, as in 2024-03-31"
+        for name in ("birth_date", "due_date"):
+            text = pl.col(name)
+            is_date = (
+                text.str.contains(r"^\d{4}-\d\d-\d\d$") & text.str.to_date("%F", strict=False).is_not_null()
+            )
+            yield text.is_not_null() & ~is_date, f"{name} must be a date, as in 2024-03-31"
+        yield pl.col("parity") % 1 != 0, "parity must be a whole number"
         yield (
             born.str.to_date("%F", strict=False).dt.epoch("us") > now_us + DAY_US,
             "birth_date is in the future",

@@ -107,6 +107,10 @@ def _reduce(measure: Measure, placed: Placed, rows: Ints, all_values: Floats) ->
             value = np.add.reduceat(values, first) / np.where(coverage > _COVERAGE_OVERLAPPED, coverage, 1)
         case Reduce.MEAN:
             value = np.add.reduceat(values * weight, first) / total
+            if measure.weight:
+                amounts = placed.columns[measure.weight][rows]
+                amount = np.add.reduceat(amounts, first)
+                np.divide(np.add.reduceat(values * amounts, first), amount, out=value, where=amount > 0)
         case Reduce.MIN:
             value = np.minimum.reduceat(values, first)
         case Reduce.MAX:

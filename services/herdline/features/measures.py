@@ -1,7 +1,7 @@
 """The variables that come straight from readings, and how several readings in a step become one value."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -35,6 +35,8 @@ class Measure:
     needs: tuple[tuple[str, ...], ...]
     """The farm has this variable if it has all the columns of any one of these."""
     value: Callable[[Columns], Floats]
+    weight: str = ""
+    """The column by which a mean is weighted, where each of a step's readings has it."""
 
     def is_in(self, columns: Collection[str]) -> bool:
         return any(all(f"{self.kind.name}.{name}" in columns for name in need) for need in self.needs)
@@ -82,15 +84,21 @@ def _count(kind: Kind) -> Measure:
     return Measure(readings_of(kind), kind, Reduce.COUNT, needs, lambda c: np.ones_like(c["period_s"]))
 
 
-ANIMAL_KINDS = (kinds.ACTIVITY, kinds.BUDGETS, kinds.WATER, kinds.FEED, kinds.WEIGHTS)
+ANIMAL_KINDS = (kinds.ACTIVITY, kinds.BUDGETS, kinds.WATER, kinds.FEED, kinds.WEIGHTS, kinds.MILK)
 VISIT_KINDS = (kinds.WATER, kinds.FEED)
 WEATHER_LEVELS = ("temp_c", "rh_pct", "pressure_hpa", "wind_ms")
-_AMOUNTS = (*kinds.MINUTES, "steps")
+_AMOUNTS = kinds.COUNTED
 
 # Where two share a name, the first with a value wins: what a tag reports comes before what we derive.
 MEASURES = (
     *(_column(kinds.ACTIVITY, name, Reduce.SUM) for name in _AMOUNTS),
     _column(kinds.ACTIVITY, "body_temp_c", Reduce.MEAN),
+    _column(kinds.ACTIVITY, "rumen_ph", Reduce.MEAN),
+    _column(kinds.MILK, "milk_kg", Reduce.SUM),
+    *(
+        replace(_column(kinds.MILK, name, Reduce.MEAN), weight="milk_kg")
+        for name in kinds.MILK.number_names[1:-1]
+    ),
     Measure(
         "activity_coverage",
         kinds.ACTIVITY,
@@ -116,7 +124,7 @@ MEASURES = (
     _column(kinds.FEED, "duration_s", Reduce.SUM, "feed_duration_s"),
     *(_visits(kind) for kind in VISIT_KINDS),
     *(_count(kind) for kind in ANIMAL_KINDS),
-    *(_column(kinds.CLIMATE, name, Reduce.MEAN) for name in kinds.CLIMATE.number_names),
+    *(_column(kinds.CLIMATE, name, Reduce.MEAN) for name in kinds.CLIMATE.number_names[:-1]),
     *(measure for name in WEATHER_LEVELS for measure in _weather(name)),
     _column(kinds.WEATHER, "precip_mm", Reduce.SUM),
     _column(kinds.WEATHER, "radiation_wm2", Reduce.MEAN),

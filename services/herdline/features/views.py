@@ -92,7 +92,8 @@ BARN_CLIMATE = View(
     (kinds.CLIMATE,),
     (
         *_features(
-            (*kinds.CLIMATE.number_names, "thi"), _each((*_STATISTICS, T.RANGE, T.LAST, T.DELTA, T.LAG), "1h")
+            (*kinds.CLIMATE.number_names[:-1], "thi"),
+            _each((*_STATISTICS, T.RANGE, T.LAST, T.DELTA, T.LAG), "1h"),
         ),
         *_features(("thi_category", "thi_high")),
     ),

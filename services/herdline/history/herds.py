@@ -17,7 +17,7 @@ from herdline.history.schema import assignments, farm_table, key, required, sour
 
 IDS_MAX = 2_000_000
 """Animals, barns or sources on one farm; `pair_key` has 21 bits for an id."""
-TRAITS = ("species", "breed", "sex", "birth_date", "eid")
+TRAITS = ("species", "breed", "sex", "birth_date", "eid", "due_date", "parity", "left_reason")
 
 animal_ids = farm_table("animal_ids", key("name", Text), required("animal_id", Integer))
 """Animals' ids beside their name and their tag."""
@@ -96,6 +96,7 @@ def save_animals(tx: Tx, table: pl.DataFrame) -> Ints:
         animal_id=pl.Series([ids[name] for name in table["animal"]]),
         barn_id=pl.Series([barn_ids.get(name) for name in table["barn"]], dtype=pl.Int64),
         start_us=pl.col("time_us").fill_null(0),
+        parity=pl.col("parity").cast(pl.Int64),
     )
     traits = table.group_by(id="animal_id").agg(pl.col(TRAITS).drop_nulls().last())
     traits = traits.with_columns(name=pl.Series(animal_names(load(tx)).texts[traits["id"]], dtype=pl.String))

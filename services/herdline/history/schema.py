@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 from herdline import history
 from herdline.domain import kinds
+from herdline.domain.event_keys import DETAIL
 from herdline.domain.kinds import Kind
 from herdline.domain.time import DAY_US
 
@@ -88,7 +89,12 @@ subjects = farm_table(
     key("subject", Text),
     key("id", Integer),
     required("name", Text),
-    *(Column(name, Text) for name in ("species", "breed", "sex", "birth_date", "eid")),
+    *(
+        Column(name, Text)
+        for name in ("species", "breed", "sex", "birth_date", "eid", "due_date", "left_reason")
+    ),
+    Column("parity", Integer),
+    Column("parity_us", BigInteger),
 )
 
 sources = farm_table(
@@ -125,6 +131,7 @@ def _readings(kind: Kind) -> Table:
         key("time_us", BigInteger),
         *([key("period_s", Integer)] if kind.has_period else []),
         *(key(name, Text) if name == "event" else Column(name, Text) for name in kind.texts),
+        *([key(DETAIL, Text)] if kind is kinds.EVENTS else []),
         *(Column(name, Double) for name in kind.number_names),
         *(Column(f"{name}_us", BigInteger) for name in kind.times),
         required("arrived_us", BigInteger),

@@ -20,13 +20,14 @@ from herdline.importers.times import date_texts, read_times, with_date
 _NOT_A_TIME = "is not a time; write it as 2026-03-31 14:00"
 _NOT_DATA = r"(?i)^\s*(((grand |sub)?totals?|sum|average|mean)\s*:?|```)\s*$"
 _CHARS_SHOWN = 60
+_DATES = ("birth_date", "due_date")
 
 
 class Cells:
     def __init__(self, table: Table, layout: Layout, options: Options, zone: tzinfo) -> None:
         self._table, self._layout, self._options = table, layout, options
         self._numbers = Numbers(table, layout, options.decimal)
-        self._times = layout.among("time", *layout.kind.times, "birth_date")
+        self._times = layout.among("time", *layout.kind.times, *_DATES)
         if "time" not in layout.columns and "date" in layout.columns:
             self._times["time"] = layout.columns["date"]
         stated = (column.meaning.unit for column in layout.columns.values())
@@ -68,11 +69,11 @@ class Cells:
         )
         for name, cells in self._time_cells(part).items():
             times = read_times(cells, lambda: self._date_order)
-            if name == "birth_date":
+            if name in _DATES:
                 value, trouble = times["wall_us"].cast(pl.Datetime("us")).dt.to_string("%F"), None
             else:
                 value, trouble = clocks[name].moments(times, sources)
-            typed = typed.with_columns(value.alias(name if name == "birth_date" else f"{name}_us"))
+            typed = typed.with_columns(value.alias(name if name in _DATES else f"{name}_us"))
             if value.null_count() > cells.null_count():
                 text = cells.cast(pl.String).str.strip_chars()
                 unread = text.set(value.is_not_null() | text.str.to_lowercase().is_in(MISSING), None)

@@ -7,6 +7,7 @@ import polars as pl
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
+from herdline.domain.event_keys import DETAIL, with_detail
 from herdline.domain.kinds import Kind
 from herdline.domain.time import SECOND_US
 from herdline.importers.headings import Claim
@@ -54,7 +55,8 @@ def spellings(kind: Kind, rows: pl.DataFrame) -> Iterator[str]:
 
 def clashes(kind: Kind, rows: pl.DataFrame) -> pl.Series:
     """The rows whose value a later row with the same key replaces by another."""
-    key = [name for name in (*kind.id_columns, "time_us", "period_s", "event") if name in rows]
+    rows = with_detail(rows) if kind is kinds.EVENTS else rows
+    key = [name for name in (*kind.id_columns, "time_us", "period_s", "event", DETAIL) if name in rows]
     values = [name for name in kind.value_columns if name in rows and name not in key]
     if "time_us" in rows and kind is not kinds.ANIMALS:
         rows = rows.drop_nulls("time_us")

@@ -74,7 +74,7 @@ class File:
         for rows, done in self._cells.parts():
             if self._period_s is not None:
                 rows = rows.with_columns(period_s=self._period_s)
-            if self.kind.numbers:
+            if self.kind.numbers and self.kind not in (kinds.EVENTS, kinds.ANIMALS):
                 values = (name for name in self.kind.number_names if name in rows)
                 is_empty = rows.select(pl.all_horizontal(pl.col("reason", *values).is_null())).to_series()
                 self._empty.add(rows["row"].filter(is_empty))

@@ -51,7 +51,7 @@ _STEMS |= {key(column): column for column in COLUMNS - NUMBERS} | {"steps": "ste
 _STEMS |= {
     key(column.rpartition("_")[0]): column
     for column in NUMBERS
-    if "_" in column and column.rpartition("_")[0] not in NUMBERS
+    if "_" in column and column.rpartition("_")[0] not in NUMBERS and units_of(column)
 }
 _ONE_USUAL_UNIT = ("_pct", "_ppm", "_ugm3", "_lux")
 

@@ -24,7 +24,9 @@ def kind_of(meanings: list[Meaning], all_known: bool, headings: list[str], optio
             )
         if fitting:
             return fitting[0]
-    if _lists_animals(names, all_known and not names & NUMBERS):
+    if names & NUMBERS == {"battery_pct"}:
+        return kinds.BATTERY
+    if _lists_animals(names, all_known and not names & NUMBERS - {"parity"}):
         return kinds.ANIMALS
     raise InvalidError(
         f"the columns ({quoted(headings)}) match no kind of reading: name each with --map, as in"
@@ -43,7 +45,7 @@ def quoted(headings: list[str]) -> str:
 
 def _lists_animals(names: set[str], nothing_else: bool) -> bool:
     """Readings under unknown headings have an animal and a time too, and often a barn or a breed."""
-    traits, timed = names & {*kinds.ANIMALS.texts, "left"} - {"eid"}, bool(names & {"time", "date"})
+    traits, timed = names & {*kinds.ANIMALS.texts, "parity", "left"} - {"eid"}, bool(names & {"time", "date"})
     if not names & {"animal", "eid"}:
         return False
     return bool(traits or not timed) if nothing_else else "left" in traits or bool(traits and not timed)
@@ -52,7 +54,10 @@ def _lists_animals(names: set[str], nothing_else: bool) -> bool:
 def _marks(kind: Kind) -> set[str]:
     """The columns that show a file to be of this kind."""
     special = {kinds.LABELS: {"behavior"}, kinds.EVENTS: {"event"}, kinds.ANIMALS: set()}
-    return special.get(kind, set(kind.number_names) - {"duration_s", "dry_matter_pct"})
+    return special.get(
+        kind,
+        set(kind.number_names) - {"duration_s", "dry_matter_pct", "battery_pct", "fat_pct", "protein_pct"},
+    )
 
 
 def _fits(kind: Kind, names: set[str]) -> bool:

@@ -36,7 +36,7 @@ def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, dated: bool, sto
     at_midnight = not (wall_us % DAY_US).any()
     if dated and at_midnight:
         return _DAY_S
-    counted = kind is kinds.ACTIVITY and any(name in rows for name in (*kinds.MINUTES, "steps"))
+    counted = kind is kinds.ACTIVITY and any(name in rows for name in kinds.COUNTED)
     usual_s = _usual_us(gaps_us, may_skip=counted) // SECOND_US
     if usual_s and len(gaps_us) >= _GAPS_SURE and (counted or _lasts(kind, rows, usual_s * SECOND_US)):
         return usual_s

@@ -65,6 +65,7 @@ _BY_ENDING = {
     "ppm": _units(("ppm", 1), ("ppb", 0.001)),
     "ugm3": _units(("µg/m³", 1), ("mg/m³", 1000)),
     "lux": _units(("lux lx", 1)),
+    "mscm": _units(("mS/cm", 1), ("µS/cm", 0.001), ("S/m", 10)),
     "steps": _units(("steps count n", 1)),
 }
 UTC = Unit("UTC")

@@ -64,7 +64,8 @@ def save_animal(call: Call, request: pb.SaveAnimalRequest) -> pb.AnimalRecord:
 def _as_readings(tx: Tx, animal_id: int, request: pb.SaveAnimalRequest) -> list[Animal]:
     reading = Animal(animal=request.name, barn=request.barn, production_system=request.production_system)
     for trait in herds.TRAITS:
-        setattr(reading, trait, getattr(request, trait))
+        if trait != "parity" or request.HasField(trait):
+            setattr(reading, trait, getattr(request, trait))
     herd = herds.load(tx)
     (now,) = _animals(herd, np.array([animal_id]), tx.now_us)
     given = [(getattr(request, name), getattr(now, name)) for name in ("barn", "production_system")]

@@ -27,7 +27,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17herdline/v1/herds.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"\xe1\x01\n\x0c\x41nimalRecord\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03\x65id\x18\x02 \x01(\t\x12\x11\n\tother_ids\x18\x03 \x03(\t\x12\x0f\n\x07species\x18\x04 \x01(\t\x12\r\n\x05\x62reed\x18\x05 \x01(\t\x12\x0b\n\x03sex\x18\x06 \x01(\t\x12\x12\n\nbirth_date\x18\x07 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x08 \x01(\t\x12\x19\n\x11production_system\x18\t \x01(\t\x12(\n\x04left\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x64\x65vices\x18\x0b \x03(\t\"<\n\nBarnRecord\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61nimals\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65vices\x18\x03 \x03(\t\"H\n\x0c\x44\x65viceRecord\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x06\x61nimal\x18\x02 \x01(\tH\x00\x12\x0e\n\x04\x62\x61rn\x18\x03 \x01(\tH\x00\x42\x08\n\x06holder\"y\n\x12ListAnimalsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x10\n\x08subjects\x18\x02 \x03(\t\x12\x0c\n\x04\x62\x61rn\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"i\n\x13ListAnimalsResponse\x12*\n\x07\x61nimals\x18\x01 \x03(\x0b\x32\x19.herdline.v1.AnimalRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\"\xa0\x02\n\x11SaveAnimalRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03\x65id\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x64_ids\x18\x04 \x03(\t\x12\x12\n\nremove_ids\x18\x05 \x03(\t\x12\x0f\n\x07species\x18\x06 \x01(\t\x12\r\n\x05\x62reed\x18\x07 \x01(\t\x12\x0b\n\x03sex\x18\x08 \x01(\t\x12\x12\n\nbirth_date\x18\t \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\n \x01(\t\x12\x19\n\x11production_system\x18\x0b \x01(\t\x12)\n\x05since\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x04left\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"Y\n\x10ListBarnsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x10\n\x08subjects\x18\x02 \x03(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x11ListBarnsResponse\x12&\n\x05\x62\x61rns\x18\x01 \x03(\x0b\x32\x17.herdline.v1.BarnRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"-\n\x0fSaveBarnRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"]\n\x12ListDevicesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x12\n\nunassigned\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"Z\n\x13ListDevicesResponse\x12*\n\x07\x64\x65vices\x18\x01 \x03(\x0b\x32\x19.herdline.v1.DeviceRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xc3\x04\n\x05Herds\x12v\n\x0bListAnimals\x12\x1f.herdline.v1.ListAnimalsRequest\x1a .herdline.v1.ListAnimalsResponse\"$\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/farms/{farm}/animals\x12p\n\nSaveAnimal\x12\x1e.herdline.v1.SaveAnimalRequest\x1a\x19.herdline.v1.AnimalRecord\"\'\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1d\"\x18/v1/farms/{farm}/animals:\x01*\x12n\n\tListBarns\x12\x1d.herdline.v1.ListBarnsRequest\x1a\x1e.herdline.v1.ListBarnsResponse\"\"\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x18\x12\x16/v1/farms/{farm}/barns\x12h\n\x08SaveBarn\x12\x1c.herdline.v1.SaveBarnRequest\x1a\x17.herdline.v1.BarnRecord\"%\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1b\"\x16/v1/farms/{farm}/barns:\x01*\x12v\n\x0bListDevices\x12\x1f.herdline.v1.ListDevicesRequest\x1a .herdline.v1.ListDevicesResponse\"$\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/farms/{farm}/devicesb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17herdline/v1/herds.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"\xa8\x02\n\x0c\x41nimalRecord\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03\x65id\x18\x02 \x01(\t\x12\x11\n\tother_ids\x18\x03 \x03(\t\x12\x0f\n\x07species\x18\x04 \x01(\t\x12\r\n\x05\x62reed\x18\x05 \x01(\t\x12\x0b\n\x03sex\x18\x06 \x01(\t\x12\x12\n\nbirth_date\x18\x07 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x08 \x01(\t\x12\x19\n\x11production_system\x18\t \x01(\t\x12(\n\x04left\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x64\x65vices\x18\x0b \x03(\t\x12\x10\n\x08\x64ue_date\x18\x0c \x01(\t\x12\x13\n\x06parity\x18\r \x01(\rH\x00\x88\x01\x01\x12\x13\n\x0bleft_reason\x18\x0e \x01(\tB\t\n\x07_parity\"<\n\nBarnRecord\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61nimals\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65vices\x18\x03 \x03(\t\"H\n\x0c\x44\x65viceRecord\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x06\x61nimal\x18\x02 \x01(\tH\x00\x12\x0e\n\x04\x62\x61rn\x18\x03 \x01(\tH\x00\x42\x08\n\x06holder\"y\n\x12ListAnimalsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x10\n\x08subjects\x18\x02 \x03(\t\x12\x0c\n\x04\x62\x61rn\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"i\n\x13ListAnimalsResponse\x12*\n\x07\x61nimals\x18\x01 \x03(\x0b\x32\x19.herdline.v1.AnimalRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\"\xe7\x02\n\x11SaveAnimalRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03\x65id\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x64_ids\x18\x04 \x03(\t\x12\x12\n\nremove_ids\x18\x05 \x03(\t\x12\x0f\n\x07species\x18\x06 \x01(\t\x12\r\n\x05\x62reed\x18\x07 \x01(\t\x12\x0b\n\x03sex\x18\x08 \x01(\t\x12\x12\n\nbirth_date\x18\t \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\n \x01(\t\x12\x19\n\x11production_system\x18\x0b \x01(\t\x12)\n\x05since\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x04left\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x64ue_date\x18\x0e \x01(\t\x12\x13\n\x06parity\x18\x0f \x01(\rH\x00\x88\x01\x01\x12\x13\n\x0bleft_reason\x18\x10 \x01(\tB\t\n\x07_parity\"Y\n\x10ListBarnsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x10\n\x08subjects\x18\x02 \x03(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x11ListBarnsResponse\x12&\n\x05\x62\x61rns\x18\x01 \x03(\x0b\x32\x17.herdline.v1.BarnRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"-\n\x0fSaveBarnRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"]\n\x12ListDevicesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x12\n\nunassigned\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"Z\n\x13ListDevicesResponse\x12*\n\x07\x64\x65vices\x18\x01 \x03(\x0b\x32\x19.herdline.v1.DeviceRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xc3\x04\n\x05Herds\x12v\n\x0bListAnimals\x12\x1f.herdline.v1.ListAnimalsRequest\x1a .herdline.v1.ListAnimalsResponse\"$\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/farms/{farm}/animals\x12p\n\nSaveAnimal\x12\x1e.herdline.v1.SaveAnimalRequest\x1a\x19.herdline.v1.AnimalRecord\"\'\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1d\"\x18/v1/farms/{farm}/animals:\x01*\x12n\n\tListBarns\x12\x1d.herdline.v1.ListBarnsRequest\x1a\x1e.herdline.v1.ListBarnsResponse\"\"\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x18\x12\x16/v1/farms/{farm}/barns\x12h\n\x08SaveBarn\x12\x1c.herdline.v1.SaveBarnRequest\x1a\x17.herdline.v1.BarnRecord\"%\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1b\"\x16/v1/farms/{farm}/barns:\x01*\x12v\n\x0bListDevices\x12\x1f.herdline.v1.ListDevicesRequest\x1a .herdline.v1.ListDevicesResponse\"$\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/farms/{farm}/devicesb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,27 +45,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HERDS'].methods_by_name['ListDevices']._loaded_options = None
   _globals['_HERDS'].methods_by_name['ListDevices']._serialized_options = b'\310\363\030\002\202\323\344\223\002\032\022\030/v1/farms/{farm}/devices'
   _globals['_ANIMALRECORD']._serialized_start=130
-  _globals['_ANIMALRECORD']._serialized_end=355
-  _globals['_BARNRECORD']._serialized_start=357
-  _globals['_BARNRECORD']._serialized_end=417
-  _globals['_DEVICERECORD']._serialized_start=419
-  _globals['_DEVICERECORD']._serialized_end=491
-  _globals['_LISTANIMALSREQUEST']._serialized_start=493
-  _globals['_LISTANIMALSREQUEST']._serialized_end=614
-  _globals['_LISTANIMALSRESPONSE']._serialized_start=616
-  _globals['_LISTANIMALSRESPONSE']._serialized_end=721
-  _globals['_SAVEANIMALREQUEST']._serialized_start=724
-  _globals['_SAVEANIMALREQUEST']._serialized_end=1012
-  _globals['_LISTBARNSREQUEST']._serialized_start=1014
-  _globals['_LISTBARNSREQUEST']._serialized_end=1103
-  _globals['_LISTBARNSRESPONSE']._serialized_start=1105
-  _globals['_LISTBARNSRESPONSE']._serialized_end=1189
-  _globals['_SAVEBARNREQUEST']._serialized_start=1191
-  _globals['_SAVEBARNREQUEST']._serialized_end=1236
-  _globals['_LISTDEVICESREQUEST']._serialized_start=1238
-  _globals['_LISTDEVICESREQUEST']._serialized_end=1331
-  _globals['_LISTDEVICESRESPONSE']._serialized_start=1333
-  _globals['_LISTDEVICESRESPONSE']._serialized_end=1423
-  _globals['_HERDS']._serialized_start=1426
-  _globals['_HERDS']._serialized_end=2005
+  _globals['_ANIMALRECORD']._serialized_end=426
+  _globals['_BARNRECORD']._serialized_start=428
+  _globals['_BARNRECORD']._serialized_end=488
+  _globals['_DEVICERECORD']._serialized_start=490
+  _globals['_DEVICERECORD']._serialized_end=562
+  _globals['_LISTANIMALSREQUEST']._serialized_start=564
+  _globals['_LISTANIMALSREQUEST']._serialized_end=685
+  _globals['_LISTANIMALSRESPONSE']._serialized_start=687
+  _globals['_LISTANIMALSRESPONSE']._serialized_end=792
+  _globals['_SAVEANIMALREQUEST']._serialized_start=795
+  _globals['_SAVEANIMALREQUEST']._serialized_end=1154
+  _globals['_LISTBARNSREQUEST']._serialized_start=1156
+  _globals['_LISTBARNSREQUEST']._serialized_end=1245
+  _globals['_LISTBARNSRESPONSE']._serialized_start=1247
+  _globals['_LISTBARNSRESPONSE']._serialized_end=1331
+  _globals['_SAVEBARNREQUEST']._serialized_start=1333
+  _globals['_SAVEBARNREQUEST']._serialized_end=1378
+  _globals['_LISTDEVICESREQUEST']._serialized_start=1380
+  _globals['_LISTDEVICESREQUEST']._serialized_end=1473
+  _globals['_LISTDEVICESRESPONSE']._serialized_start=1475
+  _globals['_LISTDEVICESRESPONSE']._serialized_end=1565
+  _globals['_HERDS']._serialized_start=1568
+  _globals['_HERDS']._serialized_end=2147
 # @@protoc_insertion_point(module_scope)

@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AnimalRecord(_message.Message):
-    __slots__ = ("name", "eid", "other_ids", "species", "breed", "sex", "birth_date", "barn", "production_system", "left", "devices")
+    __slots__ = ("name", "eid", "other_ids", "species", "breed", "sex", "birth_date", "barn", "production_system", "left", "devices", "due_date", "parity", "left_reason")
     NAME_FIELD_NUMBER: _ClassVar[int]
     EID_FIELD_NUMBER: _ClassVar[int]
     OTHER_IDS_FIELD_NUMBER: _ClassVar[int]
@@ -24,6 +24,9 @@ class AnimalRecord(_message.Message):
     PRODUCTION_SYSTEM_FIELD_NUMBER: _ClassVar[int]
     LEFT_FIELD_NUMBER: _ClassVar[int]
     DEVICES_FIELD_NUMBER: _ClassVar[int]
+    DUE_DATE_FIELD_NUMBER: _ClassVar[int]
+    PARITY_FIELD_NUMBER: _ClassVar[int]
+    LEFT_REASON_FIELD_NUMBER: _ClassVar[int]
     name: str
     eid: str
     other_ids: _containers.RepeatedScalarFieldContainer[str]
@@ -35,7 +38,10 @@ class AnimalRecord(_message.Message):
     production_system: str
     left: _timestamp_pb2.Timestamp
     devices: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., eid: _Optional[str] = ..., other_ids: _Optional[_Iterable[str]] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., barn: _Optional[str] = ..., production_system: _Optional[str] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., devices: _Optional[_Iterable[str]] = ...) -> None: ...
+    due_date: str
+    parity: int
+    left_reason: str
+    def __init__(self, name: _Optional[str] = ..., eid: _Optional[str] = ..., other_ids: _Optional[_Iterable[str]] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., barn: _Optional[str] = ..., production_system: _Optional[str] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., devices: _Optional[_Iterable[str]] = ..., due_date: _Optional[str] = ..., parity: _Optional[int] = ..., left_reason: _Optional[str] = ...) -> None: ...
 
 class BarnRecord(_message.Message):
     __slots__ = ("name", "animals", "devices")
@@ -84,7 +90,7 @@ class ListAnimalsResponse(_message.Message):
     def __init__(self, animals: _Optional[_Iterable[_Union[AnimalRecord, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., total: _Optional[int] = ...) -> None: ...
 
 class SaveAnimalRequest(_message.Message):
-    __slots__ = ("farm", "name", "eid", "add_ids", "remove_ids", "species", "breed", "sex", "birth_date", "barn", "production_system", "since", "left")
+    __slots__ = ("farm", "name", "eid", "add_ids", "remove_ids", "species", "breed", "sex", "birth_date", "barn", "production_system", "since", "left", "due_date", "parity", "left_reason")
     FARM_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     EID_FIELD_NUMBER: _ClassVar[int]
@@ -98,6 +104,9 @@ class SaveAnimalRequest(_message.Message):
     PRODUCTION_SYSTEM_FIELD_NUMBER: _ClassVar[int]
     SINCE_FIELD_NUMBER: _ClassVar[int]
     LEFT_FIELD_NUMBER: _ClassVar[int]
+    DUE_DATE_FIELD_NUMBER: _ClassVar[int]
+    PARITY_FIELD_NUMBER: _ClassVar[int]
+    LEFT_REASON_FIELD_NUMBER: _ClassVar[int]
     farm: str
     name: str
     eid: str
@@ -111,7 +120,10 @@ class SaveAnimalRequest(_message.Message):
     production_system: str
     since: _timestamp_pb2.Timestamp
     left: _timestamp_pb2.Timestamp
-    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., eid: _Optional[str] = ..., add_ids: _Optional[_Iterable[str]] = ..., remove_ids: _Optional[_Iterable[str]] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., barn: _Optional[str] = ..., production_system: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    due_date: str
+    parity: int
+    left_reason: str
+    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., eid: _Optional[str] = ..., add_ids: _Optional[_Iterable[str]] = ..., remove_ids: _Optional[_Iterable[str]] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., barn: _Optional[str] = ..., production_system: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., due_date: _Optional[str] = ..., parity: _Optional[int] = ..., left_reason: _Optional[str] = ...) -> None: ...
 
 class ListBarnsRequest(_message.Message):
     __slots__ = ("farm", "subjects", "page_size", "page_token")

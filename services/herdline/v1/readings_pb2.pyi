@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReadingBatch(_message.Message):
-    __slots__ = ("acceleration", "labels", "activity", "climate", "weather", "weights", "water", "feed", "events", "animals")
+    __slots__ = ("acceleration", "labels", "activity", "climate", "weather", "weights", "water", "feed", "events", "animals", "milk", "battery")
     ACCELERATION_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     ACTIVITY_FIELD_NUMBER: _ClassVar[int]
@@ -21,6 +21,8 @@ class ReadingBatch(_message.Message):
     FEED_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     ANIMALS_FIELD_NUMBER: _ClassVar[int]
+    MILK_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_FIELD_NUMBER: _ClassVar[int]
     acceleration: _containers.RepeatedCompositeFieldContainer[Acceleration]
     labels: _containers.RepeatedCompositeFieldContainer[Label]
     activity: _containers.RepeatedCompositeFieldContainer[Activity]
@@ -31,7 +33,9 @@ class ReadingBatch(_message.Message):
     feed: _containers.RepeatedCompositeFieldContainer[Feed]
     events: _containers.RepeatedCompositeFieldContainer[Event]
     animals: _containers.RepeatedCompositeFieldContainer[Animal]
-    def __init__(self, acceleration: _Optional[_Iterable[_Union[Acceleration, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., activity: _Optional[_Iterable[_Union[Activity, _Mapping]]] = ..., climate: _Optional[_Iterable[_Union[Climate, _Mapping]]] = ..., weather: _Optional[_Iterable[_Union[Weather, _Mapping]]] = ..., weights: _Optional[_Iterable[_Union[Weight, _Mapping]]] = ..., water: _Optional[_Iterable[_Union[Water, _Mapping]]] = ..., feed: _Optional[_Iterable[_Union[Feed, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[Animal, _Mapping]]] = ...) -> None: ...
+    milk: _containers.RepeatedCompositeFieldContainer[Milk]
+    battery: _containers.RepeatedCompositeFieldContainer[Battery]
+    def __init__(self, acceleration: _Optional[_Iterable[_Union[Acceleration, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., activity: _Optional[_Iterable[_Union[Activity, _Mapping]]] = ..., climate: _Optional[_Iterable[_Union[Climate, _Mapping]]] = ..., weather: _Optional[_Iterable[_Union[Weather, _Mapping]]] = ..., weights: _Optional[_Iterable[_Union[Weight, _Mapping]]] = ..., water: _Optional[_Iterable[_Union[Water, _Mapping]]] = ..., feed: _Optional[_Iterable[_Union[Feed, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[Animal, _Mapping]]] = ..., milk: _Optional[_Iterable[_Union[Milk, _Mapping]]] = ..., battery: _Optional[_Iterable[_Union[Battery, _Mapping]]] = ...) -> None: ...
 
 class Acceleration(_message.Message):
     __slots__ = ("animal", "device", "time", "rate_hz", "samples_mg", "x_g", "y_g", "z_g", "behavior")
@@ -70,7 +74,7 @@ class Label(_message.Message):
     def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., behavior: _Optional[str] = ...) -> None: ...
 
 class Activity(_message.Message):
-    __slots__ = ("animal", "device", "time", "period_s", "active_min", "feeding_min", "rumination_min", "resting_min", "intense_min", "drinking_min", "steps", "body_temp_c")
+    __slots__ = ("animal", "device", "time", "period_s", "active_min", "feeding_min", "rumination_min", "resting_min", "intense_min", "drinking_min", "steps", "body_temp_c", "activity_index", "lying_min", "lying_bouts", "rumen_ph", "battery_pct")
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
@@ -83,6 +87,11 @@ class Activity(_message.Message):
     DRINKING_MIN_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     BODY_TEMP_C_FIELD_NUMBER: _ClassVar[int]
+    ACTIVITY_INDEX_FIELD_NUMBER: _ClassVar[int]
+    LYING_MIN_FIELD_NUMBER: _ClassVar[int]
+    LYING_BOUTS_FIELD_NUMBER: _ClassVar[int]
+    RUMEN_PH_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     animal: str
     device: str
     time: _timestamp_pb2.Timestamp
@@ -95,10 +104,15 @@ class Activity(_message.Message):
     drinking_min: float
     steps: float
     body_temp_c: float
-    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., active_min: _Optional[float] = ..., feeding_min: _Optional[float] = ..., rumination_min: _Optional[float] = ..., resting_min: _Optional[float] = ..., intense_min: _Optional[float] = ..., drinking_min: _Optional[float] = ..., steps: _Optional[float] = ..., body_temp_c: _Optional[float] = ...) -> None: ...
+    activity_index: float
+    lying_min: float
+    lying_bouts: float
+    rumen_ph: float
+    battery_pct: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., active_min: _Optional[float] = ..., feeding_min: _Optional[float] = ..., rumination_min: _Optional[float] = ..., resting_min: _Optional[float] = ..., intense_min: _Optional[float] = ..., drinking_min: _Optional[float] = ..., steps: _Optional[float] = ..., body_temp_c: _Optional[float] = ..., activity_index: _Optional[float] = ..., lying_min: _Optional[float] = ..., lying_bouts: _Optional[float] = ..., rumen_ph: _Optional[float] = ..., battery_pct: _Optional[float] = ...) -> None: ...
 
 class Climate(_message.Message):
-    __slots__ = ("barn", "device", "time", "temp_c", "rh_pct", "co2_ppm", "nh3_ppm", "pm25_ugm3", "pm10_ugm3", "light_lux", "air_speed_ms", "outdoor_temp_c", "outdoor_rh_pct")
+    __slots__ = ("barn", "device", "time", "temp_c", "rh_pct", "co2_ppm", "nh3_ppm", "pm25_ugm3", "pm10_ugm3", "light_lux", "air_speed_ms", "outdoor_temp_c", "outdoor_rh_pct", "battery_pct")
     BARN_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
@@ -112,6 +126,7 @@ class Climate(_message.Message):
     AIR_SPEED_MS_FIELD_NUMBER: _ClassVar[int]
     OUTDOOR_TEMP_C_FIELD_NUMBER: _ClassVar[int]
     OUTDOOR_RH_PCT_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     barn: str
     device: str
     time: _timestamp_pb2.Timestamp
@@ -125,10 +140,11 @@ class Climate(_message.Message):
     air_speed_ms: float
     outdoor_temp_c: float
     outdoor_rh_pct: float
-    def __init__(self, barn: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., temp_c: _Optional[float] = ..., rh_pct: _Optional[float] = ..., co2_ppm: _Optional[float] = ..., nh3_ppm: _Optional[float] = ..., pm25_ugm3: _Optional[float] = ..., pm10_ugm3: _Optional[float] = ..., light_lux: _Optional[float] = ..., air_speed_ms: _Optional[float] = ..., outdoor_temp_c: _Optional[float] = ..., outdoor_rh_pct: _Optional[float] = ...) -> None: ...
+    battery_pct: float
+    def __init__(self, barn: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., temp_c: _Optional[float] = ..., rh_pct: _Optional[float] = ..., co2_ppm: _Optional[float] = ..., nh3_ppm: _Optional[float] = ..., pm25_ugm3: _Optional[float] = ..., pm10_ugm3: _Optional[float] = ..., light_lux: _Optional[float] = ..., air_speed_ms: _Optional[float] = ..., outdoor_temp_c: _Optional[float] = ..., outdoor_rh_pct: _Optional[float] = ..., battery_pct: _Optional[float] = ...) -> None: ...
 
 class Weather(_message.Message):
-    __slots__ = ("device", "time", "period_s", "temp_c", "temp_c_min", "temp_c_max", "rh_pct", "rh_pct_min", "rh_pct_max", "pressure_hpa", "pressure_hpa_min", "pressure_hpa_max", "wind_ms", "wind_ms_min", "wind_ms_max", "precip_mm", "radiation_wm2")
+    __slots__ = ("device", "time", "period_s", "temp_c", "temp_c_min", "temp_c_max", "rh_pct", "rh_pct_min", "rh_pct_max", "pressure_hpa", "pressure_hpa_min", "pressure_hpa_max", "wind_ms", "wind_ms_min", "wind_ms_max", "precip_mm", "radiation_wm2", "battery_pct")
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     PERIOD_S_FIELD_NUMBER: _ClassVar[int]
@@ -146,6 +162,7 @@ class Weather(_message.Message):
     WIND_MS_MAX_FIELD_NUMBER: _ClassVar[int]
     PRECIP_MM_FIELD_NUMBER: _ClassVar[int]
     RADIATION_WM2_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     device: str
     time: _timestamp_pb2.Timestamp
     period_s: int
@@ -163,38 +180,43 @@ class Weather(_message.Message):
     wind_ms_max: float
     precip_mm: float
     radiation_wm2: float
-    def __init__(self, device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., temp_c: _Optional[float] = ..., temp_c_min: _Optional[float] = ..., temp_c_max: _Optional[float] = ..., rh_pct: _Optional[float] = ..., rh_pct_min: _Optional[float] = ..., rh_pct_max: _Optional[float] = ..., pressure_hpa: _Optional[float] = ..., pressure_hpa_min: _Optional[float] = ..., pressure_hpa_max: _Optional[float] = ..., wind_ms: _Optional[float] = ..., wind_ms_min: _Optional[float] = ..., wind_ms_max: _Optional[float] = ..., precip_mm: _Optional[float] = ..., radiation_wm2: _Optional[float] = ...) -> None: ...
+    battery_pct: float
+    def __init__(self, device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., temp_c: _Optional[float] = ..., temp_c_min: _Optional[float] = ..., temp_c_max: _Optional[float] = ..., rh_pct: _Optional[float] = ..., rh_pct_min: _Optional[float] = ..., rh_pct_max: _Optional[float] = ..., pressure_hpa: _Optional[float] = ..., pressure_hpa_min: _Optional[float] = ..., pressure_hpa_max: _Optional[float] = ..., wind_ms: _Optional[float] = ..., wind_ms_min: _Optional[float] = ..., wind_ms_max: _Optional[float] = ..., precip_mm: _Optional[float] = ..., radiation_wm2: _Optional[float] = ..., battery_pct: _Optional[float] = ...) -> None: ...
 
 class Weight(_message.Message):
-    __slots__ = ("animal", "device", "time", "weight_kg")
+    __slots__ = ("animal", "device", "time", "weight_kg", "battery_pct")
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_KG_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     animal: str
     device: str
     time: _timestamp_pb2.Timestamp
     weight_kg: float
-    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., weight_kg: _Optional[float] = ...) -> None: ...
+    battery_pct: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., weight_kg: _Optional[float] = ..., battery_pct: _Optional[float] = ...) -> None: ...
 
 class Water(_message.Message):
-    __slots__ = ("animal", "device", "time", "period_s", "water_l", "duration_s")
+    __slots__ = ("animal", "device", "time", "period_s", "water_l", "duration_s", "battery_pct")
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     PERIOD_S_FIELD_NUMBER: _ClassVar[int]
     WATER_L_FIELD_NUMBER: _ClassVar[int]
     DURATION_S_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     animal: str
     device: str
     time: _timestamp_pb2.Timestamp
     period_s: int
     water_l: float
     duration_s: float
-    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., water_l: _Optional[float] = ..., duration_s: _Optional[float] = ...) -> None: ...
+    battery_pct: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., water_l: _Optional[float] = ..., duration_s: _Optional[float] = ..., battery_pct: _Optional[float] = ...) -> None: ...
 
 class Feed(_message.Message):
-    __slots__ = ("animal", "device", "time", "period_s", "dmi_kg", "feed_kg", "dry_matter_pct", "duration_s")
+    __slots__ = ("animal", "device", "time", "period_s", "dmi_kg", "feed_kg", "dry_matter_pct", "duration_s", "battery_pct")
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
@@ -203,6 +225,7 @@ class Feed(_message.Message):
     FEED_KG_FIELD_NUMBER: _ClassVar[int]
     DRY_MATTER_PCT_FIELD_NUMBER: _ClassVar[int]
     DURATION_S_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     animal: str
     device: str
     time: _timestamp_pb2.Timestamp
@@ -211,26 +234,73 @@ class Feed(_message.Message):
     feed_kg: float
     dry_matter_pct: float
     duration_s: float
-    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., dmi_kg: _Optional[float] = ..., feed_kg: _Optional[float] = ..., dry_matter_pct: _Optional[float] = ..., duration_s: _Optional[float] = ...) -> None: ...
+    battery_pct: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., dmi_kg: _Optional[float] = ..., feed_kg: _Optional[float] = ..., dry_matter_pct: _Optional[float] = ..., duration_s: _Optional[float] = ..., battery_pct: _Optional[float] = ...) -> None: ...
+
+class Milk(_message.Message):
+    __slots__ = ("animal", "device", "time", "period_s", "milk_kg", "conductivity_mscm", "fat_pct", "protein_pct", "lactose_pct", "somatic_cells_per_ml", "battery_pct")
+    ANIMAL_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    PERIOD_S_FIELD_NUMBER: _ClassVar[int]
+    MILK_KG_FIELD_NUMBER: _ClassVar[int]
+    CONDUCTIVITY_MSCM_FIELD_NUMBER: _ClassVar[int]
+    FAT_PCT_FIELD_NUMBER: _ClassVar[int]
+    PROTEIN_PCT_FIELD_NUMBER: _ClassVar[int]
+    LACTOSE_PCT_FIELD_NUMBER: _ClassVar[int]
+    SOMATIC_CELLS_PER_ML_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
+    animal: str
+    device: str
+    time: _timestamp_pb2.Timestamp
+    period_s: int
+    milk_kg: float
+    conductivity_mscm: float
+    fat_pct: float
+    protein_pct: float
+    lactose_pct: float
+    somatic_cells_per_ml: float
+    battery_pct: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., milk_kg: _Optional[float] = ..., conductivity_mscm: _Optional[float] = ..., fat_pct: _Optional[float] = ..., protein_pct: _Optional[float] = ..., lactose_pct: _Optional[float] = ..., somatic_cells_per_ml: _Optional[float] = ..., battery_pct: _Optional[float] = ...) -> None: ...
+
+class Battery(_message.Message):
+    __slots__ = ("animal", "device", "time", "battery_pct")
+    ANIMAL_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
+    animal: str
+    device: str
+    time: _timestamp_pb2.Timestamp
+    battery_pct: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., battery_pct: _Optional[float] = ...) -> None: ...
 
 class Event(_message.Message):
-    __slots__ = ("animal", "device", "time", "barn", "event", "state")
+    __slots__ = ("animal", "device", "time", "barn", "event", "state", "note", "dose", "milk_withheld_days", "meat_withheld_days")
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     BARN_FIELD_NUMBER: _ClassVar[int]
     EVENT_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    DOSE_FIELD_NUMBER: _ClassVar[int]
+    MILK_WITHHELD_DAYS_FIELD_NUMBER: _ClassVar[int]
+    MEAT_WITHHELD_DAYS_FIELD_NUMBER: _ClassVar[int]
     animal: str
     device: str
     time: _timestamp_pb2.Timestamp
     barn: str
     event: str
     state: str
-    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., barn: _Optional[str] = ..., event: _Optional[str] = ..., state: _Optional[str] = ...) -> None: ...
+    note: str
+    dose: str
+    milk_withheld_days: float
+    meat_withheld_days: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., barn: _Optional[str] = ..., event: _Optional[str] = ..., state: _Optional[str] = ..., note: _Optional[str] = ..., dose: _Optional[str] = ..., milk_withheld_days: _Optional[float] = ..., meat_withheld_days: _Optional[float] = ...) -> None: ...
 
 class Animal(_message.Message):
-    __slots__ = ("animal", "time", "left", "barn", "species", "breed", "sex", "birth_date", "production_system", "eid")
+    __slots__ = ("animal", "time", "left", "barn", "species", "breed", "sex", "birth_date", "production_system", "eid", "due_date", "parity", "left_reason")
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     LEFT_FIELD_NUMBER: _ClassVar[int]
@@ -241,6 +311,9 @@ class Animal(_message.Message):
     BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
     PRODUCTION_SYSTEM_FIELD_NUMBER: _ClassVar[int]
     EID_FIELD_NUMBER: _ClassVar[int]
+    DUE_DATE_FIELD_NUMBER: _ClassVar[int]
+    PARITY_FIELD_NUMBER: _ClassVar[int]
+    LEFT_REASON_FIELD_NUMBER: _ClassVar[int]
     animal: str
     time: _timestamp_pb2.Timestamp
     left: _timestamp_pb2.Timestamp
@@ -251,7 +324,10 @@ class Animal(_message.Message):
     birth_date: str
     production_system: str
     eid: str
-    def __init__(self, animal: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., barn: _Optional[str] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., production_system: _Optional[str] = ..., eid: _Optional[str] = ...) -> None: ...
+    due_date: str
+    parity: int
+    left_reason: str
+    def __init__(self, animal: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., barn: _Optional[str] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., production_system: _Optional[str] = ..., eid: _Optional[str] = ..., due_date: _Optional[str] = ..., parity: _Optional[int] = ..., left_reason: _Optional[str] = ...) -> None: ...
 
 class Reject(_message.Message):
     __slots__ = ("kind", "index", "reason", "message")

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from herdline.domain.event_keys import DETAIL
 from herdline.domain.kinds import ACCELERATION, Kind
 from herdline.domain.predictions import Behaviors, ModelVersion, Params, Predictions, Second
 from herdline.domain.records import runs
@@ -27,7 +28,8 @@ def add_readings(batch: readings_pb2.ReadingBatch, kind: Kind, table: pl.DataFra
         batch.acceleration.extend(_blocks(table))
         return
     add = getattr(batch, kind.name).add
-    for row in table.drop("row", strict=False).iter_rows(named=True):
+    table = table.with_columns(pl.selectors.by_name("parity", require_all=False).cast(pl.Int64))
+    for row in table.drop("row", DETAIL, strict=False).iter_rows(named=True):
         given = {name: value for name, value in row.items() if value is not None}
         add(**{n.removesuffix("_us"): stamp(v) if n.endswith("_us") else v for n, v in given.items()})
 

@@ -1,0 +1,38 @@
+"""What tells two events of one name, subject and time apart.
+
+A cow can get two drugs at once, so treatments that differ in any detail are different events, and the same
+one delivered again is stored once. She cannot calve twice at once, nor can a fan be both on and off: there
+the later report corrects the earlier one.
+"""
+
+import hashlib
+import json
+
+import polars as pl
+
+DETAIL = "detail"
+"""The last column of a stored event's key."""
+_DETAILS = ("state", "note", "dose", "milk_withheld_days", "meat_withheld_days")
+_ONE_AT_A_TIME = frozenset(
+    {"calving", "lambing", "kidding", "farrowing", "estrus", "insemination", "pregnancy_check", "dry_off"}
+    | {"regrouping", "fan", "heater", "exhaust"}
+)
+_SWITCHED = ("on", "off")
+
+
+def with_detail(events: pl.DataFrame) -> pl.DataFrame:
+    """The events with their `detail`: a digest of what they say, or empty where a later report replaces it."""
+    said = [name for name in ("event", *_DETAILS) if name in events]
+    details = [_detail(event) for event in events.select(said).iter_rows(named=True)]
+    return events.with_columns(pl.Series(DETAIL, details, pl.String))
+
+
+def _detail(event: dict[str, str | float | None]) -> str:
+    given = {name: event[name] for name in _DETAILS if event.get(name) is not None}
+    if (
+        not given
+        or str(event["event"]).lower() in _ONE_AT_A_TIME
+        or str(given.get("state")).lower() in _SWITCHED
+    ):
+        return ""
+    return hashlib.sha256(json.dumps(given).encode()).hexdigest()[:16]
