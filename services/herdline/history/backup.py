@@ -2,20 +2,20 @@
 
 import io
 import json
-import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sqlalchemy import JSON, Connection, Table, func, select, text
+from sqlalchemy import JSON, Connection, MetaData, Table, func, select
 
 from herdline.domain.errors import ConflictError, InvalidError
 from herdline.domain.progress import Progress, silent
-from herdline.history import dialect, evaluations, schema
+from herdline.history import dialect, evaluations, migrate, schema
 from herdline.history.database import History
 from herdline.history.deletion import deleted_farms
+from herdline.runtime.whole_file import whole_file
 
 _MANIFEST = "herdline-backup.json"
 _ROWS_PER_PART = {schema.track_log: 16, schema.models: 16, evaluations.table: 1}
@@ -27,22 +27,21 @@ def write(history: History, path: Path, progress: Progress = silent) -> int:
     """Writers are not held up. Only its owner can read the file, since it has the webhooks' secrets."""
     if path.exists():
         raise ConflictError(f"{path} exists already; choose another name")
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder, history.connect() as connection:
-        (unfinished := Path(folder) / path.name).touch(0o600)
+    with whole_file(path, 0o600) as file, history.connect() as connection:
         snapshot = (
             "BEGIN" if dialect.is_sqlite(connection) else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         )
         connection.exec_driver_sql(snapshot)
         try:
-            with zipfile.ZipFile(unfinished, "w") as archive:
+            with zipfile.ZipFile(file, "w") as archive:
                 tables, rows = _tables(), {}
                 for done, (name, table) in enumerate(tables.items()):
                     progress("Backing up", done, len(tables))
                     rows[name] = _write_table(connection, table, archive)
-                archive.writestr(_MANIFEST, json.dumps({"format": _format(connection), "rows": rows}))
+                manifest = {"format": migrate.stored_revision(connection), "rows": rows}
+                archive.writestr(_MANIFEST, json.dumps(manifest))
         finally:
             connection.connection.rollback()
-        unfinished.rename(path)
     return sum(rows.values())
 
 
@@ -67,31 +66,44 @@ def _write_table(connection: Connection, table: Table, archive: zipfile.ZipFile)
 
 
 def restore(history: History, path: Path, progress: Progress = silent) -> int:
-    """Into a history with no farm or key, in one transaction: a damaged file leaves it empty."""
-    tables, count = _tables(), 0
+    """Into a history with no farm or key, in one transaction: a damaged file leaves it empty.
+
+    An earlier release's rows go into that release's tables, and then through the migrations since.
+    """
+    with history.connect(write=True) as connection:
+        if any(connection.execute(select(t).limit(1)).first() for t in (*_tables().values(), deleted_farms)):
+            raise ConflictError("history is not empty; restore into a new data folder or database")
+        count = load(connection, path, progress)
+        migrate.upgrade(connection)
+    return count
+
+
+def load(connection: Connection, path: Path, progress: Progress = silent) -> int:
+    """Make an empty history what the backup was taken from, at the backup's own revision."""
+    count, stored = 0, MetaData()
     try:
-        with zipfile.ZipFile(path) as archive, history.connect(write=True) as connection:
+        with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
-            if manifest["format"] != _format(connection):
+            if (revision := manifest["format"]) not in migrate.revisions():
                 raise InvalidError(
-                    f"{path} has format {manifest['format']}, and this Herdline has {_format(connection)}:"
-                    " restore it with the release that made it, then upgrade"
+                    f"{path} has format {revision}, from a later Herdline than this one; upgrade Herdline"
                 )
-            if any(connection.execute(select(t).limit(1)).first() for t in (*tables.values(), deleted_farms)):
-                raise ConflictError("history is not empty; restore into a new data folder or database")
+            if revision != migrate.stored_revision(connection):
+                migrate.start_over_at(connection, revision)
+            stored.reflect(connection, only=list(manifest["rows"]))
             parts = [name for name in archive.namelist() if name != _MANIFEST]
             for done, name in enumerate(parts):
                 progress("Restoring", done, len(parts))
                 rows = pq.read_table(io.BytesIO(archive.read(name)))
-                _insert(connection, tables[name.partition("/")[0]], rows)
+                _insert(connection, stored.tables[name.partition("/")[0]], rows)
                 count += len(rows)
             if count != sum(manifest["rows"].values()):
                 raise zipfile.BadZipFile("rows are missing")
-            if not dialect.is_sqlite(connection):
-                last = select(func.max(schema.farms.c.id)).scalar_subquery()
-                connection.execute(select(func.setval(func.pg_get_serial_sequence("farms", "id"), last)))
     except (zipfile.BadZipFile, KeyError) as error:
         raise InvalidError(f"{path} is damaged, or is not a Herdline backup: {error}") from None
+    if not dialect.is_sqlite(connection):
+        last = select(func.max(schema.farms.c.id)).scalar_subquery()
+        connection.execute(select(func.setval(func.pg_get_serial_sequence("farms", "id"), last)))
     return count
 
 
@@ -108,7 +120,3 @@ def _insert(connection: Connection, table: Table, rows: pa.Table) -> None:
 def _tables() -> dict[str, Table]:
     """A deleted farm's rows are left out, so nothing remains to sweep."""
     return {name: table for name, table in schema.all_tables().items() if table is not deleted_farms}
-
-
-def _format(connection: Connection) -> str:
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))

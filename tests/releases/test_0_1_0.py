@@ -1,0 +1,82 @@
+"""What release 0.1.0 stored opens whole. Those that take `rig` run on TimescaleDB too: see tests/cluster/."""
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from google.protobuf import descriptor_pool
+from sqlalchemy import func, select
+
+from herdline.history import backup, migrate, schema, sessions
+from herdline.models.bundle import Bundle
+from herdline.models.model import Model
+from herdline.service import upkeep
+from herdline.service.core import methods
+from tests.releases.release import Release
+from tests.rig import Rig, TestFarm
+
+
+@pytest.fixture
+def release(tmp_path):
+    return Release(tmp_path / "release")
+
+
+def check_whole(release, rig):
+    history, tables, rig.clock.now_us = rig.pipeline.history, schema.all_tables(), release.now_us
+    with history.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        for name, rows in release.expected["rows"].items():
+            if name != "deleted_farms":
+                assert connection.scalar(select(func.count()).select_from(tables[name])) >= rows, name
+    caller = rig.service.authenticate(release.expected["key"])
+    assert (caller.tenant, caller.own_limits) == ("acme", {"farms_max": 3})
+    assert sessions.key_id_of(history, release.expected["session"]) == caller.key_id
+    assert release.differences(TestFarm(rig), "stored") == []
+
+
+def check_goes_on(release, rig):
+    (farm := TestFarm(rig)).drain()
+    assert release.differences(farm, "live") == []
+    release.go_on(farm)
+    assert release.differences(farm, "later") == []
+    assert rig.farm("next").history.farm.id > farm.history.farm.id
+
+
+def test_its_data_folder_opens_whole_and_its_models_go_on_answering(release):
+    with Rig(release.folder / "data", release.now_us) as rig:
+        check_whole(release, rig)
+        check_goes_on(release, rig)
+
+
+def test_its_backup_is_restored_whole_and_its_models_go_on_answering(release, rig):
+    backup.restore(rig.pipeline.history, release.folder / "backup.zip")
+    check_whole(release, rig)
+    upkeep.rebuild(rig.service)
+    check_goes_on(release, rig)
+
+
+def test_a_restore_that_fails_in_a_migration_leaves_this_releases_empty_tables(release, rig, monkeypatch):
+    def fail_at_the_end(connection, revision="head"):
+        upgrade(connection, revision)
+        if revision == "head":
+            raise OSError("no space left")
+
+    upgrade, history = migrate.upgrade, rig.pipeline.history
+    monkeypatch.setattr(migrate, "upgrade", fail_at_the_end)
+    with pytest.raises(OSError, match="no space"):
+        backup.restore(history, release.folder / "backup.zip")
+    with history.connect() as connection:
+        assert migrate.is_current(connection)
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+    assert history.farms() == []
+
+
+def test_its_bundles_open(release):
+    opened = [Model(Bundle.from_bytes(path.read_bytes())) for path in (release.folder / "bundles").iterdir()]
+    trained = {model.manifest.family for model in opened if model.manifest.trained}
+    assert trained == {"behavior", "animal_state", "barn_climate", "stress", "intake"}
+
+
+def test_every_field_of_its_messages_has_the_same_name_number_and_type(release):
+    methods()
+    fields = {name: descriptor_pool.Default().FindFieldByName(name) for name in release.expected["fields"]}
+    assert {n: [f.number, f.type, f.is_repeated] for n, f in fields.items()} == release.expected["fields"]
