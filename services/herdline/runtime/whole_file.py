@@ -25,7 +25,7 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     except (AttributeError, OSError):
         descriptor, named = os.open(hidden, os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode), True
     try:
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
             os.fsync(descriptor)
