@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ImportFileRequest(_message.Message):
-    __slots__ = ("farm", "name", "encoded", "validate_only", "map", "kind", "animal", "barn", "device", "timezone", "dates", "decimal", "repeated_hour", "period", "sheet", "encoding")
+    __slots__ = ("farm", "name", "encoded", "validate_only", "map", "kind", "animal", "barn", "device", "timezone", "dates", "decimal", "repeated_hour", "period", "sheet", "encoding", "columns", "date")
     FARM_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ENCODED_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +26,8 @@ class ImportFileRequest(_message.Message):
     PERIOD_FIELD_NUMBER: _ClassVar[int]
     SHEET_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
     farm: str
     name: str
     encoded: bytes
@@ -42,10 +44,12 @@ class ImportFileRequest(_message.Message):
     period: str
     sheet: str
     encoding: str
-    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., encoded: _Optional[bytes] = ..., validate_only: _Optional[bool] = ..., map: _Optional[_Iterable[str]] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., timezone: _Optional[str] = ..., dates: _Optional[str] = ..., decimal: _Optional[str] = ..., repeated_hour: _Optional[str] = ..., period: _Optional[str] = ..., sheet: _Optional[str] = ..., encoding: _Optional[str] = ...) -> None: ...
+    columns: str
+    date: str
+    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., encoded: _Optional[bytes] = ..., validate_only: _Optional[bool] = ..., map: _Optional[_Iterable[str]] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., timezone: _Optional[str] = ..., dates: _Optional[str] = ..., decimal: _Optional[str] = ..., repeated_hour: _Optional[str] = ..., period: _Optional[str] = ..., sheet: _Optional[str] = ..., encoding: _Optional[str] = ..., columns: _Optional[str] = ..., date: _Optional[str] = ...) -> None: ...
 
 class ImportFileResponse(_message.Message):
-    __slots__ = ("kind", "accepted", "rejected", "rejects", "columns", "notes", "preview_columns", "preview")
+    __slots__ = ("kind", "accepted", "rejected", "rejects", "columns", "notes", "preview_columns", "preview", "import_number")
     KIND_FIELD_NUMBER: _ClassVar[int]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     REJECTED_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +58,7 @@ class ImportFileResponse(_message.Message):
     NOTES_FIELD_NUMBER: _ClassVar[int]
     PREVIEW_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    IMPORT_NUMBER_FIELD_NUMBER: _ClassVar[int]
     kind: str
     accepted: int
     rejected: int
@@ -62,7 +67,8 @@ class ImportFileResponse(_message.Message):
     notes: _containers.RepeatedScalarFieldContainer[str]
     preview_columns: _containers.RepeatedScalarFieldContainer[str]
     preview: _containers.RepeatedCompositeFieldContainer[PreviewRow]
-    def __init__(self, kind: _Optional[str] = ..., accepted: _Optional[int] = ..., rejected: _Optional[int] = ..., rejects: _Optional[_Iterable[_Union[RejectedRow, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[FileColumn, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., preview_columns: _Optional[_Iterable[str]] = ..., preview: _Optional[_Iterable[_Union[PreviewRow, _Mapping]]] = ...) -> None: ...
+    import_number: int
+    def __init__(self, kind: _Optional[str] = ..., accepted: _Optional[int] = ..., rejected: _Optional[int] = ..., rejects: _Optional[_Iterable[_Union[RejectedRow, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[FileColumn, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., preview_columns: _Optional[_Iterable[str]] = ..., preview: _Optional[_Iterable[_Union[PreviewRow, _Mapping]]] = ..., import_number: _Optional[int] = ...) -> None: ...
 
 class RejectedRow(_message.Message):
     __slots__ = ("row", "reason")

@@ -21,6 +21,8 @@ _OPTIONS = (
     "period",
     "sheet",
     "encoding",
+    "columns",
+    "date",
 )
 _ALWAYS = {"kinds": kinds.KINDS, "bytes_max": FILE_BYTES_MAX}
 
