@@ -28,8 +28,9 @@ class Producer:
         self._connecting = threading.Lock()
         self._sent = _Sent()
 
-    def send(self, topic: str, message: bytes) -> None:
-        headers = [("traceparent", header.encode()) for header in telemetry.traceparents()]
+    def send(self, topic: str, message: bytes, *more: tuple[str, bytes]) -> None:
+        """`more` are headers."""
+        headers = [*more, *(("traceparent", header.encode()) for header in telemetry.traceparents())]
         with as_unavailable():
             self._sent.futures.append(self._connected().send(topic, message, partition=0, headers=headers))
 

@@ -59,6 +59,12 @@ def merge(parts: Sequence[Records]) -> Records:
     return whole[order]
 
 
+def same_instant(records: Records, others: Records) -> NDArray[np.bool_]:
+    """Whether each record has the source and instant of one of the merged `others`."""
+    first = np.searchsorted(others.key, records.key - SAME_INSTANT_MS)
+    return np.searchsorted(others.key, records.key + SAME_INSTANT_MS, "right") > first
+
+
 def runs(keys: NDArray[Any]) -> tuple[Ints, Ints]:
     """Where each run of equal keys starts, and where it stops (exclusive)."""
     if not len(keys):
@@ -100,6 +106,14 @@ class Spans:
 
     def hold(self, records: Records) -> NDArray[np.bool_]:
         return self.overlap(records.source, records.time_us, records.time_us)
+
+    def by_range(self) -> Iterator[tuple[NDArray[Any], int, int]]:
+        """The sources that share each distinct start and end: each group is one condition of a query."""
+        ordered = self[np.lexsort((self.end_us, self.start_us))]
+        apart = (np.diff(ordered.start_us) != 0) | (np.diff(ordered.end_us) != 0)
+        for rows in np.split(np.arange(len(self)), np.flatnonzero(apart) + 1):
+            if len(rows):
+                yield ordered.source[rows], int(ordered.start_us[rows[0]]), int(ordered.end_us[rows[0]])
 
     def clusters(self) -> Iterator["Spans"]:
         """Groups that overlap in time, whatever their source: each is worth one query."""

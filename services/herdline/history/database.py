@@ -67,6 +67,7 @@ class History:
     def _handle(self, row: Any) -> FarmHistory:
         if row.id not in self._handles:
             self._handles[row.id] = FarmHistory(self._engine, Farm(*row), self.clock)
+        self._handles[row.id].follow_timezone(row.timezone)
         return self._handles[row.id]
 
 

@@ -137,6 +137,25 @@ def upsert(
     return connection.exec_driver_sql(statement, (*shared.values(), *map(list, columns.values()))).rowcount
 
 
+def delete_rows(connection: Connection, table: Table, keys: ColumnLists, farm_id: int) -> None:
+    """Delete a farm's rows by their keys, in one statement however many there are."""
+    if is_sqlite(connection):
+        same = " AND ".join(f'"{name}" = ?' for name in ("farm_id", *keys))
+        rows = list(zip(repeat(farm_id), *keys.values(), strict=False))
+        connection.exec_driver_sql(f"DELETE FROM {table.name} WHERE {same}", rows)
+        return
+    arrays = ", ".join(f"%b::{table.c[name].type.compile(connection.dialect)}[]" for name in keys)
+    names = ", ".join(f'"{name}"' for name in keys)
+    statement = (
+        f"DELETE FROM {table.name} WHERE farm_id = %s AND ({names}) IN (SELECT * FROM unnest({arrays}))"
+    )
+    given = [farm_id, *map(list, keys.values())]
+    if "time_us" in keys:  # Without a range, every chunk of a hypertable would be searched.
+        statement += " AND time_us BETWEEN %s::bigint AND %s::bigint"
+        given += [min(keys["time_us"]), max(keys["time_us"])]
+    connection.exec_driver_sql(statement, tuple(given))
+
+
 @lru_cache(1024)
 def _upsert_sql(
     dialect: Dialect, table: Table, columns: tuple[str, ...], shared: tuple[str, ...], keep: bool

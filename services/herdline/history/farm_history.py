@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -51,6 +51,12 @@ class FarmState:
     """For each track, the newest record that has left the log for a segment."""
     reopened: dict[str, list[int]] = field(default_factory=dict)
     """For each job, a number for its last reopening, and the earliest start of any since work was last saved."""
+    imported: dict[str, list[int]] = field(default_factory=dict)
+    """For each table and track, the first and last time that an import which can be undone wrote to."""
+    removed_until_us: int = 0
+    """No reading from this time on has been removed."""
+    timezone: str = ""
+    """Empty unless the farm's zone has been changed. This is how other processes hear of it."""
 
 
 def own(table: Table) -> ColumnElement[bool]:
@@ -91,6 +97,10 @@ class FarmHistory:
         """The newest that was read; `history.herds.load` checks it against the farm's state."""
         self._engine = engine
 
+    def follow_timezone(self, timezone: str) -> None:
+        if timezone and timezone != self.farm.timezone:
+            self.farm = replace(self.farm, timezone=timezone)
+
     @contextmanager
     def read(self) -> Iterator["Tx"]:
         with connect(self._engine) as connection:
@@ -116,6 +126,9 @@ class FarmHistory:
 class Tx:
     """Statements made here reach only this farm's rows."""
 
+    import_number = 0
+    """The import that is writing, if one is."""
+
     def __init__(self, history: FarmHistory, connection: Connection) -> None:
         self.history, self.farm, self.connection = history, history.farm, connection
         self.now_us = history.clock()
@@ -130,7 +143,10 @@ class Tx:
         stored = self.connection.scalar(query, {"farm": self.farm.id})
         if stored is None:
             raise NotFoundError(f"farm {self.farm.name!r} no longer exists")
-        return FarmState(**stored)
+        state = FarmState(**stored)
+        self.history.follow_timezone(state.timezone)
+        self.farm = self.history.farm
+        return state
 
     def revise(self) -> int:
         self.state.revision = max(self.state.revision + 1, self.now_us)
@@ -161,6 +177,11 @@ class Tx:
         columns = rows.to_dict(as_series=False) if isinstance(rows, pl.DataFrame) else rows
         lists = {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in columns.items()}
         return dialect.upsert(self.connection, table, lists, {"farm_id": self.farm.id, **shared}, keep)
+
+    def delete_rows(self, table: Table, keys: pl.DataFrame) -> None:
+        """Delete the rows that match a row of `keys` in all its columns."""
+        if len(keys):
+            dialect.delete_rows(self.connection, table, keys.to_dict(as_series=False), self.farm.id)
 
     def among(self, column: ColumnElement[Any], values: ArrayLike) -> ColumnElement[bool]:
         return dialect.among(column, np.asarray(values).tolist())

@@ -18,6 +18,9 @@ class Glance:
     history: FarmHistory
     stored_state: dict[str, Any]
 
+    def __post_init__(self) -> None:
+        self.history.follow_timezone(self.stored_state.get("timezone", ""))
+
     @contextmanager
     def read(self) -> Iterator[Tx]:
         """As `FarmHistory.read`, but a connection is taken only if a statement is run."""

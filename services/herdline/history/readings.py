@@ -3,20 +3,23 @@
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import compress, pairwise, repeat
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Select, bindparam, func, literal, select
+from sqlalchemy import Delete, Select, bindparam, func, literal, select
 
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import BUDGETS, Kind
 from herdline.domain.readings import Reject
+from herdline.domain.records import Spans
 from herdline.domain.time import DAY_US, HOUR_US, Ints
 from herdline.features.measures import VISIT_KINDS, VISITS, Columns
-from herdline.history import herds, schema
+from herdline.history import herds, journal, journal_rows, schema
 from herdline.history.dialect import among
 from herdline.history.farm_history import Tx, own
 
+_Query = TypeVar("_Query", Select, Delete)
 REJECTS_KEPT = 10_000
 _STRETCHES_US = (2 * HOUR_US, 2 * DAY_US, 50 * DAY_US)
 
@@ -56,6 +59,8 @@ def save(tx: Tx, kind: Kind, table: pl.DataFrame) -> bool:
         if table.select(pl.struct(key).rle_id().last()).item() + 1 < len(table):
             table = table.group_by(key, maintain_order=True).agg(pl.all().drop_nulls().last())
     filled = {column.name for column in table if column.null_count() < len(table)}
+    if tx.import_number or stored.name in tx.state.imported:
+        _journal(tx, kind, table, filled)
     rows = {column.name: column.to_list() for column in table if column.name in filled or kind is BUDGETS}
     if not tx.upsert(stored, rows, keep=kind is not BUDGETS, arrived_us=tx.now_us):
         return False
@@ -65,6 +70,46 @@ def save(tx: Tx, kind: Kind, table: pl.DataFrame) -> bool:
     tx.state.columns = sorted({*tx.state.columns, *(f"{kind.name}.{name}" for name in sent)})
     tx.revise()
     return True
+
+
+def _journal(tx: Tx, kind: Kind, table: pl.DataFrame, filled: set[str]) -> None:
+    """Note an import's rows, or the rows of another write that may replace an import's values."""
+    stored, time_us = schema.readings[kind], table["time_us"].to_numpy()
+    if not (tx.import_number or journal.meets_an_import(tx, stored.name, time_us.min(), time_us.max())):
+        return
+    before = near(tx, kind, table)
+    if not tx.import_number:
+        if before.is_empty():
+            return
+        table = table.join(before, journal_rows.key_names(stored), "semi")
+    if len(table):
+        entry = journal_rows.of_upsert(stored, table.select(sorted(filled)), before)
+        journal.add(tx, stored.name, int(time_us.min()), int(time_us.max()), journal_rows.encode(entry))
+
+
+def near(tx: Tx, kind: Kind, rows: pl.DataFrame) -> pl.DataFrame:
+    """The stored rows, just as they are stored, that have the sources of these and lie among their times."""
+    stored, time_us = schema.readings[kind], rows["time_us"].to_numpy()
+    query, sources = (
+        tx.select(stored, *journal_rows.column_names(stored)),
+        rows["source_id"].unique().to_numpy(),
+    )
+    return tx.frame(_within(tx, query, kind, sources, int(time_us.min()), int(time_us.max()) + 1))
+
+
+def delete(tx: Tx, kind: Kind, spans: Spans) -> None:
+    stored = schema.readings[kind]
+    for sources, start_us, end_us in spans.by_range():
+        tx.run(_within(tx, tx.delete(stored), kind, sources, start_us, end_us))
+
+
+def drop_empty_columns(tx: Tx, kind: Kind) -> None:
+    """After a removal, take from the farm's `columns` those of this kind that have no value left."""
+    stored, prefix = schema.readings[kind], f"{kind.name}."
+    for name in [column.removeprefix(prefix) for column in tx.state.columns if column.startswith(prefix)]:
+        filled = stored.c.period_s == 0 if name == VISITS else stored.c[name].is_not(None)
+        if not tx.tuples(tx.select(stored, "time_us").where(filled).limit(1)):
+            tx.state.columns.remove(prefix + name)
 
 
 def numbers(tx: Tx, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:
@@ -123,7 +168,7 @@ def extent_us(tx: Tx, kinds: Collection[Kind]) -> tuple[int, int] | None:
     return (min(times), max(times)) if times else None
 
 
-def _within(tx: Tx, query: Select, kind: Kind, sources: Ints, start_us: int, end_us: int) -> Select:
+def _within(tx: Tx, query: _Query, kind: Kind, sources: Ints, start_us: int, end_us: int) -> _Query:
     c = schema.readings[kind].c
     return query.where(tx.among(c.source_id, sources), c.time_us >= start_us, c.time_us < end_us)
 

@@ -156,13 +156,15 @@ class Track:
             found = tx.tuples(_OLDEST, track=self.name, after=0, through=through)
         if not found:
             return False
-        records = self._merge([decode(data) for _, data in found])
-        rows, spans, own_track = _segments(records), Spans.of(records, SEGMENT_US), log.c.track == self.name
+        parts = [decode(data) for _, data in found]
+        records, counted = self._merge(parts), (len(parts), sum(map(len, parts)))
+        rows, spans, own_track = segments_of(records), Spans.of(records, SEGMENT_US), log.c.track == self.name
         with farm.write() as tx:
             moved = own_track & (log.c.sequence <= found[-1][0])
-            if tx.run(tx.select(log, func.count()).where(moved)).scalar() == len(found):
-                if len(older := self._take_overlapping(tx, spans)):
-                    rows = _segments(merge([older, records]))
+            # Meanwhile another process may have moved these rows, or a person erased some of their records.
+            if tx.run(tx.select(log, func.count(), func.sum(log.c.records)).where(moved)).one() == counted:
+                if len(older := self.take_overlapping(tx, spans)):
+                    rows = segments_of(merge([older, records]))
                 tx.upsert(self.segments, rows, arrived_us=tx.now_us)
                 tx.run(tx.delete(log).where(moved))
                 until_us = tx.state.settled_until_us
@@ -170,7 +172,8 @@ class Track:
             more = tx.select(log, "sequence").where(own_track, log.c.sequence <= through).limit(1)
             return tx.run(more).scalar() is not None
 
-    def _take_overlapping(self, tx: Tx, spans: Spans) -> Records:
+    def take_overlapping(self, tx: Tx, spans: Spans) -> Records:
+        """Delete the segments that meet these spans, and give their records."""
         spans = Spans(spans.source, spans.start_us - _NEAR_US, spans.end_us + _NEAR_US)
         c, parts = self.segments.c, []
         for cluster in spans.clusters():
@@ -193,7 +196,7 @@ class Track:
         return merge([Records.empty(self.channels), *parts])
 
 
-def _segments(records: Records) -> dict[str, Any]:
+def segments_of(records: Records) -> dict[str, Any]:
     first, stop = runs(pair_key(records.source, records.time_us // SEGMENT_US * SEGMENT_US))
     return {
         "source_id": records.source[first],

@@ -46,7 +46,7 @@ class Budgets:
         self._memory, self._schedule = memory, around.schedule
         self.jobs: list[Job] = []
         hours = Steps(Grid.HOUR, tx.farm.timezone)
-        self._taken = taken
+        self._taken, self._timezone = taken, hours.timezone
         first_open = self._schedule.first_open(hours, self._taken, tx.now_us)
         spans, more_us = take_stretches(
             tx, BEHAVIOR, self._taken, hours.start_us(first_open), _HOURS_PER_SLICE, hours
@@ -59,7 +59,7 @@ class Budgets:
 
     def commit(self) -> None:
         with self._memory.history.write() as tx:
-            current = marks.unchanged(tx, JOB, self._taken)
+            current = marks.unchanged(tx, JOB, self._taken) & (tx.farm.timezone == self._timezone)
             table = self._table.filter(np.isin(self._table["source_id"], self._taken.subject_id[current]))
             if len(table) and len(table := retention.fuller_than_stored(tx, table)):
                 ingest.store_table(tx, self._memory, self._schedule, kinds.BUDGETS, table)

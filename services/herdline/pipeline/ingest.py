@@ -13,7 +13,7 @@ from herdline.domain.readings import Readings, Signal
 from herdline.domain.records import Records, merge
 from herdline.domain.time import SECOND_US
 from herdline.features.views import VIEWS
-from herdline.history import herds, marks, readings
+from herdline.history import herds, journal_samples, marks, readings
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import ACCELERATION, RECORDS_PER_PASS
 from herdline.pipeline.memory import Change, FarmMemory
@@ -32,6 +32,7 @@ def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> No
         samples = merge([_records(tx, signal) for signal in batch.signals])
         for first in range(0, len(samples), RECORDS_PER_PASS):
             before, some = tx.state.signal_sequence, samples[first : first + RECORDS_PER_PASS]
+            journal_samples.note(tx, some)
             tx.state.signal_sequence = ACCELERATION.append(tx, some)
             tx.on_commit.append(partial(memory.logged, before, tx.state.signal_sequence, some))
 

@@ -7,6 +7,7 @@ from kafka.consumer.fetcher import ConsumerRecord
 
 from herdline.domain.errors import HerdlineError, NotFoundError, UnavailableError
 from herdline.domain.readings import Readings, Reject
+from herdline.history import removed
 from herdline.history.farm_history import FarmHistory
 from herdline.history.readings import save_rejects
 from herdline.history.retention import reject_expired
@@ -15,6 +16,8 @@ from herdline.v1 import readings_pb2
 from herdline.wire.decode import decode, to_reject
 
 log = logging.getLogger(__name__)
+SENT_HEADER = "herdline-sent-us"
+"""When a message was first sent. Without it a message may be a replay, and cannot fill a time that was removed."""
 _REJECTS_PER_MESSAGE = 2000
 
 
@@ -33,8 +36,7 @@ def take(pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence
         raise
     except Exception as error:
         if len(records) > 1:
-            for half in (records[: len(records) // 2], records[len(records) // 2 :]):
-                take(pipeline, farm, topic_id, half)
+            _take_halves(pipeline, farm, topic_id, records)
             return
         log.exception("%s offset %d was rejected", records[0].topic, records[0].offset)
         reason = (
@@ -43,6 +45,18 @@ def take(pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence
             else "it could not be stored; the log has the cause"
         )
         _store(pipeline, farm, topic_id, records, Readings(rejects=[Reject("", 0, reason)]))
+
+
+def _take_halves(
+    pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence[ConsumerRecord]
+) -> None:
+    for half in (records[: len(records) // 2], records[len(records) // 2 :]):
+        take(pipeline, farm, topic_id, half)
+
+
+def _sent_us(record: ConsumerRecord) -> int:
+    text = dict(record.headers).get(SENT_HEADER) or b""
+    return int(text) if text.isdigit() and len(text) <= 18 else 0
 
 
 def _store(
@@ -63,11 +77,19 @@ def _store(
         outputs.flush()
     with farm.write() as tx:
         stored = tx.state.offset if tx.state.topic_id == topic_id else -1
-        if stored < offsets[0]:
+        sent_us = set(map(_sent_us, records)) if tx.state.removed_until_us else {0}
+        left = removed.without_replays(tx, readings, min(sent_us))
+        if stored < offsets[0] and left is None:
             pipeline.store(tx, readings, records[0].timestamp * 1000)
             save_rejects(tx, [(f"offset {r.message}", Reject(r.kind, r.index, r.reason)) for r in rejects])
             tx.state.topic_id, tx.state.offset = topic_id, offsets[-1]
             return
-    # Another replica has stored some of these, and an old message must not undo a later correction.
-    if rest := [record for record in records if record.offset > stored]:
-        take(pipeline, farm, topic_id, rest)
+    if left is None or stored >= offsets[0]:
+        # Another replica has stored some of these, and an old message must not undo a later correction.
+        if rest := [record for record in records if record.offset > stored]:
+            take(pipeline, farm, topic_id, rest)
+    elif len(sent_us) > 1:
+        # Some may have been sent before the removal, and some after it.
+        _take_halves(pipeline, farm, topic_id, records)
+    else:
+        _store(pipeline, farm, topic_id, records, left)

@@ -15,6 +15,7 @@ from herdline.history.farm_history import FarmHistory
 from herdline.models.family import family_named
 from herdline.models.step_family import StepFamily
 from herdline.runtime.settings import Settings
+from herdline.stream.intake import SENT_HEADER
 from herdline.v1 import readings_pb2
 from herdline.v1.predictions_pb2 import PredictionBatch
 from herdline.wire import encode
@@ -37,7 +38,7 @@ class KafkaInlet:
     def send(
         self, farm: FarmHistory, message: bytes, readings: Readings, rejects: Sequence[readings_pb2.Reject]
     ) -> None:
-        self._producer.send(topics.input_topic(farm.farm), message)
+        self._producer.send(topics.input_topic(farm.farm), message, (SENT_HEADER, b"%d" % farm.clock()))
         self._producer.flush()
 
 

@@ -1,0 +1,54 @@
+"""A person's choice of readings: by kind, subject, device and time."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from herdline.domain.farm import Subject
+from herdline.domain.herd import Herd
+from herdline.domain.kinds import Kind
+from herdline.domain.records import Spans
+from herdline.domain.time import FOREVER_US, Ints
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Whatever is left out does not narrow the choice. The range is half-open, and holds readings by their start."""
+
+    kind: Kind
+    subject: Subject | None = None
+    subject_id: int = 0
+    device: str = ""
+    start_us: int = 0
+    end_us: int = FOREVER_US
+
+    def spans(self, herd: Herd) -> Spans:
+        """Each chosen source's times. A device that changed hands is chosen only while it was the subject's."""
+        if self.subject:
+            sources = herd.sources_of(self.subject, [self.subject_id])
+        else:
+            sources = np.concatenate([herd.sources_of(subject) for subject in self.kind.subjects])
+        if self.device:
+            sources = sources[(herd.sources["device"][sources] == self.device).to_numpy()]
+        if not self.subject:
+            return Spans.between(sources, self.start_us, self.end_us)
+        spans, holder = by_holder(herd, Spans.between(sources, self.start_us, self.end_us))
+        return spans[holder == self.subject_id]
+
+
+def by_holder(herd: Herd, spans: Spans) -> tuple[Spans, Ints]:
+    """The spans, cut wherever their source changes hands, and the subject of each piece."""
+    dated = herd.assigned.select("source", "start_us", "end_us")
+    edges = {source: [] for source in dated["source"]}  # type: ignore[var-annotated]
+    for source, *times_us in dated.iter_rows():
+        edges[source] += times_us
+    pieces = [
+        (source, *piece)
+        for source, start_us, end_us in zip(*(part.tolist() for part in vars(spans).values()), strict=True)
+        for piece in pairwise(
+            sorted({start_us, end_us, *(us for us in edges.get(source, ()) if start_us < us < end_us)})
+        )
+    ]
+    cut = Spans(*np.array(pieces, np.int64).reshape(-1, 3).T)
+    return cut, herd.subject_of(cut.source, cut.start_us)
