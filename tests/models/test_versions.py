@@ -149,10 +149,10 @@ def test_a_version_that_does_not_exist_cannot_be_promoted(herd, version):
         herd.farm.call("Models.PromoteModel", family="pace", version=version)
 
 
-def test_a_version_from_other_feature_definitions_cannot_be_promoted(herd, monkeypatch):
+def test_a_version_whose_inputs_this_release_cannot_make_cannot_be_promoted(herd, monkeypatch):
     herd.train(share=3.0)
-    monkeypatch.setattr(all_families()["pace"], "feature_digest", lambda params: "changed")
-    with pytest.raises(ConflictError, match="other feature definitions"):
+    monkeypatch.setattr(all_families()["pace"], "edition", 0)
+    with pytest.raises(ConflictError, match="a later Herdline"):
         herd.farm.call("Models.PromoteModel", family="pace", version=2)
 
 

@@ -10,11 +10,16 @@ from pydantic import BaseModel, ConfigDict
 
 from herdline.domain.time import Ints
 
-BUNDLE_FORMAT = 1
+BUNDLE_FORMAT = 2
 Params = dict[str, Any]
 """Plain JSON."""
 Inputs = dict[str, NDArray[Any]]
 """Named arrays whose first axis is the row."""
+
+
+def edition_of(params: Params) -> int:
+    """Which edition of its family's inputs a model takes; see `Family.edition`. The first goes unsaid."""
+    return params.get("edition", 1)
 
 
 class Manifest(BaseModel):
@@ -29,7 +34,6 @@ class Manifest(BaseModel):
     """What the family made of the farm: its labels or variables, the window and the horizon."""
     outputs: list[tuple[str, int]]
     """Each (target, steps after the origin) that it answers."""
-    feature_digest: str
     trained: bool = False
     simulated: bool = False
     config: Params = {}

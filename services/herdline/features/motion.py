@@ -9,8 +9,6 @@ from herdline.features.cells import COVERAGE_MIN
 
 Singles = NDArray[np.float32]
 
-DEFINITION = "motion-2"
-"""Stands for this file and `motion_context`. Change it with them, and older bundles are refused, not misfed."""
 CONTEXT_S = 10
 SIGNAL_HZ = 30
 SUMMARY_HZ = 10

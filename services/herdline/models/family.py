@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
-from herdline.domain.predictions import Manifest, Params
+from herdline.domain.predictions import Manifest, Params, edition_of
 from herdline.features.farm_data import FarmData
 from herdline.models import families
 from herdline.models.architecture import Architecture
@@ -30,6 +30,12 @@ class Family(ABC):
     """More simple architectures that `evaluate` reports beside the baseline."""
     options: ClassVar[Params] = {}
     """The settings of the question itself that `--set NAME=VALUE` may change, with their defaults."""
+    edition = 1
+    """The newest way of making its inputs, which `configure` puts in the params from the second on.
+
+    A model is always given the edition that it learned from. So a change to what an input means is a new edition,
+    and the code for the earlier ones stays. tests/models/test_editions.py pins the values of each.
+    """
     error_name = "RMSE, in units of the truth's spread"
     """What `error` gives, for a person to read."""
 
@@ -39,6 +45,10 @@ class Family(ABC):
 
     def baseline_params(self, data: FarmData) -> Params:
         return self.configure(data, dict(self.options))
+
+    def can_feed(self, params: Params) -> bool:
+        """False for a model that a later Herdline trained on inputs that this one cannot make."""
+        return edition_of(params) <= self.edition
 
     def continued(self, params: Params, options: Params) -> Params:
         """The params for going on from another model's, given the options that the user changed."""
@@ -53,10 +63,6 @@ class Family(ABC):
     @abstractmethod
     def reach_us(self, params: Params) -> int:
         """From the start of an origin to the end of the furthest step predicted."""
-
-    @abstractmethod
-    def feature_digest(self, params: Params) -> str:
-        """A hash of the inputs' definitions. A bundle with another is refused."""
 
     @abstractmethod
     def examples(self, data: FarmData, params: Params) -> Examples: ...
@@ -92,14 +98,8 @@ class Family(ABC):
         return by_name[name or self.default]
 
     def manifest(self, architecture: str, params: Params, **rest: Any) -> Manifest:
-        outputs, digest = self.outputs(params), self.feature_digest(params)
         return Manifest(
-            family=self.name,
-            architecture=architecture,
-            params=params,
-            outputs=outputs,
-            feature_digest=digest,
-            **rest,
+            family=self.name, architecture=architecture, params=params, outputs=self.outputs(params), **rest
         )
 
 

@@ -24,9 +24,9 @@ class Model:
         self.bundle, self.manifest, self.arrays = bundle, bundle.manifest, bundle.arrays
         self.params, self.config = self.manifest.params, self.manifest.config
         self.family = family = family_named(self.manifest.family)
-        if family.feature_digest(self.params) != self.manifest.feature_digest:
+        if not family.can_feed(self.params):
             raise InvalidError(
-                f"this {family.name} model was trained on other feature definitions; train it again"
+                f"this {family.name} model is from a later Herdline; upgrade, or train it again"
             )
         self.architecture = family.architecture(self.manifest.architecture)
         self._graphs = {name: self._open(name, device) for name in bundle.graphs}

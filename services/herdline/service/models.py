@@ -92,7 +92,7 @@ def roll_back(tx: Tx, family: str) -> None:
 def _switch(tx: Tx, family: str, version: int, redo_past: bool = False) -> None:
     model = versions.get(tx, family, version or tx.state.live[family])
     if version and not usable(model):
-        raise ConflictError(f"version {version} was trained on other feature definitions; train a new one")
+        raise ConflictError(f"version {version} is from a later Herdline; upgrade, or train a new one")
     changes.go_live(tx, model, redo_past)
     if not version:
         # The baseline is no fixed version: it follows what the farm sends.
@@ -100,13 +100,11 @@ def _switch(tx: Tx, family: str, version: int, redo_past: bool = False) -> None:
 
 
 def usable(model: ModelVersion) -> bool:
-    return (
-        family_named(model.key.family).feature_digest(model.manifest.params) == model.manifest.feature_digest
-    )
+    return family_named(model.key.family).can_feed(model.manifest.params)
 
 
 def live_model(tx: Tx, family: str) -> Model | None:
-    """The trained model that answers, unless it is damaged or an upgrade has changed its features."""
+    """The trained model that answers, unless it is damaged or from a later Herdline."""
     live = versions.live(tx, family)
     return Model(bundle) if live and usable(live) and (bundle := _sound_bundle(tx, live)) else None
 

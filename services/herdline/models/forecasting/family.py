@@ -63,10 +63,6 @@ class ForecastFamily(StepFamily):
         question = Question(**params)
         return [(target, ahead + 1) for target in question.targets for ahead in range(question.horizon)]
 
-    def feature_digest(self, params: Params) -> str:
-        memories = f"usual {list(self.half_lives_days)} {RECENT}"
-        return self.view.digest([*params["variables"], *params["around"], memories])
-
     def anchors(self, params: Params) -> list[str]:
         return params["variables"]
 

@@ -45,9 +45,6 @@ class Pace(StepFamily):
     def outputs(self, params):
         return [("steps", 1)]
 
-    def feature_digest(self, params):
-        return self.view.digest(["steps"])
-
     def anchors(self, params):
         return ["steps"]
 

@@ -67,9 +67,6 @@ class Behavior(Family):
     def reach_us(self, params: Params) -> int:
         return SECOND_US
 
-    def feature_digest(self, params: Params) -> str:
-        return motion.DEFINITION
-
     def inputs(self, architecture: str, samples: Records, summaries: Records, rows: Ints) -> Inputs:
         """What one architecture needs for these rows of `motion.summarize(samples)`."""
         chosen = self.architecture(architecture)

@@ -18,7 +18,7 @@ from herdline.features.views import ANIMAL_DAILY, FARM_WEATHER
 from herdline.models.examples import Examples, Split, folds_by_subject
 from herdline.models.families.intake import diagnostics
 from herdline.models.families.intake.architectures import ARCHITECTURES, NEM_ASSUMED, nasem_kg
-from herdline.models.families.intake.inputs import PAST_INTAKE, WATER, gather, grazing, variables
+from herdline.models.families.intake.inputs import PAST_INTAKE, WATER, gather, grazing
 from herdline.models.families.intake.weighings import CARRY_DAYS
 from herdline.models.step_family import StepFamily
 
@@ -62,13 +62,6 @@ class Intake(StepFamily):
 
     def outputs(self, params: Params) -> list[tuple[str, int]]:
         return [(params["target"], 0)]
-
-    def feature_digest(self, params: Params) -> str:
-        used = {name.removeprefix(WEATHER) for name in variables(params)}
-        return "".join(
-            view.digest(feature.name for feature in view.features if feature.variable in used)[:8]
-            for view in (ANIMAL_DAILY, FARM_WEATHER)
-        )
 
     def anchors(self, params: Params) -> list[str]:
         signals = (params["target"] if name == PAST_INTAKE else name for name in params["signals"])

@@ -17,7 +17,7 @@ from herdline.models.examples import Examples, Split, split_in_time
 from herdline.models.families.stress import answers
 from herdline.models.families.stress.answers import CHANCES, LEVEL, LEVELS, OUTPUTS
 from herdline.models.families.stress.architectures import ARCHITECTURES, f1_by_level
-from herdline.models.families.stress.assessment import FIGURES, assess, figure, level
+from herdline.models.families.stress.assessment import assess, figure, level
 from herdline.models.step_family import StepFamily
 
 
@@ -40,9 +40,6 @@ class Stress(StepFamily):
 
     def outputs(self, params: Params) -> list[tuple[str, int]]:
         return OUTPUTS
-
-    def feature_digest(self, params: Params) -> str:
-        return self.view.digest([*params["budgets"], *FIGURES])
 
     def anchors(self, params: Params) -> list[str]:
         return params["budgets"]
