@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
 import polars as pl
 
 from herdline.domain.farm import Farm, Subject
@@ -16,6 +17,9 @@ from herdline.features.views import View
 
 T = TypeVar("T")
 
+SILENCE_US = 30 * DAY_US
+"""Readings this far apart are worked on apart, so that the time between them costs nothing."""
+
 
 class Reader(HoursReader, Protocol):
     """A farm's history, as far as features need it."""
@@ -28,6 +32,9 @@ class Reader(HoursReader, Protocol):
 
     def extent_us(self, kinds: Collection[Kind]) -> tuple[int, int] | None:
         """The times of the first and last reading of these kinds."""
+
+    def days_us(self, kinds: Collection[Kind]) -> Ints:
+        """`[day, 2]`, in order: for each kind and day that has readings, when the first starts and the last ends."""
 
 
 class FarmData:
@@ -82,12 +89,27 @@ class FarmData:
         return self.series(view.subject, view.grid)
 
     def extent(self, view: View) -> tuple[int, int]:
-        """The first step with a reading, and the step after the last; equal if there is none."""
+        """The first step with a reading, and the step after the last; equal if there is none.
+
+        One misdated row can put decades between them. To go through the readings, use `stretches`.
+        """
         extent_us = self.reader.extent_us(view.kinds)
         if extent_us is None:
             return 0, 0
         first, last = self.view(view).steps.at(extent_us).tolist()
         return first, last + 1
+
+    def stretches(self, view: View, kinds: Collection[Kind] = ()) -> list[tuple[int, int]]:
+        """Ranges of steps, in order, that hold every reading of the view, or of these kinds, and no long silence."""
+        days_us = self.reader.days_us(kinds or view.kinds)
+        reached_us = np.maximum.accumulate(days_us[:, 1])
+        breaks = np.flatnonzero(days_us[1:, 0] > reached_us[:-1] + SILENCE_US) + 1
+        steps = self.view(view).steps
+        return [
+            (int(steps.at(days[0, 0])), int(steps.at(days[:, 1].max())) + 1)
+            for days in np.split(days_us, breaks)
+            if len(days)
+        ]
 
     def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:
         """Note that each of these subjects has a new or corrected reading at its time."""

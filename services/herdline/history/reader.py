@@ -42,3 +42,7 @@ class _Reader:
     def extent_us(self, kinds: Collection[Kind]) -> tuple[int, int] | None:
         with self._history.read() as tx:
             return readings.extent_us(tx, kinds)
+
+    def days_us(self, kinds: Collection[Kind]) -> Ints:
+        with self._history.read() as tx:
+            return reading_times.days_us(tx, kinds)

@@ -1,16 +1,28 @@
 """Questions about when readings were made, which the database answers without handing the readings over."""
 
+from collections.abc import Collection
 from functools import cache
 
 import numpy as np
-from sqlalchemy import BigInteger, Select, bindparam, cast, literal, select
+from sqlalchemy import BigInteger, Select, bindparam, cast, func, literal, select
 
 from herdline.domain.kinds import PERIOD_S_MAX, Kind
-from herdline.domain.time import HOUR_US, SECOND_US, Ints
+from herdline.domain.time import DAY_US, HOUR_US, SECOND_US, Ints
 from herdline.features.spreading import SLACK_US
 from herdline.history import schema
 from herdline.history.dialect import among
 from herdline.history.farm_history import Tx, own
+
+
+def days_us(tx: Tx, kinds: Collection[Kind]) -> Ints:
+    """`[day, 2]`, in order: for each kind and day that has readings, when the first starts and the last ends."""
+    found = []
+    for kind in kinds:
+        stored = schema.readings[kind]
+        period_us = cast(stored.c.period_s, BigInteger) * SECOND_US if kind.has_period else 0
+        query = tx.select(stored, func.min(stored.c.time_us), func.max(stored.c.time_us + period_us))
+        found += tx.tuples(query.group_by(stored.c.time_us // literal(DAY_US, BigInteger)))
+    return np.array(sorted(found), np.int64).reshape(-1, 2)
 
 
 def crossing(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> Ints:

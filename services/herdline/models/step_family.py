@@ -1,7 +1,8 @@
 """A family that answers for a subject each time one of a view's steps closes."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,14 @@ from numpy.typing import NDArray
 
 from herdline.domain.kinds import Kind
 from herdline.domain.predictions import Inputs, Params
-from herdline.domain.time import Ints, Steps
-from herdline.features.farm_data import FarmData
+from herdline.domain.time import DAY_US, Ints, Steps
+from herdline.features.farm_data import SILENCE_US, FarmData
 from herdline.features.views import View
 from herdline.models.examples import Examples, Split, split_at, split_in_time
 from herdline.models.family import Family
+
+_CELLS_AT_ONCE, _DAYS_AT_ONCE_MIN = 20_000_000, 90
+"""Subjects times steps that are held in memory together, which bounds it however long the history."""
 
 
 class StepFamily(Family):
@@ -26,6 +30,9 @@ class StepFamily(Family):
 
     A late reading of one of these has every subject's newest answer made again.
     """
+
+    anchor_kinds: Sequence[Kind] = ()
+    """The kinds of reading that its anchors come from, if they are fewer than the view's."""
 
     @abstractmethod
     def anchors(self, params: Params) -> list[str]:
@@ -39,9 +46,13 @@ class StepFamily(Family):
         """For each row, why it is too little to answer from; an empty text where it is enough."""
         return np.full(len(next(iter(inputs.values()))), "", object)
 
-    def askable(self, anchored: NDArray[Any], params: Params) -> NDArray[Any]:
-        """`[subject, step]`: the origins to learn from and be judged on, given the steps with an anchor."""
-        return anchored
+    def anchored(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
+        """`[subject, step]`: the steps that the stream answers from."""
+        return ~np.all(np.isnan(data.view(self.view).table(self.anchors(params), ids, start, end)), axis=2)
+
+    def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
+        """`[subject, step]`: the origins to learn from and be judged on."""
+        return self.anchored(data, params, ids, start, end)
 
     def explain(self, values: NDArray[np.float32], params: Params) -> str:
         """One answer, `[output, 3]`, in a sentence; empty where the figures speak for themselves."""
@@ -54,21 +65,36 @@ class StepFamily(Family):
         later = data.view(self.view).windows(names, ids, origins + max(ahead), max(ahead) + 1)
         return later[:, list(ahead), [names.index(target) for target in targets]]
 
-    def examples(self, data: FarmData, params: Params) -> Examples:
-        """Every origin that the stream would have answered from and whose truth is at least partly known."""
-        series, (start, end) = data.view(self.view), data.extent(self.view)
-        everyone = data.herd.names[self.subject].all()
-        anchored = ~np.all(np.isnan(series.table(self.anchors(params), everyone, start, end)), axis=2)
-        subject, step = np.nonzero(self.askable(anchored, params))
-        ids, origins = everyone[subject], start + step
+    def origins(self, data: FarmData, params: Params) -> tuple[Ints, Ints]:
+        """Each subject and step that is `askable` in the farm's whole history."""
+        everyone, most = data.herd.names[self.subject].all(), self._steps_at_once(data)
+        found = [np.empty((2, 0), np.int64)]
+        for first, stop in data.stretches(self.view, self.anchor_kinds):
+            for start in range(first, stop, most):
+                subject, step = np.nonzero(
+                    self.askable(data, params, everyone, start, min(start + most, stop))
+                )
+                found.append(np.stack([everyone[subject], start + step]))
+        ids, origins = np.concatenate(found, axis=1)
+        return ids, origins
+
+    def examples_at(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Examples:
+        """Those of these rows whose truth is at least partly known. A handle is the row's place in the arguments."""
 
         def build(rows: Ints) -> Inputs:
-            return self.inputs(data, params, ids[rows], origins[rows])
+            return self._near_in_time(data, partial(self.inputs, data, params), ids[rows], origins[rows])
+
+        def truths(ids: Ints, origins: Ints) -> Inputs:
+            return {"truth": self.truth(data, params, ids, origins)}
 
         unknown = np.empty((0, len(self.outputs(params))), np.float32)
-        truth = self.truth(data, params, ids, origins) if len(ids) else unknown
-        known = Examples(ids, series.steps.start_us(origins), truth, np.arange(len(ids)), build)
-        known = known[np.flatnonzero(~np.isnan(truth).all(axis=1))]
+        truth = self._near_in_time(data, truths, ids, origins)["truth"] if len(ids) else unknown
+        every = Examples(ids, data.view(self.view).steps.start_us(origins), truth, np.arange(len(ids)), build)
+        return every[np.flatnonzero(~np.isnan(truth).all(axis=1))]
+
+    def examples(self, data: FarmData, params: Params) -> Examples:
+        """Every origin that the stream would have answered from and whose truth is at least partly known."""
+        known = self.examples_at(data, params, *self.origins(data, params))
         if type(self).lacking is StepFamily.lacking:
             return known
         enough = [self.lacking(chunk.inputs(), params) == "" for chunk in known.chunks()]
@@ -131,6 +157,24 @@ class StepFamily(Family):
         return timed_answers(
             steps, outputs, examples.subject_id, examples.origin_us, predicted, truth=examples.truth
         )
+
+    def _steps_at_once(self, data: FarmData) -> int:
+        least = _DAYS_AT_ONCE_MIN * DAY_US // self.view.grid.value
+        return max(least, _CELLS_AT_ONCE // len(data.herd.names[self.subject]))
+
+    def _near_in_time(
+        self, data: FarmData, make: Callable[[Ints, Ints], Inputs], ids: Ints, origins: Ints
+    ) -> Inputs:
+        """`make` holds every step between its rows' origins, so it gets only rows that are near each other."""
+        steps, which = np.unique(origins, return_inverse=True)
+        silent = np.diff(steps, prepend=steps[0]) > SILENCE_US // self.view.grid.value
+        first = np.maximum.accumulate(np.where(silent, steps, steps[0]))
+        group = (steps - (steps - first) % self._steps_at_once(data))[which]
+        groups = [np.flatnonzero(group == one) for one in np.unique(group)]
+        if len(groups) == 1:
+            return make(ids, origins)
+        parts, back = [make(ids[rows], origins[rows]) for rows in groups], np.argsort(np.concatenate(groups))
+        return {name: np.concatenate([part[name] for part in parts])[back] for name in parts[0]}
 
 
 def long_answers(

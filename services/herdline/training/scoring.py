@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain.errors import HerdlineError, NotEnoughDataError
-from herdline.domain.predictions import Inputs, ModelVersion, Params, Second
+from herdline.domain.predictions import ModelVersion, Params, Second
 from herdline.domain.time import DAY_US, FOREVER_US, Grid, Ints, Steps
 from herdline.features.farm_data import FarmData
 from herdline.history import predictions, versions
@@ -72,10 +72,7 @@ def compare(
         series, end = data.view(family.view), data.extent(family.view)[1]
         length = _COMPARED_DAYS * DAY_US // family.view.grid.value
         ids = _some_subjects(data, family, 10 * ROWS_MAX // length, seed=0)
-        anchored = ~np.isnan(series.table(family.anchors(manifests[0].params), ids, end - length, end)).all(
-            axis=2
-        )
-        subject, step = np.nonzero(anchored)
+        subject, step = np.nonzero(family.anchored(data, manifests[0].params, ids, end - length, end))
         origin_us = series.steps.start_us(end - length + step)
         fair = _fair(family, models, origin_us, closed_us)
         sets = [_examples_at(data, family, m.params, ids[subject][fair], origin_us[fair]) for m in manifests]
@@ -113,15 +110,7 @@ def _some_subjects(data: FarmData, family: Family, most: int, seed: int) -> Ints
 
 def _examples_at(data: FarmData, family: StepFamily, params: Params, ids: Ints, origin_us: Ints) -> Examples:
     """Those of these rows that have some truth and enough input. A handle is the row's place in the arguments."""
-    origins = data.view(family.view).steps.at(origin_us)
-
-    def build(rows: Ints) -> Inputs:
-        return family.inputs(data, params, ids[rows], origins[rows])
-
-    truth = family.truth(data, params, ids, origins) if len(ids) else np.empty((0, 1), np.float32)
-    known = Examples(ids, origin_us, truth, np.arange(len(ids)), build)[
-        np.flatnonzero(~np.isnan(truth).all(axis=1))
-    ]
+    known = family.examples_at(data, params, ids, data.view(family.view).steps.at(origin_us))
     return known[family.lacking(known.inputs(), params) == ""] if len(known) else known
 
 

@@ -66,10 +66,10 @@ class ForecastFamily(StepFamily):
     def anchors(self, params: Params) -> list[str]:
         return params["variables"]
 
-    def askable(self, anchored: Array, params: Params) -> Array:
+    def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> Array:
         """Steps in a gap count too, while the window holds a reading: that forecast is still wanted."""
-        padded = np.pad(anchored, ((0, 0), (params["window"] - 1, 0)))
-        return np.any(sliding_window_view(padded, params["window"], axis=1), axis=2)
+        anchored = self.anchored(data, params, ids, start - params["window"] + 1, end)
+        return np.any(sliding_window_view(anchored, params["window"], axis=1), axis=2)
 
     def inputs(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
         question, series = Question(**params), data.view(self.view)

@@ -99,20 +99,12 @@ class Intake(StepFamily):
         eaten = super().truth(data, params, ids, origins)
         return np.where(eaten > 0, eaten, np.nan)
 
+    def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
+        return data.view(self.view).get(params["target"], ids, start, end) > 0
+
     def examples(self, data: FarmData, params: Params) -> Examples:
         """Every measured day, however little else is known of it, so that no hard day escapes judgment."""
-        series, (start, end) = data.view(self.view), data.extent(self.view)
-        everyone = data.herd.names[self.subject].all()
-        eaten = series.get(params["target"], everyone, start, end).astype(np.float32)
-        animal, day = np.nonzero(eaten > 0)
-        ids, origins = everyone[animal], start + day
-
-        def build(rows: Ints) -> Inputs:
-            return self.inputs(data, params, ids[rows], origins[rows])
-
-        return Examples(
-            ids, series.steps.start_us(origins), eaten[animal, day, None], np.arange(len(ids)), build
-        )
+        return self.examples_at(data, params, *self.origins(data, params))
 
     def folds(
         self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None

@@ -77,21 +77,12 @@ class Stress(StepFamily):
 
     def examples(self, data: FarmData, params: Params) -> Examples:
         """In order of time, because a day's animals are assessed together."""
-        series, (start, end) = data.view(self.view), data.extent(self.view)
-        everyone = data.herd.names[self.subject].all()
-        step, animal = np.nonzero(
-            ~np.isnan(series.table(params["budgets"], everyone, start, end)).all(axis=2).T
-        )
-        ids, origins = everyone[animal], start + step
+        ids, origins = self.origins(data, params)
         if not len(ids):
             raise NotEnoughDataError("no hour has enough of a time budget")
-
-        def build(rows: Ints) -> Inputs:
-            return self.inputs(data, params, ids[rows], origins[rows])
-
-        truth = self.truth(data, params, ids, origins)
-        every = Examples(ids, series.steps.start_us(origins), truth, np.arange(len(ids)), build)
-        return every[~np.isnan(truth[:, LEVEL.start])]
+        order = np.argsort(origins, kind="stable")
+        every = self.examples_at(data, params, ids[order], origins[order])
+        return every[~np.isnan(every.truth[:, LEVEL.start])]
 
     def folds(
         self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None
