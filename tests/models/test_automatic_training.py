@@ -42,7 +42,7 @@ def here(monkeypatch):
     """Training in this process, which spares its imports. Gives the families that were tried."""
     tried = []
 
-    def train(settings, farm_id, family, request, stop):
+    def train(settings, farm_id, family, request, stop, renew):
         tried.append(family)
         return trainer.next_model(settings.history_url, farm_id, family, request)
 

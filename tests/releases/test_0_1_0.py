@@ -4,7 +4,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from google.protobuf import descriptor_pool
-from sqlalchemy import func, select
+from sqlalchemy import NullPool, create_engine, func, select
 
 from herdline.history import backup, migrate, schema, sessions
 from herdline.models.bundle import Bundle
@@ -20,10 +20,16 @@ def release(tmp_path):
     return Release(tmp_path / "release")
 
 
+def check_tables(connection):
+    """On a connection of its own: Alembic cannot read PostgreSQL's indexes over history's binary cursor."""
+    with create_engine(connection.engine.url, poolclass=NullPool).connect() as plain:
+        assert compare_metadata(MigrationContext.configure(plain), schema.metadata) == []
+
+
 def check_whole(release, rig):
     history, tables, rig.clock.now_us = rig.pipeline.history, schema.all_tables(), release.now_us
     with history.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        check_tables(connection)
         for name, rows in release.expected["rows"].items():
             if name != "deleted_farms":
                 assert connection.scalar(select(func.count()).select_from(tables[name])) >= rows, name
@@ -66,7 +72,7 @@ def test_a_restore_that_fails_in_a_migration_leaves_this_releases_empty_tables(r
         backup.restore(history, release.folder / "backup.zip")
     with history.connect() as connection:
         assert migrate.is_current(connection)
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        check_tables(connection)
     assert history.farms() == []
 
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sqlalchemy import JSON, Connection, MetaData, Table, func, select
+from sqlalchemy import JSON, Column, Connection, MetaData, Table, func, inspect, select
 
 from herdline.domain.errors import ConflictError, InvalidError
 from herdline.domain.progress import Progress, silent
-from herdline.history import dialect, evaluations, migrate, schema
+from herdline.history import dialect, migrate, schema
 from herdline.history.database import History
 from herdline.history.deletion import deleted_farms
 from herdline.runtime.whole_file import whole_file
 
 _MANIFEST = "herdline-backup.json"
-_ROWS_PER_PART = {schema.track_log: 16, schema.models: 16, evaluations.table: 1}
+_ROWS_PER_PART = {"track_log": 16, "journal": 16, "models": 16, "evaluations": 1}
 """For tables whose rows take megabytes."""
 _TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string(), bytes: pa.large_binary(), bool: pa.bool_()}
 
@@ -50,7 +50,7 @@ def _write_table(connection: Connection, table: Table, archive: zipfile.ZipFile)
     if "farm_id" in table.c:
         query = query.where(table.c.farm_id.in_(select(schema.farms.c.id)))
     blobs = table.dialect_options["sqlite"]["with_rowid"]
-    part_rows = _ROWS_PER_PART.get(table, 1000 if blobs else 50_000)
+    part_rows = _ROWS_PER_PART.get(table.name, 1000 if blobs else 50_000)
     count = 0
     for part in connection.execute(query.execution_options(yield_per=part_rows)).partitions():
         columns = {
@@ -80,7 +80,7 @@ def restore(history: History, path: Path, progress: Progress = silent) -> int:
 
 def load(connection: Connection, path: Path, progress: Progress = silent) -> int:
     """Make an empty history what the backup was taken from, at the backup's own revision."""
-    count, stored = 0, MetaData()
+    count = 0
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
@@ -90,12 +90,12 @@ def load(connection: Connection, path: Path, progress: Progress = silent) -> int
                 )
             if revision != migrate.stored_revision(connection):
                 migrate.start_over_at(connection, revision)
-            stored.reflect(connection, only=list(manifest["rows"]))
+            tables = {name: _as_stored(connection, name) for name, rows in manifest["rows"].items() if rows}
             parts = [name for name in archive.namelist() if name != _MANIFEST]
             for done, name in enumerate(parts):
                 progress("Restoring", done, len(parts))
                 rows = pq.read_table(io.BytesIO(archive.read(name)))
-                _insert(connection, stored.tables[name.partition("/")[0]], rows)
+                _insert(connection, tables[name.partition("/")[0]], rows)
                 count += len(rows)
             if count != sum(manifest["rows"].values()):
                 raise zipfile.BadZipFile("rows are missing")
@@ -105,6 +105,14 @@ def load(connection: Connection, path: Path, progress: Progress = silent) -> int
         last = select(func.max(schema.farms.c.id)).scalar_subquery()
         connection.execute(select(func.setval(func.pg_get_serial_sequence("farms", "id"), last)))
     return count
+
+
+def _as_stored(connection: Connection, name: str) -> Table:
+    """The table as the database has it. SQLAlchemy's full reflection cannot read indexes over a binary cursor."""
+    found = inspect(connection)
+    key = found.get_pk_constraint(name)["constrained_columns"]
+    columns = (Column(c["name"], c["type"], primary_key=c["name"] in key) for c in found.get_columns(name))
+    return Table(name, MetaData(), *columns)
 
 
 def _insert(connection: Connection, table: Table, rows: pa.Table) -> None:

@@ -6,7 +6,6 @@ import threading
 from pathlib import Path
 
 from herdline.domain.errors import HerdlineError
-from herdline.domain.time import MINUTE_US
 from herdline.history import evaluations
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory
@@ -14,7 +13,7 @@ from herdline.service.core import Service
 from herdline.service.evaluations import DONE, QUEUED, UNDER_WAY, Study, metric_tables, write_predictions
 from herdline.v1 import models_pb2 as pb
 from herdline.wire.times import stamp
-from herdline.worker.trainer import apart
+from herdline.worker.trainer import CLAIM_US, apart
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +38,17 @@ def _evaluate_next(service: Service, farm: FarmHistory, stop: threading.Event) -
             return
         claimed.outcome = UNDER_WAY
         claimed.time.CopyFrom(stamp(tx.now_us))
-        # The claim lapses if this worker dies.
-        evaluations.save(tx, claimed, tx.now_us + (settings.train_minutes_max + 5) * MINUTE_US)
+        evaluations.save(tx, claimed, tx.now_us + CLAIM_US)
+
+    def renew() -> bool:
+        with farm.write() as tx:
+            if ours := evaluations.newest(tx, claimed.request.family) == claimed:
+                evaluations.save(tx, claimed, tx.now_us + CLAIM_US)
+        return ours
+
     try:
         arguments = settings.history_url, farm.farm.tenant, claimed.request
-        ended, predictions = apart(settings, "evaluation", stop, _evaluate, *arguments)
+        ended, predictions = apart(settings, "evaluation", stop, renew, _evaluate, *arguments)
     except HerdlineError as error:
         ended, predictions = pb.Evaluation(outcome=QUEUED if stop.is_set() else str(error)), None
     with farm.write() as tx:

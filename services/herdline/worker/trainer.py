@@ -10,6 +10,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, TypeVar
 
@@ -23,17 +24,34 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _EXAMPLES_MIN = 300
+CLAIM_US = 60_000_000
+"""How long a worker's claim on a training or an evaluation outlives its last renewal."""
+RENEW_EVERY_S = 15.0
+Renew = Callable[[], bool]
+"""Extends the worker's claim on the work, and says whether it still has it."""
 
 
 def train_apart(
-    settings: "Settings", farm_id: int, family: str, request: "Request | None", stop: threading.Event
+    settings: "Settings",
+    farm_id: int,
+    family: str,
+    request: "Request | None",
+    stop: threading.Event,
+    renew: Renew,
 ) -> "tuple[Candidate, int]":
     """The next model, and the version that it was judged against."""
-    return apart(settings, "training", stop, next_model, settings.history_url, farm_id, family, request)
+    return apart(
+        settings, "training", stop, renew, next_model, settings.history_url, farm_id, family, request
+    )
 
 
 def apart(
-    settings: "Settings", what: str, stop: threading.Event, work: Callable[..., Result], *arguments: object
+    settings: "Settings",
+    what: str,
+    stop: threading.Event,
+    renew: Renew,
+    work: Callable[..., Result],
+    *arguments: object,
 ) -> Result:
     # A fork would copy the locks of gRPC's and the database's threads, but not the threads.
     context = multiprocessing.get_context("spawn")
@@ -41,7 +59,8 @@ def apart(
     # Pickled here, because unpickling imports NumPy, which must find its thread limit already set.
     given = theirs, settings.train_threads, pickle.dumps((work, arguments))
     child = context.Process(target=_child, args=given, name=what, daemon=True)
-    deadline = time.monotonic() + settings.train_minutes_max * 60
+    renewed = time.monotonic()
+    deadline = renewed + settings.train_minutes_max * 60
     with ours:
         with theirs:
             child.start()
@@ -51,6 +70,10 @@ def apart(
                     raise UnavailableError(f"{what} was interrupted")
                 if time.monotonic() > deadline:
                     raise UnavailableError(f"{what} was stopped after {settings.train_minutes_max} minutes")
+                if time.monotonic() > renewed + RENEW_EVERY_S:
+                    renewed = time.monotonic()
+                    if not _still_claimed(renew):
+                        raise UnavailableError(f"{what} was taken over by another worker")
             result = ours.recv()
         except EOFError:
             raise UnavailableError(f"{what} failed or ran out of memory; the worker's log has more") from None
@@ -62,9 +85,24 @@ def apart(
     return result
 
 
+def _still_claimed(renew: Renew) -> bool:
+    """While history is down no other worker can claim it either."""
+    with suppress(UnavailableError):
+        return renew()
+    return True
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end its child, but its end of their pipe closes."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _child(answer: Connection, threads: int, job: bytes) -> None:
     # Ctrl-C reaches the whole process group, and the parent ends this.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(19)
     names = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"

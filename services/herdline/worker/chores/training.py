@@ -2,10 +2,13 @@
 
 import logging
 import threading
+from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from herdline.domain.errors import HerdlineError, NotEnoughDataError
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
+from herdline.domain.validation import CLOCK_SKEW_US
 from herdline.history import model_records, reader, versions
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.model_records import UNDER_WAY, Request, Run
@@ -16,11 +19,13 @@ from herdline.service import models
 from herdline.service.core import Service
 from herdline.worker.chore import Chore
 from herdline.worker.evaluator import evaluate_what_was_asked
-from herdline.worker.trainer import train_apart
+from herdline.worker.trainer import CLAIM_US, Renew, train_apart
 
 log = logging.getLogger(__name__)
 
 _SCHEDULE_EVERY_US = 5 * MINUTE_US
+_CLAIM_AFTER_CRASH_US = 10 * MINUTE_US
+"""A training may be what got its worker killed, by taking all the memory, so a second crash waits longer."""
 _looked_us: WeakKeyDictionary[FarmHistory, int] = WeakKeyDictionary()
 
 
@@ -45,21 +50,46 @@ def _train_if_due(service: Service, farm: FarmHistory, family: Family, stop: thr
     settings = service.settings
     with farm.read() as tx:
         run, request = _state(tx, family)
-        waits = run and tx.now_us < run.next_us and (run.outcome == UNDER_WAY or not request)
-        if waits or not (request or _on_schedule(tx, family, settings)):
+        claimed = bool(run and run.outcome == UNDER_WAY)
+        if run and _within(tx, run.time_us, run.next_us) and (claimed or not request):
+            if claimed:  # Look again as soon as the claim may have lapsed.
+                _looked_us[farm] = min(_looked_us[farm], run.next_us - _SCHEDULE_EVERY_US)
             return
+        if not (due := request or _on_schedule(tx, family, settings)) and not claimed:
+            return
+    claim_us = _CLAIM_AFTER_CRASH_US if claimed else CLAIM_US
     with farm.write() as tx:
         if _state(tx, family) != (run, request):
             return
-        # The claim lapses if this worker dies.
-        lapses_us = tx.now_us + (settings.train_minutes_max + 5) * MINUTE_US
-        model_records.save_run(tx, Run(family.name, tx.now_us, lapses_us, UNDER_WAY))
-    outcome, wait_us = _train(service, farm, family, request, stop)
+        if not due:
+            model_records.save_run(tx, Run(family.name, tx.now_us, tx.now_us, "training was interrupted"))
+            return
+        model_records.save_run(tx, ours := Run(family.name, tx.now_us, tx.now_us + claim_us, UNDER_WAY))
+    outcome, wait_us = _train(service, farm, family, request, stop, partial(_renew, farm, ours, claim_us))
     log.info("%s/%s %s: %s", farm.farm.tenant, farm.farm.name, family.name, outcome)
     with farm.write() as tx:
+        if not _holds(tx, ours):
+            return
         model_records.save_run(tx, Run(family.name, tx.now_us, tx.now_us + wait_us, outcome))
         if wait_us and _state(tx, family)[1] == request:
             model_records.save_request(tx, family.name, None)
+
+
+def _renew(farm: FarmHistory, ours: Run, claim_us: int) -> bool:
+    with farm.write() as tx:
+        if held := _holds(tx, ours):
+            model_records.save_run(tx, replace(ours, next_us=tx.now_us + claim_us))
+    return held
+
+
+def _holds(tx: Tx, ours: Run) -> bool:
+    stored = model_records.newest_runs(tx).get(ours.family)
+    return stored is not None and replace(stored, next_us=ours.next_us) == ours
+
+
+def _within(tx: Tx, start_us: int, end_us: int) -> bool:
+    """A wait that has not begun yet was set by a clock that ran ahead, and is not kept to."""
+    return start_us - CLOCK_SKEW_US <= tx.now_us < end_us
 
 
 def _state(tx: Tx, family: Family) -> tuple[Run | None, Request | None]:
@@ -69,7 +99,9 @@ def _state(tx: Tx, family: Family) -> tuple[Run | None, Request | None]:
 def _on_schedule(tx: Tx, family: Family, settings: Settings) -> bool:
     live = versions.live(tx, family.name)
     fresh = (
-        live and models.usable(live) and tx.now_us < live.created_us + settings.retrain_every_days * DAY_US
+        live
+        and models.usable(live)
+        and _within(tx, live.created_us, live.created_us + settings.retrain_every_days * DAY_US)
     )
     if fresh or not settings.train_automatically:
         return False
@@ -85,11 +117,16 @@ def _on_schedule(tx: Tx, family: Family, settings: Settings) -> bool:
 
 
 def _train(
-    service: Service, farm: FarmHistory, family: Family, request: Request | None, stop: threading.Event
+    service: Service,
+    farm: FarmHistory,
+    family: Family,
+    request: Request | None,
+    stop: threading.Event,
+    renew: Renew,
 ) -> tuple[str, int]:
     """How it ended, and how long to wait before the next."""
     try:
-        candidate, rival = train_apart(service.settings, farm.farm.id, family.name, request, stop)
+        candidate, rival = train_apart(service.settings, farm.farm.id, family.name, request, stop, renew)
         # A first behavior model brings the farm's own labels, so the past is worth telling again.
         trained = models.adopt(farm, candidate, rival, redo_past=bool(request) or not rival)
     except NotEnoughDataError as error:
