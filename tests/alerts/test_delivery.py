@@ -6,11 +6,12 @@ from standardwebhooks import Webhook
 
 from herdline.alerts.addresses import check_address, check_url
 from herdline.domain.errors import InvalidError
-from herdline.domain.time import DAY_US, SECOND_US
+from herdline.domain.time import SECOND_US
 from herdline.runtime.settings import load_settings
 from herdline.worker.chores import alert_topic, webhooks
 from tests.alerts.receiver import receiving
 from tests.rig import Rig
+from tests.upkeep.collars import days_pass
 
 NOT_PUBLIC = """
     127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 100.100.100.200
@@ -133,6 +134,6 @@ def test_events_are_forgotten_after_thirty_days_unless_a_webhook_still_waits(yar
     yard.farm.call("Alerts.CreateWebhook", url=receiver.url)
     yard.farm.call("Alerts.UpdateAlert", id=1, state="acknowledged")
     alert_topic.run(yard.farm.rig.service, threading.Event())
-    yard.clock.now_us += 31 * DAY_US
+    days_pass(yard.farm.rig, 31)
     yard.farm.call("Alerts.UpdateAlert", id=1, state="closed")
     assert [event.type for event in yard.events()] == ["alert.acknowledged", "alert.closed"]

@@ -3,7 +3,9 @@ import threading
 import numpy as np
 
 from herdline.domain.readings import Readings, Signal
-from herdline.domain.time import DAY_US, SECOND_US
+from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
+from herdline.history import dialect
+from herdline.history.running_time import running_hours
 from herdline.worker.chores.retention import CHORE
 
 
@@ -16,6 +18,10 @@ def collar(start_us, seconds, animal="a", device="", shake=0):
 
 
 def days_pass(rig, days):
-    """Then retention runs."""
+    """Herdline runs all that time, and then retention does."""
+    first = rig.clock.now_us // HOUR_US
     rig.clock.now_us += round(days * DAY_US)
+    hours = list(range(first, rig.clock.now_us // HOUR_US + 1))
+    with rig.pipeline.history.connect(write=True) as connection:
+        dialect.upsert(connection, running_hours, {"hour": hours}, {}, keep=False)
     CHORE.run(rig.service, threading.Event())

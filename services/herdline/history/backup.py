@@ -12,9 +12,10 @@ from sqlalchemy import JSON, Column, Connection, MetaData, Table, func, inspect,
 
 from herdline.domain.errors import ConflictError, InvalidError
 from herdline.domain.progress import Progress, silent
-from herdline.history import dialect, migrate, schema
+from herdline.history import dialect, kept_recordings, migrate, schema
 from herdline.history.database import History
 from herdline.history.deletion import deleted_farms
+from herdline.history.running_time import running_hours
 from herdline.runtime.whole_file import whole_file
 
 _MANIFEST = "herdline-backup.json"
@@ -75,6 +76,9 @@ def restore(history: History, path: Path, progress: Progress = silent) -> int:
             raise ConflictError("history is not empty; restore into a new data folder or database")
         count = load(connection, path, progress)
         migrate.upgrade(connection)
+        # Retention counts its days from here, and leaves these recordings alone.
+        connection.execute(running_hours.delete())
+        kept_recordings.note_restored(connection)
     return count
 
 
@@ -126,5 +130,6 @@ def _insert(connection: Connection, table: Table, rows: pa.Table) -> None:
 
 
 def _tables() -> dict[str, Table]:
-    """A deleted farm's rows are left out, so nothing remains to sweep."""
-    return {name: table for name, table in schema.all_tables().items() if table is not deleted_farms}
+    """A deleted farm's rows are left out, so nothing remains to sweep. Running hours are this machine's own."""
+    left_out = (deleted_farms, running_hours)
+    return {name: table for name, table in schema.all_tables().items() if table not in left_out}

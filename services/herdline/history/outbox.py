@@ -1,17 +1,15 @@
 """Alert events, and who has yet to receive them: the tenant's topic and the farm's webhooks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, Text, func, select, text
 
-from herdline.domain.time import DAY_US
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.schema import farm_table, key, required
 from herdline.v1.alerts_pb2 import AlertEvent
 
-KEPT_US = 30 * DAY_US
 _UNSENT = text("sent_us IS NULL")
 
 events = farm_table(
@@ -58,7 +56,6 @@ class Delivery:
 def add(tx: Tx, new: Sequence[AlertEvent]) -> None:
     if not new:
         return
-    _forget_old(tx)
     sequences = [event.sequence for event in new]
     messages = [event.SerializeToString() for event in new]
     tx.upsert(events, {"sequence": sequences, "message": messages}, time_us=tx.now_us)
@@ -67,12 +64,16 @@ def add(tx: Tx, new: Sequence[AlertEvent]) -> None:
         tx.upsert(deliveries, {"sequence": sequences}, False, **first)
 
 
-def _forget_old(tx: Tx) -> None:
+def expire_events(farm: FarmHistory, before_us: int) -> Iterator[int]:
+    """Those that neither the topic nor a webhook still waits for; see `history.retention`."""
     c, owed = events.c, deliveries.c
-    old = tx.select(events, "sequence").where(c.time_us < tx.now_us - KEPT_US, c.sent_us.is_not(None))
-    tx.run(tx.delete(deliveries).where(owed.next_us.is_(None), owed.sequence.in_(old)))
-    done = c.sequence.not_in(tx.select(deliveries, "sequence"))
-    tx.run(tx.delete(events).where(c.time_us < tx.now_us - KEPT_US, c.sent_us.is_not(None), done))
+    old = (c.time_us < before_us) & c.sent_us.is_not(None)
+    with farm.write() as tx:
+        sequences = tx.select(events, "sequence").where(old)
+        tx.run(tx.delete(deliveries).where(owed.next_us.is_(None), owed.sequence.in_(sequences)))
+        done = c.sequence.not_in(tx.select(deliveries, "sequence"))
+        removed = tx.run(tx.delete(events).where(old, done)).rowcount
+    yield removed
 
 
 def newest(tx: Tx) -> int:

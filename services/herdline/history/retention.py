@@ -17,12 +17,13 @@ from herdline.domain.readings import Readings, Reject
 from herdline.domain.records import Spans, runs
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, Grid, Ints, Steps
 from herdline.domain.validation import CLOCK_SKEW_US
-from herdline.history import herds, schema
+from herdline.history import herds, kept_recordings, schema
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION, Track
 
 _SOURCES_PER_QUERY = 100
 _ROWS_PER_DELETE = 5000
+_WEEK_US = 7 * DAY_US
 _LABEL_MARGIN_US = MINUTE_US
 """A labelled second is learned from together with those before it."""
 _FEATURE_REACH_US = 32 * DAY_US
@@ -36,25 +37,37 @@ _EXPIRED = "the other readings of its day have expired, so that day takes no mor
 expired_days = schema.farm_table("expired_days", schema.key("day", Integer))
 
 
-def expire_track(farm: FarmHistory, track: Track, job: str, before_us: int) -> Iterator[int]:
-    """Segments that no label covers and that `job` no longer needs. The log is never touched."""
+def expire_track(
+    farm: FarmHistory, before_us: int, track: Track, job: str, imported_before_us: int
+) -> Iterator[int]:
+    """Segments that no label covers and that `job` no longer needs. The log is never touched.
+
+    What was imported or restored must also have arrived before `imported_before_us`.
+    """
     table, c = track.segments, track.segments.c
     with farm.read() as tx:
         sources = np.array(tx.tuples(tx.select(schema.sources, "id").order_by("id")), np.int64).ravel()
+        restored_us = kept_recordings.restored_until_us(tx)
     for first in range(0, len(sources), _SOURCES_PER_QUERY):
         with farm.read() as tx:
             # No reading is much newer than its arrival, and a bound on its time lets the key be used.
-            query = tx.select(table, "source_id", "time_us", "last_us").where(
+            query = tx.select(table, "source_id", "time_us", "last_us", "arrived_us").where(
                 tx.among(c.source_id, sources[first : first + _SOURCES_PER_QUERY]),
                 c.time_us < before_us + CLOCK_SKEW_US,
                 c.arrived_us < before_us,
             )
-            old = np.array(tx.tuples(query.order_by("source_id", "time_us")), np.int64).reshape(-1, 3)
+            # A restore starts the count of days again, so once any have passed, what it brought is as old.
+            if not imported_before_us:
+                query = query.where(c.time_us > restored_us)
+            old = np.array(tx.tuples(query.order_by("source_id", "time_us")), np.int64).reshape(-1, 4)
+            kept = kept_recordings.imported(tx, *old.T[:3]) & (old[:, 3] >= imported_before_us)
         for row in range(0, len(old), _ROWS_PER_DELETE):
+            if (spared := kept[row : row + _ROWS_PER_DELETE]).all():
+                continue
             # Labels and marks are read under the farm's lock, so one that has just come is seen.
             with farm.write() as tx:
-                source, time_us, last_us = old[row : row + _ROWS_PER_DELETE].T
-                spared = last_us >= _due_from_us(tx, job) - HOUR_US
+                source, time_us, last_us, _ = old[row : row + _ROWS_PER_DELETE].T
+                spared |= last_us >= _due_from_us(tx, job) - HOUR_US
                 if track is ACCELERATION:
                     spared |= _labelled(tx, source, time_us, last_us)
                 removed = 0
@@ -135,14 +148,13 @@ def reject_expired(farm: FarmHistory, readings: Readings) -> Readings:
 
 
 def expire_predictions(farm: FarmHistory, before_us: int) -> Iterator[int]:
-    table = schema.predictions
+    table, c = schema.predictions, schema.predictions.c
     with farm.read() as tx:
-        from_us = tx.run(
-            tx.select(table, func.min(table.c.time_us)).where(table.c.time_us < before_us)
-        ).scalar()
-    for start_us in range(before_us if from_us is None else from_us, before_us, 7 * DAY_US):
-        then = table.c.time_us.between(start_us, start_us + 7 * DAY_US - 1)
-        yield _delete(farm, table, then, table.c.issued_us < before_us)
+        old = tx.select(table, c.time_us // _WEEK_US).where(c.time_us < before_us, c.issued_us < before_us)
+        weeks = tx.tuples(old.distinct())
+    for (week,) in sorted(weeks):
+        then = c.time_us.between(week * _WEEK_US, (week + 1) * _WEEK_US - 1)
+        yield _delete(farm, table, then, c.issued_us < before_us)
 
 
 def expire_rejects(farm: FarmHistory, before_us: int) -> Iterator[int]:

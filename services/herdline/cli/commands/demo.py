@@ -15,5 +15,5 @@ def demo(port: PortOption = None, host: HostOption = None, seed: int = 0) -> Non
     from herdline.cli import demonstration
 
     with tempfile.TemporaryDirectory(prefix="herdline-demo-") as folder:
-        settings = embedded_settings(port, host, data_dir=folder)
+        settings = embedded_settings(port, host, data_dir=folder, log_level="warning")
         demonstration.run(settings.model_copy(update={"database_url": None, "redis_url": None}), seed)

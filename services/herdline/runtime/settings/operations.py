@@ -12,7 +12,7 @@ Days = Annotated[
 class OperationsSettings(BaseModel):
     log_format: Literal["text", "json"] = "text"
     """With `json`, each record is one line, with its trace id."""
-    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     """The least that Herdline logs. Libraries log warnings and errors only."""
     metrics_port: int | None = Field(None, ge=0, le=65535)
     """Where `/metrics`, `/livez` and `/readyz` are served, with no key. Left out: nowhere."""
@@ -24,12 +24,16 @@ class OperationsSettings(BaseModel):
     """How long a process may go without finishing a step before its probes fail."""
 
     keep_acceleration_days: Days = 7
-    """Raw collar samples, from their arrival; a number of days or `forever`. Labelled recordings always stay."""
+    """Live collar samples: the days that Herdline runs after they arrive, or `forever`. Labelled ones stay."""
     keep_behavior_days: Days = 90
     """Behavior by the second. Its hourly time budgets are readings."""
+    keep_imported_days: Days = None
+    """Acceleration and behavior that were imported or restored. They never go sooner than live ones."""
     keep_readings_days: Days = None
     """Every other kind of reading but labels, and the hourly time budgets."""
     keep_predictions_days: Days = None
     """The answers of every family but behavior."""
     keep_rejects_days: Days = 30
     """Rejected readings, of which a farm keeps 10,000 at most."""
+    keep_alert_events_days: Days = 30
+    """The events that webhooks and `StreamAlerts` deliver. The alerts themselves always stay."""

@@ -1,14 +1,16 @@
 """Removing each kind of data once it has been kept for as long as the settings say."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from sqlalchemy import Table
 
 from herdline.domain.errors import NotFoundError
-from herdline.domain.time import DAY_US
-from herdline.history import chunks, retention, schema
+from herdline.domain.time import from_us
+from herdline.history import chunks, outbox, retention, running_time, schema
 from herdline.history.farm_history import FarmHistory
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
 from herdline.pipeline import behavior, budgets
@@ -16,37 +18,60 @@ from herdline.runtime.telemetry import metrics
 from herdline.service.core import Service
 from herdline.worker.chore import Chore
 
-_KINDS: dict[str, tuple[Callable[[FarmHistory, int], Iterator[int]], list[Table]]] = {
-    "acceleration": (
-        lambda farm, before_us: retention.expire_track(farm, ACCELERATION, behavior.RESCORE, before_us),
-        [ACCELERATION.segments],
-    ),
-    "behavior": (
-        lambda farm, before_us: retention.expire_track(farm, BEHAVIOR, budgets.JOB, before_us),
-        [BEHAVIOR.segments],
-    ),
-    "readings": (retention.expire_readings, list(schema.readings.values())),
-    "predictions": (retention.expire_predictions, [schema.predictions]),
-    "rejects": (retention.expire_rejects, []),
-}
+log = logging.getLogger(__name__)
+
+Remove = Callable[[FarmHistory, int], Iterator[int]]
 
 
 def expire(service: Service, stop: threading.Event) -> None:
-    history = service.pipeline.history
-    for kind, (remove, tables) in _KINDS.items():
-        if (days := getattr(service.settings, f"keep_{kind}_days")) is None:
-            continue
-        before_us = max(history.clock() - days * DAY_US, 0)
+    history, settings = service.pipeline.history, service.settings
+    imported_before_us = running_time.days_ago_us(history, settings.keep_imported_days)
+    for kind, (remove, tables) in _kinds(imported_before_us).items():
         metrics.EXPIRED.record(0, kind=kind)
+        if not (before_us := running_time.days_ago_us(history, getattr(settings, f"keep_{kind}_days"))):
+            continue
         for farm in history.farms():
             with suppress(NotFoundError):
-                for rows in remove(farm, before_us):
-                    metrics.EXPIRED.record(rows, kind=kind)
-                    # SQLite has one writer, and gives a waiting one no turn of its own accord.
-                    if stop.wait(0.05 if rows else 0):
-                        return
+                _expire_farm(farm, kind, remove, before_us, stop)
+            if stop.is_set():
+                return
         for table in tables:
             chunks.reclaim(history, table, before_us)
+
+
+def _kinds(imported_before_us: int) -> dict[str, tuple[Remove, list[Table]]]:
+    """For each kind's name in the settings, how to remove it and which hypertables hold it."""
+    track = partial(retention.expire_track, imported_before_us=imported_before_us)
+    return {
+        "acceleration": (partial(track, track=ACCELERATION, job=behavior.RESCORE), [ACCELERATION.segments]),
+        "behavior": (partial(track, track=BEHAVIOR, job=budgets.JOB), [BEHAVIOR.segments]),
+        "readings": (retention.expire_readings, list(schema.readings.values())),
+        "predictions": (retention.expire_predictions, [schema.predictions]),
+        "rejects": (retention.expire_rejects, []),
+        "alert_events": (outbox.expire_events, []),
+    }
+
+
+def _expire_farm(farm: FarmHistory, kind: str, remove: Remove, before_us: int, stop: threading.Event) -> None:
+    removed = 0
+    try:
+        for rows in remove(farm, before_us):
+            removed += rows
+            metrics.EXPIRED.record(rows, kind=kind)
+            # SQLite has one writer, and gives a waiting one no turn of its own accord.
+            if stop.wait(0.05 if rows else 0):
+                return
+    finally:
+        if removed:
+            log.info(
+                "%s/%s: retention removed %s that arrived before %s (rows: %d; setting: HERDLINE_KEEP_%s_DAYS)",
+                farm.farm.tenant,
+                farm.farm.name,
+                kind.replace("_", " "),
+                f"{from_us(before_us):%Y-%m-%d %H:%M} UTC",
+                removed,
+                kind.upper(),
+            )
 
 
 CHORE = Chore(expire, every_s=3600)
