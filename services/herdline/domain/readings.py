@@ -18,6 +18,8 @@ class Reject:
     kind: str
     row: int
     reason: str
+    partial: bool = False
+    """Only the values that the reason names were refused. The rest of the reading counts as accepted."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ MINUTE_US = 60 * SECOND_US
 HOUR_US = 60 * MINUTE_US
 DAY_US = 24 * HOUR_US
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EARLIEST_US = 631_152_000 * SECOND_US  # 1990
 FOREVER_US = 4_102_444_800 * SECOND_US  # 2100: later than any reading, and still fits `pair_key`
 _CLOCK_BLOCK = 256
 

@@ -10,22 +10,12 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.event_keys import with_detail
 from herdline.domain.farm import Subject
 from herdline.domain.ids import CONTROL, TEXT_CHARS_MAX, clean_id
-from herdline.domain.kinds import (
-    ACCELERATION,
-    ACTIVITY,
-    ANIMALS,
-    COUNTED,
-    EVENTS,
-    LABELS,
-    MINUTES,
-    PERIOD_S_MAX,
-    WEATHER,
-    Kind,
-)
+from herdline.domain.kind import PERIOD_S_MAX, Check, Kind
+from herdline.domain.kinds import ACCELERATION, ANIMALS, EVENTS, LABELS, WEATHER
+from herdline.domain.kinds.activity import UNSTATED_PERIOD_S
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
-from herdline.domain.time import DAY_US, FOREVER_US, MINUTE_US, SECOND_US
+from herdline.domain.time import EARLIEST_US, MINUTE_US, SECOND_US
 
-EARLIEST_US = 631_152_000 * SECOND_US  # 1990
 _WEATHER_EARLIEST_US = 347_068_800 * SECOND_US
 """The eve of 1981, when NASA POWER's series start. An unset GPS clock still shows an earlier day."""
 CLOCK_SKEW_US = 10 * MINUTE_US
@@ -34,26 +24,26 @@ TOO_LATE = "time is in the future: check the sensor's clock and the time zone"
 _NO_TEXT = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
 """How R, pandas and databases write a missing label or trait."""
 
-Rule = tuple[pl.Expr, pl.Expr | str]
-"""When a row is bad, and why."""
+_NOTE_CHARS_MAX = 2000
 
 
 def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> None:
     """Add a table's good rows to `readings`, and its bad ones to their rejects.
 
-    The table has `row` and any of the kind's columns. A `reason` column marks rows that its reader
-    already found unreadable.
+    The table has `row` and any of the kind's columns. Its reader may add two columns of its own findings:
+    `reason` where a whole row was unreadable, and `unread` where a cell was, which it has left null.
     """
     table = _clean_ids(kind, table.select(_every_column(kind, frozenset(table.columns))))
     table = _with_defaults(kind, table)
-    rules, bad = _checks(kind, -(-now_us // SECOND_US))
+    checks, bad = _checks(kind, -(-now_us // SECOND_US))
     is_bad = table.select(bad).to_series()
     if is_bad.any():
-        reasons = (pl.when(when).then(pl.lit(why) if isinstance(why, str) else why) for when, why in rules)
-        refused = table.filter(is_bad).select("row", pl.coalesce("reason", *reasons))
-        readings.rejects += [Reject(kind.name, row, reason) for row, reason in refused.iter_rows()]
+        salvaged = _salvage(readings, kind, table.filter(is_bad), checks)
         table = table.filter(~is_bad)
+        if len(salvaged):
+            table = pl.concat([table, salvaged]).sort("row", maintain_order=True)
     table.drop_in_place("reason")
+    table.drop_in_place("unread")
     readings.accepted += len(table)
     if kind is not ACCELERATION:
         readings.add_table(kind, with_detail(table) if kind is EVENTS else table)
@@ -62,11 +52,36 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
         readings.add_table(LABELS, _sample_labels(table))
 
 
+def _salvage(readings: Readings, kind: Kind, bad: pl.DataFrame, checks: list[Check]) -> pl.DataFrame:
+    """Report each bad row once, and return those that have a value left without their impossible ones."""
+
+    def why(check: Check) -> pl.Expr:
+        return pl.when(check.when).then(pl.lit(check.why) if isinstance(check.why, str) else check.why)
+
+    of_values = [check for check in checks if check.columns]
+    at_fault = {name: [c.when for c in of_values if name in c.columns] for name in kind.number_names}
+    bad = bad.with_columns(
+        *(
+            pl.when(pl.any_horizontal(when)).then(None).otherwise(name).alias(name)
+            for name, when in at_fault.items()
+        ),
+        reason=pl.coalesce("reason", *(why(check) for check in checks if not check.columns)),
+        unread=pl.concat_str("unread", *map(why, of_values), separator="; ", ignore_nulls=True),
+    )
+    # A record, such as a treatment, would mislead without one of its values.
+    kept = pl.col("reason").is_null() & pl.lit(not kind.required)
+    kept &= pl.any_horizontal(pl.col(kind.value_columns).is_not_null())
+    reason = pl.when(kept).then(pl.col("unread") + "; the other values were kept")
+    found = bad.select("row", reason.otherwise(pl.coalesce("reason", "unread")), kept.alias("partial"))
+    readings.rejects += [Reject(kind.name, *reject) for reject in found.iter_rows()]
+    return bad.filter(kept)
+
+
 @lru_cache(256)
 def _every_column(kind: Kind, given: frozenset[str]) -> list[pl.Expr]:
     return [
         (pl.col(name) if name in given else pl.lit(None)).cast(dtype).alias(name)
-        for name, dtype in (schema(kind) | {"reason": pl.String}).items()
+        for name, dtype in (schema(kind) | {"reason": pl.String, "unread": pl.String}).items()
     ]
 
 
@@ -94,71 +109,64 @@ def _with_defaults(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
         pl.col(name).str.strip_chars().replace([""] if name in ("barn", "event") else _NO_TEXT, None)
         for name in kind.texts
     ]
-    if kind is ACTIVITY:
+    if kind.counted:
         # Minutes and steps are always counted over some time; a temperature may be a single moment.
-        counted = pl.any_horizontal(pl.col(COUNTED).is_not_null())
+        counted = pl.any_horizontal(pl.col(kind.counted).is_not_null())
         period_s = pl.col("period_s").fill_null(0)
-        filled.append(pl.when(counted & (period_s == 0)).then(3600).otherwise(period_s).alias("period_s"))
+        filled.append(
+            pl.when(counted & (period_s == 0)).then(UNSTATED_PERIOD_S).otherwise(period_s).alias("period_s")
+        )
     elif kind.has_period:
         filled.append(pl.col("period_s").fill_null(0))
     return table.with_columns(filled)
 
 
 @lru_cache(32)
-def _checks(kind: Kind, now_s: int) -> tuple[list[Rule], pl.Expr]:
-    """The rules, and whether any is broken. Building them costs more than checking a few rows."""
-    rules = list(_rules(kind, now_s * SECOND_US))
-    return rules, pl.col("reason").is_not_null() | pl.any_horizontal(when for when, _ in rules).fill_null(
-        False
-    )
+def _checks(kind: Kind, now_s: int) -> tuple[list[Check], pl.Expr]:
+    """The checks, and whether any fails. Building them costs more than checking a few rows."""
+    now_us = now_s * SECOND_US
+    checks = [*_row_checks(kind, now_us), *_column_checks(kind), *kind.checks(now_us)]
+    failed = pl.any_horizontal(pl.col("reason", "unread").is_not_null(), *(check.when for check in checks))
+    return checks, failed.fill_null(False)
 
 
-def _rules(kind: Kind, now_us: int) -> Iterator[Rule]:
-    time_us = pl.col("time_us")
+def _row_checks(kind: Kind, now_us: int) -> Iterator[Check]:
+    time_us, all_read = pl.col("time_us"), pl.col("unread").is_null()
     if Subject.FARM not in kind.subjects:
-        yield pl.all_horizontal(pl.col(kind.id_columns).is_null()), f"names no {' or '.join(kind.id_columns)}"
+        yield Check(
+            pl.all_horizontal(pl.col(kind.id_columns).is_null()), f"names no {' or '.join(kind.id_columns)}"
+        )
     if kind is not ANIMALS:
-        yield time_us.is_null(), "has no time"
+        yield Check(time_us.is_null(), "has no time")
     if kind is WEATHER:
-        yield time_us < _WEATHER_EARLIEST_US, TOO_EARLY.replace("1990", "1981")
+        yield Check(time_us < _WEATHER_EARLIEST_US, TOO_EARLY.replace("1990", "1981"))
     else:
-        yield time_us < EARLIEST_US, TOO_EARLY
-    yield time_us > now_us + CLOCK_SKEW_US, TOO_LATE
+        yield Check(time_us < EARLIEST_US, TOO_EARLY)
+    yield Check(time_us > now_us + CLOCK_SKEW_US, TOO_LATE)
     for name in kind.required:
-        yield pl.col(name).is_null(), f"has no {name.removesuffix('_us')}"
+        yield Check(pl.col(name).is_null() & all_read, f"has no {name.removesuffix('_us')}")
     if not kind.required:
-        yield pl.all_horizontal(pl.col(kind.value_columns).is_null()), "has no value"
+        yield Check(pl.all_horizontal(pl.col(kind.value_columns).is_null()) & all_read, "has no value")
     if kind.has_period:
-        yield ~pl.col("period_s").is_between(0, PERIOD_S_MAX), "period_s must be between 0 and one day"
+        yield Check(~pl.col("period_s").is_between(0, PERIOD_S_MAX), "period_s must be between 0 and one day")
+
+
+def _column_checks(kind: Kind) -> Iterator[Check]:
     for number in kind.numbers:
-        outside = ~pl.col(number.name).is_between(number.low, number.high)
-        yield (
-            outside,
-            pl.format(f"{number.name} {{}} is outside {number.low:g} to {number.high:g}", number.name),
-        )
+        name, value = number.name, pl.col(number.name)
+        why = pl.format(f"{name} {{}} is outside {number.low:.10g} to {number.high:.10g}", name)
+        yield Check(~value.is_between(number.low, number.high), why, (name,))
+        if number.whole:
+            yield Check(value % 1 != 0, f"{name} must be a whole number", (name,))
     for name in kind.texts:
-        yield pl.col(name).str.len_chars() > TEXT_CHARS_MAX, f"{name} is over {TEXT_CHARS_MAX} characters"
-        yield pl.col(name).str.contains(CONTROL), f"{name} holds a control character"
-    if kind is ACTIVITY:
-        for name in (*MINUTES, "lying_min"):
-            too_many = pl.col(name) * 60 > pl.col("period_s") + 0.5
-            yield too_many, pl.format(f"{name} {{}} does not fit in a period of {{}} s", name, "period_s")
-    elif kind is LABELS:
-        yield ~(pl.col("end_us") - time_us).is_between(1, DAY_US), "end must be after time, by a day at most"
-    elif kind is ANIMALS:
-        left_us, born = pl.col("left_us"), pl.col("birth_date")
-        yield ~left_us.is_between(time_us.fill_null(EARLIEST_US), FOREVER_US), "left must be after time"
-        for name in ("birth_date", "due_date"):
-            text = pl.col(name)
-            is_date = (
-                text.str.contains(r"^\d{4}-\d\d-\d\d$") & text.str.to_date("%F", strict=False).is_not_null()
-            )
-            yield text.is_not_null() & ~is_date, f"{name} must be a date, as in 2024-03-31"
-        yield pl.col("parity") % 1 != 0, "parity must be a whole number"
-        yield (
-            born.str.to_date("%F", strict=False).dt.epoch("us") > now_us + DAY_US,
-            "birth_date is in the future",
-        )
+        text, chars_max = pl.col(name), _NOTE_CHARS_MAX if name == "note" else TEXT_CHARS_MAX
+        yield Check(text.str.len_chars() > chars_max, f"{name} is over {chars_max:,} characters")
+        one_line = text.str.replace_all(r"[\t\r\n]", " ") if name == "note" else text
+        yield Check(one_line.str.contains(CONTROL), f"{name} holds a control character")
+    for name in kind.dates:
+        text = pl.col(name)
+        is_date = text.str.contains(r"^\d{4}-\d\d-\d\d$") & text.str.to_date("%F", strict=False).is_not_null()
+        yield Check(text.is_not_null() & ~is_date, f"{name} must be a date, as in 2024-03-31")
 
 
 def _signal(table: pl.DataFrame) -> Signal:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from herdline.domain.kinds import STORED
+
 
 @dataclass(frozen=True)
 class Variable:
@@ -25,34 +27,18 @@ class Variable:
 
 
 _VARIABLES = {
-    "active_min": Variable("Active", "min"),
-    "feeding_min": Variable("Feeding", "min"),
-    "rumination_min": Variable("Rumination", "min"),
-    "resting_min": Variable("Resting", "min"),
-    "intense_min": Variable("Intense activity", "min"),
-    "drinking_min": Variable("Drinking", "min"),
+    **{
+        number.variable: Variable(number.label, number.unit, number.decimals, short=number.short)
+        for kind in STORED.values()
+        for number in kind.numbers
+        if number.label
+    },
     "rumination_change_pct": Variable("Rumination vs usual", "%", signed=True, short="vs usual"),
     "feeding_change_pct": Variable("Feeding vs usual", "%", signed=True, short="vs usual"),
-    "steps": Variable("Steps"),
-    "body_temp_c": Variable("Body temperature", "°C", 1, short="Temp."),
-    "vm_g": Variable("Acceleration", "g", 2),
-    "delta_vm_g": Variable("Movement", "g", 2),
-    "weight_kg": Variable("Weight", "kg", 1),
     "weight_change_kg": Variable("Weight change in 7 days", "kg", 1, signed=True, short="in 7 days"),
-    "water_l": Variable("Water", "L", 1),
-    "dmi_kg": Variable("Dry matter intake", "kg", 1, short="Dry matter"),
-    "feed_kg": Variable("Feed, as fed", "kg", 1),
-    "temp_c": Variable("Temperature", "°C", 1),
-    "rh_pct": Variable("Humidity", "%"),
     "thi": Variable("THI"),
-    "co2_ppm": Variable("CO₂", "ppm"),
-    "nh3_ppm": Variable("Ammonia", "ppm", 1),
-    "pm25_ugm3": Variable("Fine dust", "µg/m³"),
-    "pm10_ugm3": Variable("Coarse dust", "µg/m³"),
-    "light_lux": Variable("Light", "lux"),
-    "air_speed_ms": Variable("Air speed", "m/s", 1),
-    "outdoor_temp_c": Variable("Outdoor temperature", "°C", 1),
-    "outdoor_rh_pct": Variable("Outdoor humidity", "%"),
+    "days_in_milk": Variable("Days in milk"),
+    "days_to_due": Variable("Days to due"),
 }
 
 

@@ -58,6 +58,8 @@ def reduce_cells(measure: Measure, placed: Placed) -> Floats:
     rows = np.flatnonzero(~np.isnan(values))
     if measure.reduce is Reduce.COUNT:
         cells = np.bincount(placed.cell, minlength=cells.size).astype(float)
+    elif measure.reduce is Reduce.LOWEST:
+        np.fmin.at(cells, placed.cell[rows], values[rows])
     elif len(rows):
         single = placed.period_us[rows] == 0
         # Later choices overwrite earlier ones, so the finest readings with enough coverage win.

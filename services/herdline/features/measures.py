@@ -1,14 +1,16 @@
 """The variables that come straight from readings, and how several readings in a step become one value."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain import kinds
-from herdline.domain.kinds import Kind
+from herdline.domain.farm import Subject
+from herdline.domain.kind import Kind, Number
+from herdline.domain.kind import Reduce as Reduce
+from herdline.domain.kinds.weather import LEVELS
 
 Floats = NDArray[np.float64]
 Columns = Mapping[str, Floats]
@@ -17,14 +19,14 @@ VISITS = "visits"
 """Counted among a farm's columns, as `KIND.visits`, once it has sent a reading with no period."""
 
 
-class Reduce(Enum):
-    SUM = auto()
-    MEAN = auto()
-    MEDIAN = auto()
-    MIN = auto()
-    MAX = auto()
-    COVERAGE = auto()
-    COUNT = auto()
+ANIMAL_KINDS = tuple(
+    kind
+    for kind in kinds.STORED.values()
+    if Subject.ANIMAL in kind.subjects and any(n.reduce for n in kind.numbers)
+)
+"""The kinds that an animal's features are made from."""
+VISIT_KINDS = tuple(kind for kind in ANIMAL_KINDS if kind.visits)
+WEATHER_LEVELS = LEVELS
 
 
 @dataclass(frozen=True)
@@ -47,85 +49,57 @@ def readings_of(kind: Kind) -> str:
     return f"{kind.name}_readings"
 
 
-def _column(kind: Kind, column: str, reduce: Reduce, name: str = "") -> Measure:
-    return Measure(name or column, kind, reduce, ((column,),), lambda c: c[column])
+def _measures(kind: Kind) -> Iterator[Measure]:
+    for number in kind.numbers:
+        if number.reduce:
+            yield _with_stand_ins(_column(kind, number, number.reduce))
+    if counted := kind.counted:
+        needs = tuple((name,) for name in counted)
+        yield Measure(
+            f"{kind.name}_coverage",
+            kind,
+            Reduce.COVERAGE,
+            needs,
+            lambda c: np.fmax.reduce([c[n] for n in counted]),
+        )
+    if kind in ANIMAL_KINDS:
+        needs = tuple((name,) for name in kind.number_names)
+        yield Measure(readings_of(kind), kind, Reduce.COUNT, needs, lambda c: np.ones_like(c["period_s"]))
 
 
-def _either(first: Floats, second: Floats) -> Floats:
-    return np.where(np.isnan(first), second, first)
+def _column(kind: Kind, number: Number, reduce: Reduce) -> Measure:
+    return Measure(number.variable, kind, reduce, ((number.name,),), lambda c: c[number.name], number.weight)
 
 
 def _visits(kind: Kind) -> Measure:
-    needs = ((VISITS,),)
     return Measure(
-        f"{kind.name}_visits", kind, Reduce.SUM, needs, lambda c: np.where(c["period_s"], np.nan, 1)
+        f"{kind.name}_visits", kind, Reduce.SUM, ((VISITS,),), lambda c: np.where(c["period_s"], np.nan, 1)
     )
 
 
-def _weather(name: str) -> list[Measure]:
-    low, high = f"{name}_min", f"{name}_max"
+def _with_stand_ins(measure: Measure) -> Measure:
+    """A few variables can be worked out from other columns where their own is empty."""
+    name, level = measure.name, measure.name.removesuffix("_min").removesuffix("_max")
 
-    def extreme(column: str) -> Callable[[Columns], Floats]:
-        # A whole day's mean says nothing of its extremes.
-        return lambda c: _either(c[column], np.where(c["period_s"] > 6 * 3600, np.nan, c[name]))
+    def otherwise(columns: tuple[str, ...], stand_in: Callable[[Columns], Floats]) -> Measure:
+        return replace(
+            measure,
+            needs=(*measure.needs, columns),
+            value=lambda c: np.where(np.isnan(c[name]), stand_in(c), c[name]),
+        )
 
-    def mean(c: Columns) -> Floats:
-        return _either(c[name], (c[low] + c[high]) / 2)
-
-    return [
-        Measure(name, kinds.WEATHER, Reduce.MEAN, ((name,), (low, high)), mean),
-        Measure(low, kinds.WEATHER, Reduce.MIN, ((name,), (low,)), extreme(low)),
-        Measure(high, kinds.WEATHER, Reduce.MAX, ((name,), (high,)), extreme(high)),
-    ]
-
-
-def _count(kind: Kind) -> Measure:
-    needs = tuple((name,) for name in kind.number_names)
-    return Measure(readings_of(kind), kind, Reduce.COUNT, needs, lambda c: np.ones_like(c["period_s"]))
+    if name == "dmi_kg":
+        return otherwise(("feed_kg", "dry_matter_pct"), lambda c: c["feed_kg"] * c["dry_matter_pct"] / 100)
+    if measure.kind is not kinds.WEATHER or level not in WEATHER_LEVELS:
+        return measure
+    if name == level:
+        return otherwise((f"{name}_min", f"{name}_max"), lambda c: (c[f"{name}_min"] + c[f"{name}_max"]) / 2)
+    # A whole day's mean says nothing of its extremes.
+    return otherwise((level,), lambda c: np.where(c["period_s"] > 6 * 3600, np.nan, c[level]))
 
 
-ANIMAL_KINDS = (kinds.ACTIVITY, kinds.BUDGETS, kinds.WATER, kinds.FEED, kinds.WEIGHTS, kinds.MILK)
-VISIT_KINDS = (kinds.WATER, kinds.FEED)
-WEATHER_LEVELS = ("temp_c", "rh_pct", "pressure_hpa", "wind_ms")
-_AMOUNTS = kinds.COUNTED
-
-# Where two share a name, the first with a value wins: what a tag reports comes before what we derive.
 MEASURES = (
-    *(_column(kinds.ACTIVITY, name, Reduce.SUM) for name in _AMOUNTS),
-    _column(kinds.ACTIVITY, "body_temp_c", Reduce.MEAN),
-    _column(kinds.ACTIVITY, "rumen_ph", Reduce.MEAN),
-    _column(kinds.MILK, "milk_kg", Reduce.SUM),
-    *(
-        replace(_column(kinds.MILK, name, Reduce.MEAN), weight="milk_kg")
-        for name in kinds.MILK.number_names[1:-1]
-    ),
-    Measure(
-        "activity_coverage",
-        kinds.ACTIVITY,
-        Reduce.COVERAGE,
-        tuple((name,) for name in _AMOUNTS),
-        lambda c: np.fmax.reduce([c[name] for name in _AMOUNTS]),
-    ),
-    *(_column(kinds.BUDGETS, name, Reduce.SUM) for name in kinds.MINUTES),
-    _column(kinds.BUDGETS, "vm_g", Reduce.MEAN),
-    _column(kinds.BUDGETS, "delta_vm_g", Reduce.MEAN),
-    _column(kinds.BUDGETS, "collar_coverage", Reduce.COVERAGE, "activity_coverage"),
-    _column(kinds.WEIGHTS, "weight_kg", Reduce.MEDIAN),
-    _column(kinds.WATER, "water_l", Reduce.SUM),
-    _column(kinds.WATER, "duration_s", Reduce.SUM, "water_duration_s"),
-    Measure(
-        "dmi_kg",
-        kinds.FEED,
-        Reduce.SUM,
-        (("dmi_kg",), ("feed_kg", "dry_matter_pct")),
-        lambda c: _either(c["dmi_kg"], c["feed_kg"] * c["dry_matter_pct"] / 100),
-    ),
-    _column(kinds.FEED, "feed_kg", Reduce.SUM),
-    _column(kinds.FEED, "duration_s", Reduce.SUM, "feed_duration_s"),
-    *(_visits(kind) for kind in VISIT_KINDS),
-    *(_count(kind) for kind in ANIMAL_KINDS),
-    *(_column(kinds.CLIMATE, name, Reduce.MEAN) for name in kinds.CLIMATE.number_names[:-1]),
-    *(measure for name in WEATHER_LEVELS for measure in _weather(name)),
-    _column(kinds.WEATHER, "precip_mm", Reduce.SUM),
-    _column(kinds.WEATHER, "radiation_wm2", Reduce.MEAN),
+    *(measure for kind in kinds.STORED.values() for measure in _measures(kind)),
+    *map(_visits, VISIT_KINDS),
 )
+"""Where two share a name, the first with a value wins: what a tag reports comes before what we derive."""

@@ -1,6 +1,5 @@
 """The four views: which features Herdline publishes, for whom, on which grid."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,8 @@ from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.time import Grid
 from herdline.features.derived import DAILY_FACTS, FORMULAS
-from herdline.features.measures import ANIMAL_KINDS, WEATHER_LEVELS
+from herdline.features.life_features import LIFE_FEATURES
+from herdline.features.measures import ANIMAL_KINDS, VISIT_KINDS, WEATHER_LEVELS, Reduce
 from herdline.features.transforms import Feature
 from herdline.features.transforms import Transform as T
 
@@ -29,12 +29,6 @@ class View:
     def by_name(self) -> dict[str, Feature]:
         return {feature.name: feature for feature in self.features}
 
-    def digest(self, names: Iterable[str]) -> str:
-        """A hash of how these features are defined, which a bundle keeps."""
-        features = (self.by_name.get(name, Feature(name)) for name in sorted(names))
-        text = [(self.grid.value, f.variable, f.transform.value, f.window) for f in features]
-        return hashlib.sha256(repr(text).encode()).hexdigest()[:16]
-
 
 Recipe = list[tuple[T, str]]
 
@@ -49,13 +43,20 @@ def _features(variables: Iterable[str], *recipes: Recipe) -> list[Feature]:
 
 
 _STATISTICS = (T.MEAN, T.SD, T.MIN, T.MAX)
-_ACTIVITY = (*kinds.MINUTES, "steps", "body_temp_c", "vm_g", "delta_vm_g")
-_VISITS = ("water_visits", "water_duration_s", "feed_visits", "feed_duration_s")
 
 _ROLLING = _each(_STATISTICS, "3d", "5d", "7d") + _each([T.DELTA], "1d", "3d", "5d", "7d")
 _LAGS = _each([T.LAG], "1d", "2d", "3d", "7d")
 _SECOND = _each([T.DELTA2], "1d")
 _POWERS = _each([T.SQUARED, T.CUBED], "")
+
+_HOURLY = _each(_STATISTICS, "24h") + _each([T.MEAN], "6h") + _each([T.DELTA, T.LAG], "1h", "24h")
+_WEEKLY = _each([T.MEAN, T.SD], "7d") + _each([T.DELTA], "1d")
+
+_NUMBERS = {
+    n.variable: n for kind in ANIMAL_KINDS for n in kind.numbers if n.reduce not in (None, Reduce.COVERAGE)
+}
+_VISITS = [f"{kind.name}_visits" for kind in VISIT_KINDS]
+_COVERAGES = [f"{kind.name}_coverage" for kind in ANIMAL_KINDS if kind.counted]
 
 ANIMAL_HOURLY = View(
     "animal_hourly",
@@ -63,13 +64,9 @@ ANIMAL_HOURLY = View(
     Grid.HOUR,
     ANIMAL_KINDS,
     (
-        *_features(
-            (*_ACTIVITY, "water_l", "dmi_kg", "feed_kg"),
-            _each(_STATISTICS, "24h"),
-            _each([T.MEAN], "6h"),
-            _each([T.DELTA, T.LAG], "1h", "24h"),
-        ),
-        *_features(("activity_coverage", "weight_kg", *_VISITS)),
+        *_features((name for name, number in _NUMBERS.items() if number.hourly), _HOURLY),
+        *_features(name for name, number in _NUMBERS.items() if not number.hourly),
+        *_features((*_VISITS, *_COVERAGES)),
     ),
 )
 ANIMAL_DAILY = View(
@@ -78,24 +75,28 @@ ANIMAL_DAILY = View(
     Grid.DAY,
     ANIMAL_KINDS,
     (
-        *_features(("weight_kg",), _ROLLING, _SECOND, _LAGS, _POWERS, _each([T.LAST, T.AGE], "120d")),
-        *_features(("water_l", "dmi_kg", "feed_kg"), _ROLLING, _SECOND, _LAGS, _POWERS),
-        *_features((*_ACTIVITY, *_VISITS), _each([T.MEAN, T.SD], "7d"), _each([T.DELTA], "1d")),
+        *_features(
+            (name for name, number in _NUMBERS.items() if number.trends), _ROLLING, _SECOND, _LAGS, _POWERS
+        ),
+        *(Feature("weight_kg", transform, "120d") for transform in (T.LAST, T.AGE)),
+        *_features((*(name for name, number in _NUMBERS.items() if not number.trends), *_VISITS), _WEEKLY),
         *_features(DAILY_FACTS[Subject.ANIMAL], _each([T.DELTA], "1d", "3d", "5d", "7d")),
-        *_features(("activity_coverage", *FORMULAS[Subject.ANIMAL])),
+        *_features((*_COVERAGES, *FORMULAS[Subject.ANIMAL], *LIFE_FEATURES)),
     ),
 )
+
+_BARN_KINDS = tuple(kind for kind in kinds.KINDS.values() if Subject.BARN in kind.subjects and kind.variables)
 BARN_CLIMATE = View(
     "barn_climate",
     Subject.BARN,
     Grid.TEN_MINUTES,
-    (kinds.CLIMATE,),
+    _BARN_KINDS,
     (
         *_features(
-            (*kinds.CLIMATE.number_names[:-1], "thi"),
+            (*(name for kind in _BARN_KINDS for name in kind.variables), "thi"),
             _each((*_STATISTICS, T.RANGE, T.LAST, T.DELTA, T.LAG), "1h"),
         ),
-        *_features(("thi_category", "thi_high")),
+        *_features(("thi_category", "thi_high", "battery_pct")),
     ),
 )
 FARM_WEATHER = View(

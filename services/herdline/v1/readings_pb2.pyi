@@ -38,7 +38,7 @@ class ReadingBatch(_message.Message):
     def __init__(self, acceleration: _Optional[_Iterable[_Union[Acceleration, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., activity: _Optional[_Iterable[_Union[Activity, _Mapping]]] = ..., climate: _Optional[_Iterable[_Union[Climate, _Mapping]]] = ..., weather: _Optional[_Iterable[_Union[Weather, _Mapping]]] = ..., weights: _Optional[_Iterable[_Union[Weight, _Mapping]]] = ..., water: _Optional[_Iterable[_Union[Water, _Mapping]]] = ..., feed: _Optional[_Iterable[_Union[Feed, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[Animal, _Mapping]]] = ..., milk: _Optional[_Iterable[_Union[Milk, _Mapping]]] = ..., battery: _Optional[_Iterable[_Union[Battery, _Mapping]]] = ...) -> None: ...
 
 class Acceleration(_message.Message):
-    __slots__ = ("animal", "device", "time", "rate_hz", "samples_mg", "x_g", "y_g", "z_g", "behavior")
+    __slots__ = ("animal", "device", "time", "rate_hz", "samples_mg", "x_g", "y_g", "z_g", "behavior", "battery_pct")
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
@@ -48,6 +48,7 @@ class Acceleration(_message.Message):
     Y_G_FIELD_NUMBER: _ClassVar[int]
     Z_G_FIELD_NUMBER: _ClassVar[int]
     BEHAVIOR_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     animal: str
     device: str
     time: _timestamp_pb2.Timestamp
@@ -57,7 +58,8 @@ class Acceleration(_message.Message):
     y_g: _containers.RepeatedScalarFieldContainer[float]
     z_g: _containers.RepeatedScalarFieldContainer[float]
     behavior: str
-    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., rate_hz: _Optional[float] = ..., samples_mg: _Optional[bytes] = ..., x_g: _Optional[_Iterable[float]] = ..., y_g: _Optional[_Iterable[float]] = ..., z_g: _Optional[_Iterable[float]] = ..., behavior: _Optional[str] = ...) -> None: ...
+    battery_pct: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., rate_hz: _Optional[float] = ..., samples_mg: _Optional[bytes] = ..., x_g: _Optional[_Iterable[float]] = ..., y_g: _Optional[_Iterable[float]] = ..., z_g: _Optional[_Iterable[float]] = ..., behavior: _Optional[str] = ..., battery_pct: _Optional[float] = ...) -> None: ...
 
 class Label(_message.Message):
     __slots__ = ("animal", "device", "time", "end", "behavior")
@@ -330,16 +332,18 @@ class Animal(_message.Message):
     def __init__(self, animal: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., barn: _Optional[str] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., production_system: _Optional[str] = ..., eid: _Optional[str] = ..., due_date: _Optional[str] = ..., parity: _Optional[int] = ..., left_reason: _Optional[str] = ...) -> None: ...
 
 class Reject(_message.Message):
-    __slots__ = ("kind", "index", "reason", "message")
+    __slots__ = ("kind", "index", "reason", "message", "partial")
     KIND_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    PARTIAL_FIELD_NUMBER: _ClassVar[int]
     kind: str
     index: int
     reason: str
     message: int
-    def __init__(self, kind: _Optional[str] = ..., index: _Optional[int] = ..., reason: _Optional[str] = ..., message: _Optional[int] = ...) -> None: ...
+    partial: bool
+    def __init__(self, kind: _Optional[str] = ..., index: _Optional[int] = ..., reason: _Optional[str] = ..., message: _Optional[int] = ..., partial: _Optional[bool] = ...) -> None: ...
 
 class RejectBatch(_message.Message):
     __slots__ = ("farm", "rejects")

@@ -18,8 +18,8 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.ids import clean_id
 from herdline.domain.kinds import ACCELERATION, KINDS, LABELS, Kind
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
-from herdline.domain.time import SECOND_US
-from herdline.domain.validation import CLOCK_SKEW_US, EARLIEST_US, TOO_EARLY, TOO_LATE, admit
+from herdline.domain.time import EARLIEST_US, SECOND_US
+from herdline.domain.validation import CLOCK_SKEW_US, TOO_EARLY, TOO_LATE, admit
 from herdline.v1 import readings_pb2 as pb
 from herdline.wire.times import stamp, stamp_us
 
@@ -58,7 +58,9 @@ def decode(messages: Sequence[bytes | pb.ReadingBatch], now_us: int) -> Readings
 def to_reject(reject: Reject, numbers: Sequence[int]) -> pb.Reject:
     """`numbers` are what the sender knows the decoded messages by."""
     message, index = divmod(reject.row, 1 << _ROW_BITS)
-    return pb.Reject(kind=reject.kind, index=index, reason=reject.reason, message=numbers[message])
+    return pb.Reject(
+        kind=reject.kind, index=index, reason=reject.reason, partial=reject.partial, message=numbers[message]
+    )
 
 
 def _split(message: bytes | pb.ReadingBatch, first_row: int, rejects: list[Reject]) -> dict[Kind, Numbered]:

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from herdline.domain.errors import InvalidError
 from herdline.domain.event_keys import DETAIL
-from herdline.domain.kinds import ACCELERATION, Kind
+from herdline.domain.kinds import ACCELERATION, KINDS, Kind
 from herdline.domain.predictions import Behaviors, ModelVersion, Params, Predictions, Second
 from herdline.domain.records import runs
 from herdline.domain.time import SECOND_US, Ints, Steps
@@ -27,8 +28,10 @@ def add_readings(batch: readings_pb2.ReadingBatch, kind: Kind, table: pl.DataFra
     if kind is ACCELERATION:
         batch.acceleration.extend(_blocks(table))
         return
+    if kind.name not in KINDS:
+        raise InvalidError(f"{kind.name} have no message: export them as a file")
     add = getattr(batch, kind.name).add
-    table = table.with_columns(pl.selectors.by_name("parity", require_all=False).cast(pl.Int64))
+    table = table.cast({n.name: pl.Int64 for n in kind.numbers if n.whole and n.name in table})
     for row in table.drop("row", DETAIL, strict=False).iter_rows(named=True):
         given = {name: value for name, value in row.items() if value is not None}
         add(**{n.removesuffix("_us"): stamp(v) if n.endswith("_us") else v for n, v in given.items()})
