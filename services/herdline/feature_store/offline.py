@@ -8,6 +8,7 @@ from herdline.domain.farm import Farm
 from herdline.domain.time import Steps
 from herdline.feature_store.layout import STEP_START, key_columns, offline_dir
 from herdline.features.views import VIEWS, View
+from herdline.runtime.whole_file import whole_file
 
 
 def farm_files(data_dir: Path, farm: Farm, view: View) -> list[Path]:
@@ -29,9 +30,9 @@ def write(data_dir: Path, farm: Farm, view: View, part: int, rows: pl.DataFrame)
     )
     path = offline_dir(data_dir, view.name) / f"{farm.tenant}.{farm.name}.{part:05}.parquet"
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Readers skip names that start with a dot, so they never meet half a file.
-    table.write_parquet(unfinished := path.with_name(f".{path.name}"))
-    return unfinished.replace(path)
+    with whole_file(path) as file:
+        table.write_parquet(file)
+    return path
 
 
 def delete(data_dir: Path, farm: Farm) -> None:

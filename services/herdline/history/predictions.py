@@ -1,9 +1,10 @@
 """What the models answered: a row per subject and origin, and behavior by the second."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
-from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy import Select, bindparam, func, select, tuple_
 
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
@@ -60,8 +61,23 @@ def read(
 ) -> list[Predictions]:
     """The answers whose origin is in a range, grouped by the model that gave them."""
     query = _FIRST_ISSUED if first_issued else _LATEST
+    return _by_model(tx, family, _within(tx, query, family, ids, start_us, end_us))
+
+
+def pages(tx: Tx, family: str, size: int, replaced: bool = False) -> Iterator[list[Predictions]]:
+    """Every answer, by subject and origin, so many at a time. With `replaced`, those that later ones replaced."""
+    version, data = (_c.first_version, _c.first_data) if replaced else (_c.version, _c.data)
+    query = tx.select(table, "subject_id", "time_us", version, data).where(_c.family == family)
+    query = query.where(version.is_not(None)).order_by("subject_id", "time_us").limit(size)
+    rows = tx.tuples(query)
+    while rows:
+        yield _by_model(tx, family, rows)
+        rows = tx.tuples(query.where(tuple_(_c.subject_id, _c.time_us) > rows[-1][:2]))
+
+
+def _by_model(tx: Tx, family: str, stored: list[tuple]) -> list[Predictions]:
     by_version = defaultdict(list)
-    for subject_id, time_us, version, data in _within(tx, query, family, ids, start_us, end_us):
+    for subject_id, time_us, version, data in stored:
         by_version[version].append((subject_id, time_us, data))
     found = []
     for version, rows in sorted(by_version.items()):

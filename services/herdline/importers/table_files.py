@@ -1,11 +1,13 @@
 """Tables written as Parquet or CSV, in the columns that import reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
 from herdline.domain.errors import InvalidError
+from herdline.runtime.whole_file import whole_file
 
 FORMULA_START = r"[=+\-@\t\r]"
 """A spreadsheet would run a cell that starts with one of these, so CSV puts an apostrophe before it."""
@@ -36,23 +38,26 @@ def unescaped(cells: pl.Series) -> pl.Series:
 
 def write(path: Path, tables: Iterable[pl.DataFrame], timezone: str) -> int:
     """Write one or more tables with the same columns as one file, whole or not at all; return the rows."""
-    import pyarrow.parquet
-
     check_destination(path)
-    unfinished, rows, writer = path.with_name(f".{path.name}.part"), 0, None
-    try:
-        with unfinished.open("wb") as file:
-            for index, table in enumerate(with_times(table, timezone) for table in tables):
-                rows += len(table)
-                if path.suffix.lower() == ".csv":
-                    file.write(csv_text(table, header=not index).encode())
-                else:
-                    arrow = table.to_arrow()
-                    writer = writer or pyarrow.parquet.ParquetWriter(file, arrow.schema, compression="zstd")
-                    writer.write_table(arrow)
-            if writer:
-                writer.close()
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
-    return rows
+    with whole_file(path) as file:
+        return sum((write_csv if path.suffix.lower() == ".csv" else write_parquet)(file, tables, timezone))
+
+
+def write_csv(file: IO[bytes], tables: Iterable[pl.DataFrame], timezone: str) -> Iterator[int]:
+    """Yields the rows of each table once it is written."""
+    for index, table in enumerate(tables):
+        file.write(csv_text(with_times(table, timezone), header=not index).encode())
+        yield len(table)
+
+
+def write_parquet(file: IO[bytes], tables: Iterable[pl.DataFrame], timezone: str) -> Iterator[int]:
+    """Yields the rows of each table once it is written. The file need not be able to seek."""
+    from pyarrow.parquet import ParquetWriter
+
+    parts = (with_times(table, timezone).to_arrow() for table in tables)
+    part = next(parts)
+    with ParquetWriter(file, part.schema, compression="zstd") as writer:
+        while part is not None:
+            writer.write_table(part)
+            yield len(part)
+            part = next(parts, None)

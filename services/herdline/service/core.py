@@ -140,14 +140,17 @@ class Call:
         return self.service.call(self.caller, method, GetMessageClass(methods()[method].input_type)(**fields))
 
     def ask_all(self, method: str, /, **fields: Any) -> list[Any]:
-        """The items of every page. They are an answer's first field."""
-        items: list[Any] = []
+        """The items of every page."""
+        return [item for items in self.ask_pages(method, **fields) for item in items]
+
+    def ask_pages(self, method: str, /, **fields: Any) -> Iterator[Sequence[Any]]:
+        """Each page's items, which are an answer's first field."""
         token = ""
         while True:
             page = self.ask(method, page_token=token, **fields)
-            items += getattr(page, page.DESCRIPTOR.fields[0].name)
+            yield getattr(page, page.DESCRIPTOR.fields[0].name)
             if not (token := page.next_page_token):
-                return items
+                return
 
     def sending(self, farm: FarmHistory, size: int) -> AbstractContextManager[None]:
         """Count so many bytes of readings against the tenant's rate, and wait for the farm's turn."""

@@ -11,10 +11,10 @@ from herdline.domain.herd import Herd
 from herdline.domain.kinds import Kind
 from herdline.domain.predictions import Behaviors, Second
 from herdline.domain.progress import Progress
-from herdline.domain.time import FOREVER_US, Steps
+from herdline.domain.time import DAY_US, FOREVER_US, Steps
 from herdline.feature_store import offline
 from herdline.features.views import VIEWS, View
-from herdline.history import herds, marks, predictions, reader
+from herdline.history import herds, marks, predictions, reader, versions
 from herdline.history.farm_history import FarmHistory
 from herdline.history.tracks import BEHAVIOR
 from herdline.models.family import Family
@@ -25,12 +25,21 @@ from herdline.service import paging, stored_readings
 Parts = Iterator[tuple[pl.DataFrame, float]]
 """At least one table, all with the same columns, each with the share of the work then done."""
 _VALUES_PER_PART = 8_000_000
-_SUBJECTS_PER_PART = 200
+ROWS_PER_PART = 250_000
+_VALUES_AFTER_US = 3 * DAY_US
+"""A visit is followed by up to a day of zeros, and a long day has 25 hours."""
+
+
+def reporting(parts: Parts, task: str, progress: Progress) -> Iterator[pl.DataFrame]:
+    for table, done in parts:
+        yield table
+        progress(task, done, 1)
+    progress(task, 1, 1)
 
 
 def readings(farm: FarmHistory, kind: Kind) -> Parts:
     with farm.read() as tx:
-        yield from stored_readings.every(tx, kind)
+        yield from stored_readings.every(tx, kind, ROWS_PER_PART)
 
 
 def features(farm: FarmHistory, view: View, schedule: Schedule) -> Parts:
@@ -39,15 +48,16 @@ def features(farm: FarmHistory, view: View, schedule: Schedule) -> Parts:
         data = reader.farm_data(tx)
         subjects = data.herd.names[view.subject]
         mark = marks.of(tx, view.name, subjects.all())
-    series, (start, _) = data.view(view), data.extent(view)
+    series = data.view(view)
     names, mark = series.feature_names, mark[mark.last_us > 0]
     stop = np.minimum(schedule.first_open(series.steps, mark, tx.now_us), series.steps.at(mark.until_us) + 1)
-    end = int(stop.max(initial=start))
     columns = {"subject": pl.String, "time_us": pl.Int64, **dict.fromkeys(names, pl.Float64)}
     yield pl.DataFrame(schema=columns), 0
     length = max(24, _VALUES_PER_PART // max(len(mark) * len(names), 1))
-    for first in range(start, end, length):
-        last = min(first + length, end)
+    after = _VALUES_AFTER_US // view.grid.value
+    stretches = [(start, min(end + after, int(stop.max(initial=0)))) for start, end in data.stretches(view)]
+    parts = [(at, min(at + length, end)) for start, end in stretches for at in range(start, end, length)]
+    for done, (first, last) in enumerate(parts, 1):
         known = ~np.isnan(series.table(series.measured_names, mark.subject_id, first, last)).all(axis=2)
         known &= np.arange(first, last) < stop[:, None]
         present = np.flatnonzero(known.any(axis=1))
@@ -56,51 +66,64 @@ def features(farm: FarmHistory, view: View, schedule: Schedule) -> Parts:
             values = series.table(names, mark.subject_id[rows], first, last).transpose(2, 0, 1)[:, row, step]
             keys = subjects.texts[mark.subject_id[rows]][row], series.steps.start_us(first + step)
             table = pl.DataFrame(dict(zip(columns, (*keys, *values), strict=True)), columns, nan_to_null=True)
-            yield table, (last - start) / (end - start)
+            yield table, done / len(parts)
 
 
 def offline_features(farm: FarmHistory, schedule: Schedule, data_dir: Path, progress: Progress) -> None:
     """Replace the farm's rows where Feast's point-in-time joins read them."""
     for view in VIEWS.values():
         stale = set(offline.farm_files(data_dir, farm.farm, view))
-        for part, (table, done) in enumerate(features(farm, view, schedule)):
+        for part, table in enumerate(reporting(features(farm, view, schedule), view.name, progress)):
             if len(table):
                 stale.discard(offline.write(data_dir, farm.farm, view, part, table))
-            progress(view.name, done, 1)
         for path in stale:
             path.unlink()
 
 
 def answers(farm: FarmHistory, family: Family) -> Parts:
     """subject, origin_us, time_us, target, value, how sure it is, and the model."""
+    return step_answers(farm, family) if isinstance(family, StepFamily) else _behavior(farm)
+
+
+def step_answers(farm: FarmHistory, family: StepFamily, replaced: bool = False) -> Parts:
+    """With `replaced`, the answers as first issued, of those that a late reading has changed."""
+    steps = Steps(family.view.grid, farm.farm.timezone)
+    keys = {"subject": pl.String, "origin_us": pl.Int64, "time_us": pl.Int64, "target": pl.String}
+    numbers = dict.fromkeys(("value", "lower", "upper"), pl.Float32)
+    empty = pl.DataFrame(schema={**keys, **numbers, "architecture": pl.String, "version": pl.Int32})
+    yield empty, 0
     with farm.read() as tx:
-        herd = herds.load(tx)
-        everyone = herd.names[family.subject].all()
-        if not isinstance(family, StepFamily):
-            yield _behavior_table(herd, predictions.behavior(tx, everyone[:0], 0, 0)), 0
-            collars = paging.recorded(tx, BEHAVIOR, herd.sources_of(Subject.ANIMAL))
-            held = herd.assigned.filter(np.isin(herd.assigned["source"], collars))
-            wearers = np.union1d(herd.sources["subject_id"].to_numpy()[collars], held["subject_id"])
-            everyone = wearers[wearers > 0]
-            for done, ids in enumerate(everyone[:, None], 1):
-                sources = herd.sources_of(Subject.ANIMAL, ids)
-                for page in paging.track_pages(tx, BEHAVIOR, sources, 0, FOREVER_US, 500_000):
-                    yield _behavior_table(herd, predictions.behavior(tx, ids, *page)), done / len(everyone)
-            return
-        steps = Steps(family.view.grid, farm.farm.timezone)
-        keys = {"subject": pl.String, "origin_us": pl.Int64, "time_us": pl.Int64, "target": pl.String}
-        numbers = dict.fromkeys(("value", "lower", "upper"), pl.Float32)
-        empty = pl.DataFrame(schema={**keys, **numbers, "architecture": pl.String, "version": pl.Int32})
-        yield empty, 0
-        for first in range(0, len(everyone), _SUBJECTS_PER_PART):
-            for part in predictions.read(tx, family.name, everyone[first : first + _SUBJECTS_PER_PART]):
+        outputs_max = max((len(m.manifest.outputs) for m in versions.every(tx, family.name)), default=1)
+        for page in predictions.pages(tx, family.name, 1 + ROWS_PER_PART // outputs_max, replaced):
+            # Asked afresh, since an animal may have come while the export ran.
+            herd = _present_herd(farm)
+            for part in page:
                 manifest = part.model.manifest
                 table = timed_answers(steps, manifest.outputs, part.subject_id, part.origin_us, part.values)
                 table = table.with_columns(
                     architecture=pl.lit(manifest.architecture), version=part.model.key.version
                 )
                 table = with_names(herd, family.subject, table.drop_nulls("value"))
-                yield table.select(empty.columns), min((first + _SUBJECTS_PER_PART) / len(everyone), 1)
+                yield table.select(empty.columns), part.subject_id[-1] / len(herd.names[family.subject])
+
+
+def _present_herd(farm: FarmHistory) -> Herd:
+    with farm.read() as tx:
+        return herds.load(tx)
+
+
+def _behavior(farm: FarmHistory) -> Parts:
+    with farm.read() as tx:
+        herd = herds.load(tx)
+        yield _behavior_table(herd, predictions.behavior(tx, np.zeros(0, np.int64), 0, 0)), 0
+        collars = paging.recorded(tx, BEHAVIOR, herd.sources_of(Subject.ANIMAL))
+        held = herd.assigned.filter(np.isin(herd.assigned["source"], collars))
+        wearers = np.union1d(herd.sources["subject_id"].to_numpy()[collars], held["subject_id"])
+        wearers = wearers[wearers > 0]
+        for done, ids in enumerate(wearers[:, None], 1):
+            sources = herd.sources_of(Subject.ANIMAL, ids)
+            for page in paging.track_pages(tx, BEHAVIOR, sources, 0, FOREVER_US, ROWS_PER_PART):
+                yield _behavior_table(herd, predictions.behavior(tx, ids, *page)), done / len(wearers)
 
 
 def with_names(herd: Herd, subject: Subject, table: pl.DataFrame) -> pl.DataFrame:

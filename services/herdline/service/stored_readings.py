@@ -93,8 +93,11 @@ def every(tx: Tx, kind: Kind, rows: int = 250_000) -> Iterator[tuple[pl.DataFram
         ]
     else:
         counts = readings.extents(tx, kind, sources, 0, FOREVER_US).sort("source_id")
-        groups = counts.group_by(pl.col("count").cum_sum() // rows, maintain_order=True)
+        small, large = counts.filter(pl.col("count") <= rows), counts.filter(pl.col("count") > rows)
+        groups = small.group_by(pl.col("count").cum_sum() // rows, maintain_order=True)
         parts = [(group["source_id"].to_numpy(), 0, FOREVER_US) for _, group in groups]
+        for source in large["source_id"].to_numpy()[:, None]:
+            parts += [(source, *page) for page in _pages(tx, kind, source, 0, FOREVER_US, rows)]
     for done, part in enumerate(parts or [(sources[:0], 0, 0)], 1):
         yield named(tx, kind, chosen, *part), done / max(len(parts), 1)
 

@@ -1,6 +1,5 @@
 """`herdline export`."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,8 +8,6 @@ import typer
 from herdline.cli.terminal import FarmOption, progress_bars
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from herdline.service.exports import Parts
 
 app = typer.Typer()
@@ -80,13 +77,8 @@ def offline(farm: FarmOption) -> None:
 
 def _write(out: Path, parts: "Parts", timezone: str) -> None:
     from herdline.importers import table_files
+    from herdline.service.exports import reporting
 
     with progress_bars() as progress:
-
-        def tables() -> Iterator["pl.DataFrame"]:
-            for table, done in parts:
-                yield table
-                progress(out.name, done, 1)
-
-        rows = table_files.write(out, tables(), timezone)
+        rows = table_files.write(out, reporting(parts, out.name, progress), timezone)
     typer.echo(f"Wrote {rows:,} rows to {out}")

@@ -63,20 +63,15 @@ def set_farm(
 def export_farm(name: str, out: Annotated[Path, typer.Option(help="A .zip file.", dir_okay=False)]) -> None:
     """Write all that is stored about a farm to one file."""
     from herdline.cli.compose import operator
+    from herdline.runtime.whole_file import whole_file
     from herdline.service import farm_export
     from herdline.v1.farms_pb2 import ExportFarmRequest
 
     if out.suffix.lower() != ".zip":
         raise InvalidError(f"{out}: the name must end in .zip")
-    unfinished = out.with_name(f".{out.name}.part")
-    with progress_bars() as progress:
+    with progress_bars() as progress, whole_file(out) as file:
         parts = farm_export.export_farm(operator(), ExportFarmRequest(farm=name), progress)
-        try:
-            with unfinished.open("wb") as file:
-                file.writelines(part.data for part in parts)
-            unfinished.replace(out)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        file.writelines(part.data for part in parts)
     typer.echo(f"Wrote {out.stat().st_size:,} bytes to {out}")
 
 

@@ -112,8 +112,8 @@ def _on_schedule(tx: Tx, family: Family, settings: Settings) -> bool:
         return False
     if not isinstance(family, StepFamily):
         return True
-    first, stop = data.extent(family.view)
-    return (stop - first) * family.view.grid.value >= settings.train_after_days * DAY_US
+    steps = sum(stop - first for first, stop in data.stretches(family.view, family.anchor_kinds))
+    return steps * family.view.grid.value >= settings.train_after_days * DAY_US
 
 
 def _train(
