@@ -8,10 +8,11 @@ import polars as pl
 from herdline.domain import kinds
 from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings, Signal
-from herdline.domain.time import FOREVER_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
+from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
 from herdline.domain.validation import admit
 from herdline.features.measures import Floats
-from herdline.simulator import air, animals, collars
+from herdline.simulator import air, animals, collars, logbook
+from herdline.simulator.milk import milk
 from herdline.simulator.plan import Plan
 
 Tables = dict[Kind, pl.DataFrame]
@@ -26,6 +27,13 @@ def herd(plan: Plan) -> Tables:
     }
     same = {"species": "cattle", "breed": "Holstein", "sex": "female", "production_system": "drylot"}
     return {kinds.ANIMALS: pl.DataFrame({**columns, **same})}
+
+
+def earlier_events(plan: Plan, start_us: int) -> Tables:
+    """What the farm had logged before its `sensors` started, back past each cow's last calving. It gives her stage."""
+    hours = Steps(Grid.HOUR, plan.timezone)
+    end_us = int(hours.start_us(hours.at(start_us)))
+    return {} if plan.calm else {kinds.EVENTS: logbook.life_events(plan, end_us - 550 * DAY_US, end_us)}
 
 
 def sensors(plan: Plan, start_us: int, end_us: int, climate_every_us: int = 10 * MINUTE_US) -> Tables:
@@ -56,10 +64,15 @@ def sensors(plan: Plan, start_us: int, end_us: int, climate_every_us: int = 10 *
         tables[kinds.EVENTS] = fed.join(
             pl.DataFrame({"barn": plan.barn_names, "event": "feeding"}), how="cross"
         )
+        if not plan.calm:
+            logged = logbook.events(plan, int(hour_us[0]), int(hour_us[-1]) + HOUR_US)
+            tables[kinds.EVENTS] = pl.concat([tables[kinds.EVENTS], logged], how="diagonal")
     if len(day_us):
         tables[kinds.FEED] = _long(cows, day_us, {"dmi_kg": animals.dmi_kg(plan, day_us)}).with_columns(
             period_s=86_400
         )
+        if not plan.calm:
+            tables[kinds.MILK] = _long(cows, day_us, milk(plan, day_us)).with_columns(period_s=86_400)
     return {kind: table for kind, table in tables.items() if len(table)}
 
 

@@ -11,10 +11,19 @@ from herdline.domain.time import Ints
 
 
 class Trouble(StrEnum):
+    """Whatever on a simulated farm deserves an alert."""
+
     ILLNESS = "illness"
     """Less feeding, rumination and water; more rest; a fever; lost weight."""
     STRESS = "stress"
     """Restless at the wrong hours: the daily rhythm flattens and shifts."""
+    LAMENESS = "lameness"
+    """For weeks: fewer steps, less feeding and more lying."""
+    MASTITIS = "mastitis"
+    """Less milk, of higher conductivity."""
+    ESTRUS = "estrus"
+    CALVING = "calving"
+    """The last day before a birth."""
     SILENT_TAG = "silent_tag"
     STUCK_TAG = "stuck_tag"
     VENTILATION = "ventilation"
@@ -43,9 +52,10 @@ class Plan:
     faults_per_100_animal_days: float = 0.3
     barn_episodes_per_100_days: float = 4.0
     scripted: tuple[Episode, ...] = ()
-    """Episodes beside those that chance brings."""
+    """Episodes beside those that chance brings. A heat or a calving shifts the cow's whole life to fit it."""
     calm: bool = False
-    """Cows far more regular than real ones, with no heats, calvings or moves: for a test that plants one change."""
+    """Cows far more regular than real ones, for a test that plants one change. They stay in mid-lactation with no
+    life events, lameness or mastitis, and send no milk, lying or battery readings."""
 
     def random(self, purpose: str, *numbers: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), *numbers])
