@@ -96,7 +96,7 @@ def activity(plan: Plan, hour_us: Ints) -> dict[str, Floats]:
 
 
 def _minutes(plan: Plan, pulls: Floats, noise: Floats, hour_us: Ints) -> Floats:
-    """`[activity, animal, time]`, feeding first. A real cow does one thing for long stretches; a calm one blends them."""
+    """`[activity, animal, time]`, feeding first. Real cows keep at one thing; calm ones blend them."""
     pulls = pulls.clip(0.05)
     if plan.calm:
         pulls = pulls * np.exp(0.25 * noise)
@@ -153,7 +153,11 @@ def _hunger(plan: Plan, time_us: Ints) -> Floats:
 def water_l(plan: Plan, hour_us: Ints) -> Floats:
     """What a cow drinks in the one visit that she makes every three hours; NaN in the other two."""
     hour = hour_us // HOUR_US
-    litres = (9 if plan.calm else 12) * _hunger(plan, hour_us) * (0.7 + 0.6 * _appetite(air.clock_hour(plan, hour_us)))
+    litres = (
+        (9 if plan.calm else 12)
+        * _hunger(plan, hour_us)
+        * (0.7 + 0.6 * _appetite(air.clock_hour(plan, hour_us)))
+    )
     thirst = 0.2 * plan.noise("thirst", hour, plan.animals)
     thirst += making_up(plan, "water_l", hour_us // DAY_US, 0.05, 0.05)
     litres *= (1 + 0.3 * heat_load(plan, hour_us)) * np.exp(thirst) * day_to_day(plan, "water_l", hour_us)

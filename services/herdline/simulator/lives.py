@@ -113,7 +113,9 @@ def calvings(plan: Plan, start_us: int, end_us: int) -> list[Episode]:
     """Those whose last day begins in a range."""
     life = lives(plan)
     animal, _, begins_us = life.occasions(life.interval_us - DAY_US, start_us, end_us)
-    columns = (column.tolist() for column in (animal, begins_us, begins_us + DAY_US, labor_signs(plan)[animal, 0]))
+    columns = (
+        column.tolist() for column in (animal, begins_us, begins_us + DAY_US, labor_signs(plan)[animal, 0])
+    )
     return [Episode(Trouble.CALVING, *row) for row in zip(*columns, strict=True)]
 
 

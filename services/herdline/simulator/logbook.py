@@ -43,7 +43,8 @@ def _care(plan: Plan, start_us: int, end_us: int) -> pl.DataFrame:
         seen_us = episode.start_us + int(share * (episode.end_us - episode.start_us) / HOUR_US) * HOUR_US
         rows.append((episode.subject, seen_us, "diagnosis", diagnosis, None, None))
         rows += [
-            (episode.subject, seen_us + day * DAY_US, "treatment", treatment, *withheld) for day in range(days)
+            (episode.subject, seen_us + day * DAY_US, "treatment", treatment, *withheld)
+            for day in range(days)
         ]
     table = pl.DataFrame(rows, _SCHEMA | _WITHHELD, orient="row")
     return _named(plan, table.filter(pl.col("time_us").is_between(start_us, end_us, "left")))
