@@ -10,7 +10,6 @@ import typer
 
 from herdline.alerts import due
 from herdline.alerts.replay import replay
-from herdline.alerts.usual import DAYS
 from herdline.alerts.watch import ANIMALS
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import parse_time, show_table
@@ -23,9 +22,11 @@ from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan, Trouble
 from herdline.simulator.scoring import Score, score
 
+_PAST_DAYS = 21
+
 
 def main(seed: int = 0, animals: int = 500, days: int = 30, start: str = "2026-06-01") -> None:
-    """The farm has the history that a forecast needs before the period starts, and no trained model."""
+    """The farm has three weeks of history before the period starts, and no trained model."""
     plan = Plan(seed, animals)
     start_us = parse_time(start, plan.timezone)
     end_us = start_us + days * DAY_US
@@ -33,8 +34,11 @@ def main(seed: int = 0, animals: int = 500, days: int = 30, start: str = "2026-0
     with tempfile.TemporaryDirectory() as folder:
         pipeline = build_service(Settings.model_construct(data_dir=Path(folder)), clock).pipeline
         farm = pipeline.history.tenant("default").create_farm("month", plan.timezone, simulated=True)
-        readings = simulated.herd(plan) | simulated.sensors(plan, start_us - (DAYS + 1) * DAY_US, end_us)
-        pipeline.ingest(farm, simulated.checked(readings))
+        first_us = start_us - _PAST_DAYS * DAY_US
+        pipeline.ingest(
+            farm, simulated.checked(simulated.herd(plan) | simulated.earlier_events(plan, first_us))
+        )
+        pipeline.ingest(farm, simulated.checked(simulated.sensors(plan, first_us, end_us)))
         began = time.process_time()
         alerts = replay(farm, start_us, end_us)
         replay_s = time.process_time() - began
@@ -48,7 +52,7 @@ def main(seed: int = 0, animals: int = 500, days: int = 30, start: str = "2026-0
         while _last_look_us(farm) < clock.now_us:
             pipeline.work()
         hour_s = time.process_time() - began
-    report(scored, days)
+    report(scored, animals * days)
     typer.echo(f"{len(alerts)} alerts. The replay took {replay_s:.0f} s of CPU.")
     typer.echo(f"From the whole herd's next hour of readings to its alerts took {hour_s:.2f} s of CPU.")
 
@@ -58,7 +62,7 @@ def _last_look_us(farm: FarmHistory) -> int:
         return int(marks.of(tx, ANIMALS, due.FARM).published_us[0])
 
 
-def report(scored: Score, days: int) -> None:
+def report(scored: Score, animal_days: int) -> None:
     rows = []
     for trouble in (*Trouble, None):
         planted = [delay for episode, delay in scored.delays_h.items() if trouble in (episode.trouble, None)]
@@ -69,7 +73,9 @@ def report(scored: Score, days: int) -> None:
         )
     show_table("", ["episode", "planted", "alerted", "share", "median hours to the alert"], rows)
     by_rule = Counter(alert.signs[0].rule for alert in scored.false)
-    typer.echo(f"{len(scored.false) / days:.2f} false alerts a day: {dict(by_rule)}.")
+    typer.echo(
+        f"{100 * len(scored.false) / animal_days:.2f} false alerts per 100 animal-days: {dict(by_rule)}."
+    )
     typer.echo(f"{len(scored.repeated)} episodes had a second alert.")
 
 

@@ -9,7 +9,7 @@ from herdline.cli import processes
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import progress_bars
 from herdline.domain.access import Caller
-from herdline.domain.progress import Progress
+from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, MINUTE_US, SECOND_US
 from herdline.history import keys, model_records
 from herdline.history.farm_history import FarmHistory
@@ -27,10 +27,8 @@ _PAST_DAYS = 30
 def run(settings: Settings, seed: int) -> None:
     stop, service = processes.stop_signal(), build_service(settings)
     pipeline, now_s = service.pipeline, service.pipeline.history.clock() // SECOND_US
-    plan = episodes.with_troubles(Plan(seed), now_s * SECOND_US)
-    farm = pipeline.history.tenant(settings.tenant).create_farm(FARM, plan.timezone, simulated=True)
     with progress_bars() as progress:
-        _live_the_past(pipeline, farm, plan, now_s, progress)
+        farm, plan = create_farm(pipeline, settings.tenant, seed, now_s, progress)
     key = keys.create(pipeline.history, Caller(settings.tenant), "demo")
     with (
         processes.embedded(service, stop) as at,
@@ -39,8 +37,8 @@ def run(settings: Settings, seed: int) -> None:
         cow, header = plan.animal_names[0], f"-H 'Authorization: Bearer {key}'"
         request = f'{{"farm": "{FARM}", "family": "stress", "subjects": ["{cow}"]}}'
         typer.echo(
-            f"A simulated farm of {plan.animals} cows is live. A few are in trouble, and a barn's fans have"
-            " stopped. Ctrl-C ends it.\n\n"
+            f"A simulated farm of {plan.animals} cows is live. One is in heat, one is about to calve, one is ill,"
+            " and a barn's fans have stopped. Ctrl-C ends it.\n\n"
             f"Open this, which fills in the key, and log in (the API's reference is then at /docs):\n"
             f"  {at.http}/login#key={key}\n\n"
             f"Or try:\n  curl {header} '{at.http}/v1/farms/{FARM}/predict/behavior?subjects={cow}'\n"
@@ -50,11 +48,17 @@ def run(settings: Settings, seed: int) -> None:
         _report_training(farm, stop)
 
 
-def _live_the_past(pipeline: Pipeline, farm: FarmHistory, plan: Plan, now_s: int, progress: Progress) -> None:
+def create_farm(
+    pipeline: Pipeline, tenant: str, seed: int, now_s: int, progress: Progress = silent
+) -> tuple[FarmHistory, Plan]:
+    """The farm as the demo opens it: its past has been sent and worked through."""
+    plan = episodes.with_troubles(Plan(seed), now_s * SECOND_US)
+    farm = pipeline.history.tenant(tenant).create_farm(FARM, plan.timezone, simulated=True)
     task, now_us = f"Simulating {_PAST_DAYS} days of {plan.animals} cows", now_s * SECOND_US
     progress(task, 0, 2)
-    older = simulated.sensors(plan, now_us - _PAST_DAYS * DAY_US, now_us - DAY_US)
-    pipeline.ingest(farm, simulated.checked(simulated.herd(plan) | older))
+    start_us = now_us - _PAST_DAYS * DAY_US
+    pipeline.ingest(farm, simulated.checked(simulated.herd(plan) | simulated.earlier_events(plan, start_us)))
+    pipeline.ingest(farm, simulated.checked(simulated.sensors(plan, start_us, now_us - DAY_US)))
     # The labelled recording is full of matings, so it ends too long ago to raise alerts.
     pipeline.ingest(
         farm, simulated.collar_readings(plan, _COLLARS, now_s - 7200, now_s - 6600, labelled=True)
@@ -65,6 +69,7 @@ def _live_the_past(pipeline: Pipeline, farm: FarmHistory, plan: Plan, now_s: int
     pipeline.ingest(farm, simulated.checked(simulated.sensors(plan, now_us - DAY_US, now_us)))
     pipeline.drain(farm, progress)
     progress(task, 2, 2)
+    return farm, plan
 
 
 def _sender(
