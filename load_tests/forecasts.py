@@ -39,14 +39,14 @@ def _farm(settings: Settings, name: str, plan: Plan, start_us: int, days: int) -
 @app.command()
 def farms(animals: int = 10, days: int = 40) -> None:
     for seed, (name, day) in enumerate(_FIRST_DAYS.items()):
-        _farm(load_settings(), name, Plan(seed, animals), to_us(datetime(*day, tzinfo=UTC)), days)
+        _farm(load_settings(), name, Plan(seed, animals, calm=True), to_us(datetime(*day, tzinfo=UTC)), days)
 
 
 @app.command()
 def speed(animals: int = 40, days: int = 30) -> None:
     with tempfile.TemporaryDirectory() as folder:
         start_us = to_us(datetime(2025, 5, 1, tzinfo=UTC))
-        data = _farm(Settings(data_dir=Path(folder)), "sim", Plan(0, animals), start_us, days)
+        data = _farm(Settings(data_dir=Path(folder)), "sim", Plan(0, animals, calm=True), start_us, days)
         for name in ("animal_state", "barn_climate"):
             recipe, times = Recipe.of(name), [time.process_time()]
             model = Model(train(data, recipe).bundle)

@@ -25,7 +25,7 @@ _HISTORY_DAYS = 15
 
 def main(seed: int = 0, animals: int = 300, days: int = 30, start: str = "2026-06-01") -> None:
     """An alarm is a signal after 24 hours with none. It is false unless the animal is ill or stressed at the time."""
-    plan = Plan(seed, animals)
+    plan = Plan(seed, animals, calm=True)
     start_us = parse_time(start, plan.timezone)
     end_us, first = start_us + days * DAY_US, start_us // HOUR_US
     with tempfile.TemporaryDirectory() as folder:

@@ -45,7 +45,7 @@ class Farm:
 
     def plan(self, count: int, barns: int = BARNS) -> Plan:
         zone = f"Etc/GMT{self.number - 12:+}"
-        return Plan(self.number, count, barns, zone, faults_per_100_animal_days=0)
+        return Plan(self.number, count, barns, zone, faults_per_100_animal_days=0, calm=True)
 
     def sent(self, start_us: int, end_us: int, climate_every_us: int) -> simulated.Tables:
         """What is sent from one time to another, with the moment in `sent_us`."""

@@ -44,7 +44,9 @@ _KEYS = ("animal", "time_us", "period_s")
 
 class Herd:
     def __init__(self, call: Call, number: int, animals: int, timed_from_us: int) -> None:
-        self.plan = plan = Plan(number, animals, max(animals // 250, 1), faults_per_100_animal_days=0)
+        self.plan = plan = Plan(
+            number, animals, max(animals // 250, 1), faults_per_100_animal_days=0, calm=True
+        )
         self.history: FarmHistory = new_farm(call, f"farm-{number}")
         span_us = timed_from_us - HISTORY_H * HOUR_US, timed_from_us + TIMED_H * HOUR_US
         self.reports = simulated.sensors(plan, *span_us)[kinds.ACTIVITY].sort("time_us", "animal")
