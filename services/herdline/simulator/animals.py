@@ -66,6 +66,7 @@ def activity(plan: Plan, hour_us: Ints) -> dict[str, Floats]:
         * (1 - 0.5 * ill)
         * (1 - 0.1 * stage.dry - 0.1 * stage.fresh - 0.12 * stage.moved)
         * (1 - 0.65 * stage.calving)
+        * (1 - 0.15 * lame)
         * day_to_day(plan, "rumination_min", hour_us),
         "active_min": (5 + 7 * appetite + 9 * stressed)
         * (1 + 0.15 * plan.trait("walker"))
