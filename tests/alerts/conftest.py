@@ -9,7 +9,13 @@ from herdline.simulator.plan import Plan
 from tests.rig import NOW_US, Rig
 
 HEALTHY = Plan(
-    5, 12, 1, episodes_per_100_animal_days=0, faults_per_100_animal_days=0, barn_episodes_per_100_days=0
+    5,
+    12,
+    1,
+    episodes_per_100_animal_days=0,
+    faults_per_100_animal_days=0,
+    barn_episodes_per_100_days=0,
+    calm=True,
 )
 
 

@@ -17,7 +17,7 @@ from tests.rig import NOW_US, herdline, us
 
 def test_planted_episodes_are_alerted_once_and_little_else_is(farm):
     plan, start_us = (
-        Plan(11, 60, episodes_per_100_animal_days=4, faults_per_100_animal_days=2),
+        Plan(11, 60, episodes_per_100_animal_days=4, faults_per_100_animal_days=2, calm=True),
         NOW_US - 6 * DAY_US,
     )
     readings = simulated.herd(plan) | simulated.sensors(plan, start_us - 8 * DAY_US, NOW_US)
@@ -32,7 +32,7 @@ def test_planted_episodes_are_alerted_once_and_little_else_is(farm):
 
 def test_a_replay_gives_what_the_live_farm_raised_and_changes_nothing(yard):
     plan, farm = (
-        with_troubles(Plan(3, 12, 2, "Asia/Kathmandu"), NOW_US),
+        with_troubles(Plan(3, 12, 2, "Asia/Kathmandu", calm=True), NOW_US),
         yard.farm.rig.farm("live", "Asia/Kathmandu"),
     )
     start_us = yard.clock.now_us = NOW_US + HOUR_US // 4
