@@ -99,7 +99,7 @@ def _bundles(farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]]]:
 
 
 def _tables(farm: FarmHistory) -> Iterator[tuple[str, exports.Parts]]:
-    for kind in (*kinds.KINDS.values(), kinds.BUDGETS):
+    for kind in kinds.STORED.values():
         yield f"readings/{kind.name}", exports.readings(farm, kind)
     for family in all_families().values():
         yield f"predictions/{family.name}", exports.answers(farm, family)
