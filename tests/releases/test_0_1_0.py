@@ -7,8 +7,10 @@ from google.protobuf import descriptor_pool
 from sqlalchemy import NullPool, create_engine, func, select
 
 from herdline.history import backup, migrate, schema, sessions
+from herdline.history.database import History
 from herdline.models.bundle import Bundle
 from herdline.models.model import Model
+from herdline.runtime.settings import Settings
 from herdline.service import upkeep
 from herdline.service.core import methods
 from tests.releases.release import Release
@@ -57,6 +59,18 @@ def test_its_backup_is_restored_whole_and_its_models_go_on_answering(release, ri
     backup.restore(rig.pipeline.history, release.folder / "backup.zip")
     check_whole(release, rig)
     upkeep.rebuild(rig.service)
+    check_goes_on(release, rig)
+
+
+def test_its_data_folder_can_be_backed_up_before_it_is_migrated(release, rig, tmp_path):
+    old = History(Settings(data_dir=release.folder / "data").history_url)
+    backup.write(old, file := tmp_path / "before-the-upgrade.zip")
+    with old.connect() as connection:
+        assert migrate.stored_revision(connection) == "0001"
+    old.close()
+    backup.restore(rig.pipeline.history, file)
+    check_whole(release, rig)
+    # With no `rebuild`, as when a restore is killed just after its transaction.
     check_goes_on(release, rig)
 
 

@@ -1,6 +1,8 @@
 import stat
+import zipfile
 
 import pytest
+from sqlalchemy import text
 
 from herdline.domain.errors import ConflictError, InvalidError
 from herdline.history import backup
@@ -46,3 +48,14 @@ def test_nothing_is_overwritten_and_a_damaged_file_leaves_history_empty(rig, far
             with pytest.raises(InvalidError, match="damaged"):
                 backup.restore(new.pipeline.history, file)
             assert new.pipeline.history.farms() == []
+
+
+def test_a_later_releases_history_and_backup_are_refused(rig, tmp_path):
+    with zipfile.ZipFile(file := tmp_path / "later.zip", "w") as archive:
+        archive.writestr("herdline-backup.json", '{"format": "9999", "rows": {}}')
+    with pytest.raises(InvalidError, match="later Herdline"):
+        backup.restore(rig.pipeline.history, file)
+    with rig.pipeline.history.connect(write=True) as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(InvalidError, match="later Herdline"):
+        backup.write(rig.pipeline.history, tmp_path / "herd.zip")

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from sqlalchemy import JSON, Column, Connection, MetaData, Table, func, inspect, select
 
-from herdline.domain.errors import ConflictError, InvalidError
+from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.progress import Progress, silent
-from herdline.history import dialect, kept_recordings, migrate, schema
+from herdline.features.views import VIEWS
+from herdline.history import dialect, kept_recordings, marks, migrate, schema
 from herdline.history.database import History
 from herdline.history.deletion import deleted_farms
 from herdline.history.running_time import running_hours
@@ -25,20 +26,26 @@ _TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string(), bytes: pa.larg
 
 
 def write(history: History, path: Path, progress: Progress = silent) -> int:
-    """Writers are not held up. Only its owner can read the file, since it has the webhooks' secrets."""
+    """History as it stands, migrated or not. Writers are not held up.
+
+    Only its owner can read the file, since it has the webhooks' secrets.
+    """
     if path.exists():
         raise ConflictError(f"{path} exists already; choose another name")
     with whole_file(path, 0o600) as file, history.connect() as connection:
+        if not migrate.stored_revision(connection):
+            raise NotFoundError("there is no history here; check HERDLINE_DATA_DIR or HERDLINE_DATABASE_URL")
+        migrate.is_current(connection)  # It refuses a later release's, whose tables this one does not know.
         snapshot = (
             "BEGIN" if dialect.is_sqlite(connection) else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         )
         connection.exec_driver_sql(snapshot)
         try:
             with zipfile.ZipFile(file, "w") as archive:
-                tables, rows = _tables(), {}
-                for done, (name, table) in enumerate(tables.items()):
-                    progress("Backing up", done, len(tables))
-                    rows[name] = _write_table(connection, table, archive)
+                names, rows = [n for n in _tables() if inspect(connection).has_table(n)], {}
+                for done, name in enumerate(names):
+                    progress("Backing up", done, len(names))
+                    rows[name] = _write_table(connection, _as_stored(connection, name), archive)
                 manifest = {"format": migrate.stored_revision(connection), "rows": rows}
                 archive.writestr(_MANIFEST, json.dumps(manifest))
         finally:
@@ -50,7 +57,7 @@ def _write_table(connection: Connection, table: Table, archive: zipfile.ZipFile)
     query = select(table)
     if "farm_id" in table.c:
         query = query.where(table.c.farm_id.in_(select(schema.farms.c.id)))
-    blobs = table.dialect_options["sqlite"]["with_rowid"]
+    blobs = any(column.type.python_type is bytes for column in table.c if not isinstance(column.type, JSON))
     part_rows = _ROWS_PER_PART.get(table.name, 1000 if blobs else 50_000)
     count = 0
     for part in connection.execute(query.execution_options(yield_per=part_rows)).partitions():
@@ -79,6 +86,8 @@ def restore(history: History, path: Path, progress: Progress = silent) -> int:
         # Retention counts its days from here, and leaves these recordings alone.
         connection.execute(running_hours.delete())
         kept_recordings.note_restored(connection)
+        # The online features are in no backup. If the rebuilding that follows is killed, a server finishes it.
+        marks.reopen_every_farm(connection, list(VIEWS), history.clock())
     return count
 
 

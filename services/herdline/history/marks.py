@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from sqlalchemy import BigInteger, Select, bindparam, case, func, select
+from sqlalchemy import BigInteger, Connection, Select, bindparam, case, func, select
 
 from herdline.domain.time import FOREVER_US, Ints
 from herdline.history.dialect import among
@@ -51,15 +51,16 @@ _BY_US, _START_US, _END_US = (bindparam(name, type_=BigInteger) for name in ("by
 _JOB = own(marks) & (_c.job == bindparam("of_job"))
 _OF = select(*_COLUMNS).where(_JOB, among(_c.subject_id, "ids"))
 _READY = select(*_COLUMNS).where(_JOB, _c.ready_us <= _BY_US).order_by(_c.ready_us).limit(bindparam("most"))
-_REOPEN = (
+_REOPEN_ANY = (
     marks.update()
-    .where(_JOB, _c.published_us >= _START_US, _c.published_us < _END_US)
+    .where(_c.published_us >= _START_US, _c.published_us < _END_US)
     .values(
         due_us=case((_c.due_us < _c.published_us, _c.due_us), else_=_c.published_us),
         ready_us=case((_c.ready_us < _BY_US, _c.ready_us), else_=_BY_US),
         stamp=_c.stamp + 1,
     )
 )
+_REOPEN = _REOPEN_ANY.where(_JOB)
 
 
 def _fetch(tx: Tx, query: Select, **given: object) -> Marks:
@@ -109,6 +110,12 @@ def reopen(tx: Tx, job: str, ready_us: int, start_us: int = 1, end_us: int = FOR
     tx.run(_REOPEN, of_job=job, by_us=ready_us, start_us=max(start_us, 1), end_us=end_us)
     _, earliest_us = tx.state.reopened.get(job, (0, FOREVER_US))
     tx.state.reopened[job] = [tx.next_sequence(), min(earliest_us, max(start_us, 1))]
+
+
+def reopen_every_farm(connection: Connection, jobs: list[str], ready_us: int) -> None:
+    """Make every subject's newest step due again, while no work is under way."""
+    times = {"by_us": ready_us, "start_us": 1, "end_us": FOREVER_US}
+    connection.execute(_REOPEN_ANY.where(_c.job.in_(jobs)), times)
 
 
 def with_missed(tx: Tx, job: str, after: Marks, since: int, ready_us: int) -> Marks:

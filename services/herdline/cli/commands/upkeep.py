@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from herdline.cli.terminal import progress_bars, show_table
-from herdline.domain.errors import NotFoundError, UnavailableError
+from herdline.domain.errors import UnavailableError
 
 if TYPE_CHECKING:
     from herdline.service.core import Service
@@ -54,15 +54,9 @@ def backup(file: Path) -> None:
     """Write all of history, for every tenant, to one file. Herdline can keep running."""
     from herdline.history.backup import write
     from herdline.history.database import History
-    from herdline.history.migrate import is_current
     from herdline.runtime.settings import load_settings
 
     history = History(load_settings().history_url)
-    with history.connect() as connection:
-        if not is_current(connection):
-            raise NotFoundError(
-                "there is no history of this release here; check HERDLINE_DATA_DIR or HERDLINE_DATABASE_URL"
-            )
     with progress_bars() as progress:
         rows = write(history, file, progress)
     typer.echo(f"Wrote {rows:,} rows to {file}.")
@@ -70,14 +64,14 @@ def backup(file: Path) -> None:
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
-    """Fill an empty history from a backup of either profile, then rebuild what rests on it."""
+    """Fill an empty history from a backup of either profile and any earlier release, then rebuild what rests on it."""
     from herdline.cli.compose import operator
     from herdline.history import backup
 
     service = operator().service
     with progress_bars() as progress:
         rows = backup.restore(service.pipeline.history, file, progress)
-    typer.echo(f"Restored {rows:,} rows. If the next step fails, `herdline rebuild` does it again.")
+    typer.echo(f"Restored {rows:,} rows. If the next step is cut short, `herdline rebuild` does it again.")
     _rebuild(service)
 
 
