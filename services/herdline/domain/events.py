@@ -66,3 +66,7 @@ UNCLEAR_CHECK_REASON = pl.format(
     "a pregnancy check needs the state pregnant or open (or positive or negative), and this has {}",
     pl.format('"{}"', "state").fill_null("none"),
 )
+
+WITHHELD = ("milk_withheld_days", "meat_withheld_days")
+WITHHOLDS = pl.any_horizontal(pl.col(WITHHELD) > 0)
+"""Any event may start a withholding period, whatever its name."""

@@ -8,7 +8,7 @@ import numpy as np
 from herdline.domain.herd import Herd
 from herdline.domain.time import Ints, Steps
 from herdline.features.derived import Fact
-from herdline.features.life_log import LifeLog
+from herdline.features.life_index import LifeIndex
 from herdline.features.life_stage import Life, Stage, day_of, derive
 from herdline.features.measures import Floats
 
@@ -34,16 +34,20 @@ LIFE_FEATURES: dict[str, Callable[[Life, DaysSince], Floats]] = {
 }
 
 
-def life_facts(log: LifeLog) -> dict[str, Fact]:
+def life_feature(name: str, index: LifeIndex, life: Life, today: Ints) -> Floats:
+    return LIFE_FEATURES[name](life, lambda us: np.where(us > 0, today - day_of(index, us), np.nan))
+
+
+def life_facts(lives: Callable[[], LifeIndex]) -> dict[str, Fact]:
     """A table asks for them one after another, so they share the last life that was worked out."""
     kept: dict[object, Life] = {}
 
     def fact(name: str, _herd: Herd, steps: Steps, ids: Ints, step: Ints) -> Floats:
-        index = log.index()
+        index = lives()
         key = index, ids.tobytes(), step.tobytes()
         if key not in kept:
             kept.clear()
             kept[key] = derive(index, ids, steps.start_us(step + 1) - 1)
-        return LIFE_FEATURES[name](kept[key], lambda us: np.where(us > 0, step - day_of(index, us), np.nan))
+        return life_feature(name, index, kept[key], step)
 
     return {name: partial(fact, name) for name in LIFE_FEATURES}

@@ -1,23 +1,16 @@
-"""A farm's events with a meaning, indexed to answer "when did she last ...?" for many animals and times."""
+"""Reading a farm's events with a meaning, and keeping them until they change."""
 
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
 
-from herdline.domain.events import FOUND_PREGNANT, MEANING, Event
+from herdline.domain.events import FOUND_PREGNANT, MEANING, WITHHOLDS
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.kinds import EVENTS, Kind
-from herdline.domain.species import SPECIES, species_of
-from herdline.domain.time import DAY_US, FOREVER_US, Grid, Ints, Steps, pair_key
-
-WITHHELD = ("milk_withheld_days", "meat_withheld_days")
-_MALE = ["male", "m", "bull", "steer", "ox", "ram", "wether", "buck", "billy", "boar", "barrow"]
-_WHOLE_BARN = [Event.TREATMENT.value, Event.DRY_OFF.value]
-"""Logged for a barn, these count for each animal that was in it."""
+from herdline.domain.time import FOREVER_US, Ints
+from herdline.features.life_index import LifeIndex
 
 
 class TableReader(Protocol):
@@ -25,160 +18,52 @@ class TableReader(Protocol):
         """source_id, time_us and the kind's values, sorted by source and time."""
 
 
-class Timeline:
-    """The times at which one thing happened to each subject. Questions are arrays that broadcast together."""
-
-    def __init__(self, rows: pl.DataFrame, value: pl.Expr | None = None) -> None:
-        """`rows` has subject_id and time_us. `last` gives the latest `value` so far, by default the time."""
-        latest = (pl.col("time_us") if value is None else value).cum_max().over("subject_id")
-        rows = rows.sort("subject_id", "time_us").select("subject_id", "time_us", latest=latest)
-        self._keys = pair_key(rows["subject_id"].to_numpy(), rows["time_us"].to_numpy())
-        self._subject, self._latest = (
-            np.append(0, rows[name].to_numpy()) for name in ("subject_id", "latest")
-        )
-
-    def last(self, ids: Ints, time_us: ArrayLike) -> Ints:
-        """At or before each time, or 0."""
-        row = self._rows_until(ids, time_us)
-        return np.where(self._subject[row] == ids, self._latest[row], 0)
-
-    def count(self, ids: Ints, time_us: ArrayLike) -> Ints:
-        return self._rows_until(ids, time_us) - self._rows_until(ids, 0)
-
-    def _rows_until(self, ids: Ints, time_us: ArrayLike) -> Ints:
-        return np.searchsorted(self._keys, pair_key(ids, np.maximum(time_us, 0)), "right")
-
-
-class LifeIndex:
-    """The herd's records and events as they stand. Arrays are `[animal]`, by id, with 0 for a time not given."""
-
-    def __init__(self, herd: Herd, timezone: str, events: pl.DataFrame) -> None:
-        self.herd, self.days = herd, Steps(Grid.DAY, timezone)
-        self.species = species_of(herd)
-        self.male = herd.animals["sex"].str.to_lowercase().is_in(_MALE).fill_null(False).to_numpy()
-        self.born_us, self.recorded_due_us = self._dates_us("birth_date"), self._dates_us("due_date")
-        self.recorded_parity = self._trait("parity").cast(pl.Int64).fill_null(-1).to_numpy()
-        self.parity_us = self._trait("parity_us").cast(pl.Int64).fill_null(FOREVER_US).to_numpy()
-
-        of_barns, own = events.filter("of_barn"), events.filter(~pl.col("of_barn"))
-        withholds = pl.any_horizontal(pl.col(WITHHELD) > 0)
-        shared = self._each_animal(of_barns.filter(pl.col("meaning").is_in(_WHOLE_BARN) | withholds))
-        self.events = own = self._without_repeated_births(pl.concat([own, shared]))
-        """Every event that counts for an animal, with her id as subject_id."""
-        self._barn_regroupings = of_barns.filter(meaning=Event.REGROUPING.value)
-        self.of = {event: Timeline(own.filter(meaning=event.value)) for event in Event}
-        checks = own.filter(meaning=Event.PREGNANCY_CHECK.value)
-        self.found_pregnant = Timeline(checks.filter("found_pregnant"))
-        self.found_open = Timeline(checks.filter(~pl.col("found_pregnant")))
-        self.milk_withheld, self.meat_withheld = (self._withheld_until(name) for name in WITHHELD)
-
-        routine = [Event.CALVING.value, Event.DRY_OFF.value, Event.REGROUPING.value]
-        logged = own.filter(pl.col("meaning").is_in(routine)).select("subject_id", "time_us", what="meaning")
-        self._own_changes = pl.concat([logged, _moves(herd)])
-        self._changed, self._barn_changed = Timeline(self._own_changes), Timeline(self._barn_regroupings)
-        times = (events["time_us"], herd.stays["start_us"], herd.stays["end_us"])
-        self.moments_us = np.unique(np.concatenate([column.to_numpy() for column in times]))
-        """Between two of these, and within one day, nobody's life changes."""
-        self.kept: dict[tuple[int, int], object] = {}
-
-    def by_species(self, trait: str, ids: Ints) -> Ints:
-        return np.array([getattr(species, trait) for species in SPECIES])[self.species[ids]]
-
-    def changed_us(self, ids: Ints, time_us: Ints) -> Ints:
-        """When her routine was last changed, or 0."""
-        barn = self.herd.barn_of(ids, time_us).clip(0)
-        regrouped_us = self._barn_changed.last(barn, time_us)
-        was_there = self.herd.barn_of(ids, regrouped_us) == barn
-        return np.maximum(self._changed.last(ids, time_us), regrouped_us * was_there)
-
-    def changes(self, start_us: int, end_us: int) -> pl.DataFrame:
-        within = pl.col("time_us").is_between(start_us, end_us, closed="left")
-        regrouped = self._each_animal(self._barn_regroupings.filter(within))
-        both = [self._own_changes.filter(within), regrouped.select("subject_id", "time_us", what="meaning")]
-        return pl.concat(both).rename({"subject_id": "animal_id"}).unique().sort(pl.all())
-
-    def _trait(self, name: str) -> pl.Series:
-        return self.herd.animals.get_column(name, default=pl.repeat(None, len(self.species), eager=True))
-
-    def _dates_us(self, trait: str) -> Ints:
-        days = self._trait(trait).cast(pl.String).str.to_date("%F", strict=False).to_physical()
-        given, time_us = days.is_not_null().to_numpy(), np.zeros(len(days), np.int64)
-        time_us[given] = self.days.start_us(days.drop_nulls().to_numpy())
-        return time_us
-
-    def _each_animal(self, of_barns: pl.DataFrame) -> pl.DataFrame:
-        """Barns' events, once for each animal that was in the barn."""
-        rows = of_barns.join(self.herd.stays, left_on="subject_id", right_on="barn_id")
-        rows = rows.filter(pl.col("time_us").is_between("start_us", "end_us", closed="left"))
-        return rows.with_columns(subject_id="animal_id").select(of_barns.columns)
-
-    def _without_repeated_births(self, events: pl.DataFrame) -> pl.DataFrame:
-        """Twins, or one birth logged by two people: nobody gives birth again within half a gestation."""
-        events = events.sort("subject_id", "meaning", "time_us")
-        gestation_us = pl.Series(self.by_species("gestation_days", events["subject_id"].to_numpy()) * DAY_US)
-        again = (pl.col("subject_id").diff() == 0) & (pl.col("meaning").shift() == Event.CALVING.value)
-        soon = pl.col("time_us").diff() < gestation_us // 2
-        return events.remove(again & soon & (pl.col("meaning") == Event.CALVING.value))
-
-    def _withheld_until(self, column: str) -> Timeline:
-        """Withholding ends at a midnight, never early: a treatment with only a date may have been given late."""
-        rows = self.events.filter(pl.col(column) > 0)
-        time_us, days = rows["time_us"].to_numpy(), np.ceil(rows[column].to_numpy()).astype(np.int64)
-        # The two differ when the clocks change in between.
-        last_day = np.maximum(self.days.at(time_us) + days, self.days.at(time_us + days * DAY_US))
-        return Timeline(rows.with_columns(until_us=self.days.start_us(last_day + 1)), pl.col("until_us"))
-
-
-def _moves(herd: Herd) -> pl.DataFrame:
-    """Stays that begin in another barn or production system, or after time away. A first stay is no move."""
-    barn, system = pl.col("barn_id"), pl.col("production_system")
-    placed = herd.stays.filter((barn > 0) | system.is_not_null()).sort("animal_id", "start_us")
-    returned = pl.col("start_us") > pl.col("end_us").shift()
-    moved = (barn.diff() != 0) | system.ne_missing(system.shift()) | returned
-    return placed.filter(pl.col("animal_id").diff() == 0, moved).select(
-        subject_id="animal_id", time_us="start_us", what=pl.lit("move")
+def read_events(herd: Herd, reader: TableReader, animals: Ints, start_us: int = 0) -> pl.DataFrame:
+    """Those of these animals and of all barns that have a meaning or a withholding period, in order of time."""
+    of_barns = herd.sources_of(Subject.BARN)
+    sources = np.append(herd.sources_of(Subject.ANIMAL, animals), of_barns)
+    rows = reader.table(EVENTS, sources, start_us, FOREVER_US)
+    source = rows["source_id"].to_numpy()
+    rows = rows.with_columns(
+        subject_id=herd.subject_of(source, rows["time_us"].to_numpy()),
+        of_barn=np.isin(source, of_barns),
+        meaning=MEANING,
+        found_pregnant=FOUND_PREGNANT,
     )
+    matters = pl.col("meaning").is_not_null() | WITHHOLDS
+    return rows.filter(matters, pl.col("subject_id") > 0).sort("time_us", maintain_order=True)
 
 
 class LifeLog:
-    """Reads a farm's events when first asked. After a change it reads again only from that time on."""
+    """A whole farm's index, read when first asked for. After a change it reads only from that time on."""
 
-    def __init__(self, herd: Herd, timezone: str, reader: TableReader) -> None:
-        self._herd, self._timezone, self._reader = herd, timezone, reader
+    def __init__(self) -> None:
         self._known: tuple[pl.DataFrame, LifeIndex] | None = None
         self._stale_from_us = 0
 
     def changed(self, time_us: Ints) -> None:
+        """Events at these times were added, corrected or removed."""
         self._stale_from_us = int(time_us.min(initial=self._stale_from_us))
 
-    def index(self) -> LifeIndex:
-        if self._known is None or self._stale_from_us < FOREVER_US:
-            events = self._read(self._stale_from_us)
-            if self._known:
-                events = pl.concat([self._known[0].filter(pl.col("time_us") < self._stale_from_us), events])
-            # Most events are feedings and fans, which leave the index as it is.
-            if self._known is None or not events.equals(self._known[0]):
-                self._known = events, LifeIndex(self._herd, self._timezone, events)
-            self._stale_from_us = FOREVER_US
-        return self._known[1]
+    def index(self, herd: Herd, timezone: str, reader: TableReader) -> LifeIndex:
+        before, index = self._known or (None, None)
+        if index is None or not _same_owners(index.herd, herd):
+            self._stale_from_us = 0
+        events = before
+        if events is None or self._stale_from_us < FOREVER_US:
+            events = read_events(herd, reader, herd.names[Subject.ANIMAL].all(), self._stale_from_us)
+            if before is not None:
+                events = pl.concat([before.filter(pl.col("time_us") < self._stale_from_us), events])
+                # Most new events are feedings and fans, which leave the index as it is.
+                events = before if events.equals(before) else events
+        if not index or events is not before or index.herd is not herd or index.days.timezone != timezone:
+            index = LifeIndex(herd, timezone, events)
+        self._known, self._stale_from_us = (events, index), FOREVER_US
+        return index
 
-    @cached_property
-    def _sources(self) -> tuple[Ints, Ints]:
-        """Those of animals, and those of barns."""
-        herd = self._herd
-        return herd.sources_of(Subject.ANIMAL, herd.names[Subject.ANIMAL].all()), herd.sources_of(
-            Subject.BARN
-        )
 
-    def _read(self, start_us: int) -> pl.DataFrame:
-        rows = self._reader.table(EVENTS, np.concatenate(self._sources), start_us, FOREVER_US)
-        rows = rows.with_columns(pl.lit(None, pl.Float64).alias(n) for n in WITHHELD if n not in rows.columns)
-        source = rows["source_id"].to_numpy()
-        rows = rows.with_columns(
-            subject_id=self._herd.subject_of(source, rows["time_us"].to_numpy()),
-            of_barn=np.isin(source, self._sources[1]),
-            meaning=MEANING,
-            found_pregnant=FOUND_PREGNANT,
-        )
-        matters = pl.col("meaning").is_not_null() | pl.any_horizontal(pl.col(WITHHELD) > 0)
-        return rows.filter(matters, pl.col("subject_id") > 0).sort("time_us", maintain_order=True)
+def _same_owners(old: Herd, new: Herd) -> bool:
+    """Whether every stored event is still the same subject's, as after a new animal or a move."""
+    return old is new or (
+        old.assignments.equals(new.assignments) and old.sources.equals(new.sources.head(len(old.sources)))
+    )

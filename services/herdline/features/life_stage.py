@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from herdline.domain.events import Event
 from herdline.domain.time import DAY_US, Ints
-from herdline.features.life_log import LifeIndex
+from herdline.features.life_index import LifeIndex
 
 Bools = NDArray[np.bool_]
 
@@ -65,6 +66,9 @@ class Life:
 
     def is_at(self, *stages: Stage) -> Bools:
         return np.isin(self.stage, [STAGES.index(stage) for stage in stages])
+
+
+_newest: WeakKeyDictionary[LifeIndex, tuple[tuple[int, int], Life]] = WeakKeyDictionary()
 
 
 def derive(index: LifeIndex, ids: ArrayLike, time_us: ArrayLike) -> Life:
@@ -124,6 +128,15 @@ def derive(index: LifeIndex, ids: ArrayLike, time_us: ArrayLike) -> Life:
         milk_withheld_until_us=milk_us,
         meat_withheld_until_us=meat_us,
     )
+
+
+def of_everyone(index: LifeIndex, time_us: int) -> Life:
+    """`[animal]`, by id. Until the next event or midnight it is the same object, so callers must not write to it."""
+    key = int(index.days.at(time_us)), int(np.searchsorted(index.moments_us, time_us, "right"))
+    kept = _newest.get(index)
+    if kept is None or kept[0] != key:
+        kept = _newest[index] = key, derive(index, np.arange(len(index.species)), time_us)
+    return kept[1]
 
 
 def day_of(index: LifeIndex, time_us: Ints) -> Ints:

@@ -15,9 +15,12 @@ from herdline.feature_store.online import OnlineStore
 from herdline.features.cells import COVERAGE_MIN
 from herdline.features.farm_data import FarmData
 from herdline.features.few_subjects import series_of
+from herdline.features.life_features import life_feature
+from herdline.features.life_index import LifeIndex
+from herdline.features.life_stage import STAGES, of_everyone
 from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, View
-from herdline.history import figures, herds, reader
+from herdline.history import figures, lives, reader
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.service import paging
 from herdline.service.core import Call, handles
@@ -49,11 +52,13 @@ FIGURES = {
     "weight_kg": pl.col("weight_kg_last_120d"),
     "weight_change_kg": pl.col("weight_kg_delta_7d"),
 }
+_OF_LIFE = ("parity", "days_in_milk", "days_to_due")
 _SORTED_BY = {
     "animal": "rank",
     "barn": "barn",
     "last_seen": "last_seen_us",
-    **{name: name for name in FIGURES},
+    "stage": "stage",
+    **{name: name for name in (*_OF_LIFE, *FIGURES)},
 }
 _rosters: WeakKeyDictionary[Herd, pl.DataFrame] = WeakKeyDictionary()
 
@@ -100,26 +105,32 @@ def search_herd(call: Call, request: pb.SearchHerdRequest) -> pb.SearchHerdRespo
     farm, sort = call.farm(request.farm), request.sort or "animal"
     if sort not in _SORTED_BY:
         raise InvalidError(f"the herd cannot be sorted by {sort!r}: choose from {', '.join(_SORTED_BY)}")
+    if request.stage and request.stage not in STAGES:
+        raise InvalidError(f"{request.stage!r} is not a stage: choose from {', '.join(STAGES)}")
     with farm.read() as tx:
-        herd = herds.load(tx)
-        table = _table(tx, herd)
-    known = [name for name in FIGURES if table[name].null_count() < len(table)]
+        index = lives.of_farm(tx)
+        herd, table = index.herd, _with_life(_table(tx, index.herd), index, tx.now_us)
+    known = [name for name in (*_OF_LIFE, *FIGURES) if table[name].null_count() < len(table)]
+    stages = table["stage"].unique().sort()
     table = table.filter((pl.col("barn_id") == NOBODY) == request.left)
     if request.barn:
         table = table.filter(pl.col("barn_id") == paging.subject_id(herd, Subject.BARN, request.barn))
+    if request.stage:
+        table = table.filter(stage=request.stage)
     if search := request.search.strip().lower():
         table = table.filter(pl.col("searched").str.contains(search, literal=True))
     table = table.sort(_SORTED_BY[sort], "rank", descending=[request.descending, False], nulls_last=True)
     rows, next_page_token = paging.row_page(request, len(table), 50, ROWS_MAX)
     page = table[rows]
-    response = pb.SearchHerdResponse(next_page_token=next_page_token, total=len(table), figures=known)
-    for animal, eid, barn, seen_us, *values in page.select(
-        "animal", "eid", "barn", "last_seen_us", *known
+    response = pb.SearchHerdResponse(next_page_token=next_page_token, total=len(table), figures=known, stages=stages)
+    for animal, eid, barn, stage, seen_us, *values in page.select(
+        "animal", "eid", "barn", "stage", "last_seen_us", *known
     ).rows():
         response.rows.add(
             animal=animal,
             eid=eid,
             barn=barn,
+            stage=stage,
             last_seen=seen_us and stamp(seen_us),
             figures={name: value for name, value in zip(known, values, strict=True) if value is not None},
         )
@@ -138,6 +149,15 @@ def _table(tx: Tx, herd: Herd) -> pl.DataFrame:
         rows = figures.read(tx, view).with_columns(pl.when(current).then(passing).name.keep())
         table = table.join(rows.drop("step_us"), on="subject_id", how="left")
     return table.join(figures.last_seen(tx), on="subject_id", how="left").with_columns(**FIGURES)
+
+
+def _with_life(table: pl.DataFrame, index: LifeIndex, now_us: int) -> pl.DataFrame:
+    life, ids, today = of_everyone(index, now_us), table["subject_id"].to_numpy(), index.days.at(now_us)
+    stages = [stage.value for stage in STAGES]
+    return table.with_columns(
+        *(pl.Series(name, life_feature(name, index, life, today)[ids], nan_to_null=True) for name in _OF_LIFE),
+        stage=pl.Series(stages, dtype=pl.Enum(stages))[life.stage[ids]],
+    )
 
 
 def _roster(herd: Herd) -> pl.DataFrame:
