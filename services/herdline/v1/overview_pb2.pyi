@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchHerdRequest(_message.Message):
-    __slots__ = ("farm", "search", "barn", "left", "sort", "descending", "page_size", "page_token")
+    __slots__ = ("farm", "search", "barn", "left", "sort", "descending", "page_size", "page_token", "stage")
     FARM_FIELD_NUMBER: _ClassVar[int]
     SEARCH_FIELD_NUMBER: _ClassVar[int]
     BARN_FIELD_NUMBER: _ClassVar[int]
@@ -21,6 +21,7 @@ class SearchHerdRequest(_message.Message):
     DESCENDING_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    STAGE_FIELD_NUMBER: _ClassVar[int]
     farm: str
     search: str
     barn: str
@@ -29,22 +30,25 @@ class SearchHerdRequest(_message.Message):
     descending: bool
     page_size: int
     page_token: str
-    def __init__(self, farm: _Optional[str] = ..., search: _Optional[str] = ..., barn: _Optional[str] = ..., left: _Optional[bool] = ..., sort: _Optional[str] = ..., descending: _Optional[bool] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    stage: str
+    def __init__(self, farm: _Optional[str] = ..., search: _Optional[str] = ..., barn: _Optional[str] = ..., left: _Optional[bool] = ..., sort: _Optional[str] = ..., descending: _Optional[bool] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., stage: _Optional[str] = ...) -> None: ...
 
 class SearchHerdResponse(_message.Message):
-    __slots__ = ("rows", "next_page_token", "total", "figures")
+    __slots__ = ("rows", "next_page_token", "total", "figures", "stages")
     ROWS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     FIGURES_FIELD_NUMBER: _ClassVar[int]
+    STAGES_FIELD_NUMBER: _ClassVar[int]
     rows: _containers.RepeatedCompositeFieldContainer[HerdRow]
     next_page_token: str
     total: int
     figures: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, rows: _Optional[_Iterable[_Union[HerdRow, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., total: _Optional[int] = ..., figures: _Optional[_Iterable[str]] = ...) -> None: ...
+    stages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, rows: _Optional[_Iterable[_Union[HerdRow, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., total: _Optional[int] = ..., figures: _Optional[_Iterable[str]] = ..., stages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class HerdRow(_message.Message):
-    __slots__ = ("animal", "eid", "barn", "last_seen", "figures")
+    __slots__ = ("animal", "eid", "barn", "last_seen", "figures", "stage")
     class FiguresEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -57,12 +61,14 @@ class HerdRow(_message.Message):
     BARN_FIELD_NUMBER: _ClassVar[int]
     LAST_SEEN_FIELD_NUMBER: _ClassVar[int]
     FIGURES_FIELD_NUMBER: _ClassVar[int]
+    STAGE_FIELD_NUMBER: _ClassVar[int]
     animal: str
     eid: str
     barn: str
     last_seen: _timestamp_pb2.Timestamp
     figures: _containers.ScalarMap[str, float]
-    def __init__(self, animal: _Optional[str] = ..., eid: _Optional[str] = ..., barn: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., figures: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    stage: str
+    def __init__(self, animal: _Optional[str] = ..., eid: _Optional[str] = ..., barn: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., figures: _Optional[_Mapping[str, float]] = ..., stage: _Optional[str] = ...) -> None: ...
 
 class ListSensorsRequest(_message.Message):
     __slots__ = ("farm", "kind", "search", "page_size", "page_token")
