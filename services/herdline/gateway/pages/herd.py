@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 from fastapi import Response
 
+from herdline.features.life import STAGES
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit
 from herdline.service.herd_search import ROWS_MAX
@@ -19,6 +20,7 @@ def herd(visit: Visit) -> Response:
     filters = {
         "search": visit.text("search"),
         "barn": visit.text("barn"),
+        "stage": visit.text("stage"),
         "left": bool(visit.text("left")),
         "sort": visit.text("sort"),
         "descending": bool(visit.text("descending")),
@@ -38,6 +40,7 @@ def herd(visit: Visit) -> Response:
         "herd",
         found=found,
         size=PAGE_SIZE,
+        stages=STAGES,
         barns=visit.call("Herds.ListBarns").barns,
         seen_us=seen_us,
         doing=doing,
@@ -63,17 +66,19 @@ def _whole(visit: Visit, filters: dict[str, Any]) -> pl.DataFrame:
     while token := pages[-1].next_page_token:
         pages.append(visit.call("Overview.SearchHerd", page_size=ROWS_MAX, page_token=token, **filters))
     figures = list(pages[0].figures)
+    staged = ["stage"] if set(pages[0].stages) - {"unknown"} else []
     rows = [
         (
             row.animal,
             row.eid or None,
             row.barn or None,
+            *[row.stage] * len(staged),
             stamp_us(row.last_seen) or None,
             *map(row.figures.get, figures),
         )
         for found in pages
         for row in found.rows
     ]
-    columns = {**dict.fromkeys(("animal", "eid", "barn"), pl.String), "last_seen_us": pl.Int64}
+    columns = {**dict.fromkeys(("animal", "eid", "barn", *staged), pl.String), "last_seen_us": pl.Int64}
     table = pl.DataFrame(rows, {**columns, **dict.fromkeys(figures, pl.Float64)}, orient="row")
     return table.with_columns(pl.col(pl.Float64).round(2))

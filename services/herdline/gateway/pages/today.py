@@ -1,12 +1,14 @@
-"""Today: the worklist and the barns. Also every alert of the past, and what people do with one."""
+"""Today: the worklist, the lists and the barns. Also every alert of the past, and what people do with one."""
 
 from fastapi import Response
 
 from herdline.gateway.pages.barn_cards import barn_cards
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, link, redirect
+from herdline.service.lives import LIST_MAX
 
 _BARNS_SHOWN = 8
+_LISTED_SHOWN = 5
 
 
 @page("/farms/{farm}/today")
@@ -17,7 +19,14 @@ def today(visit: Visit) -> Response:
     shown = sorted((b for b in barns if barn in ("", b.name)), key=lambda b: b.name not in troubled)
     empty = not (barns or worklist.total or visit.call("Overview.SearchHerd", page_size=1).total)
     cards = barn_cards(visit, shown[:_BARNS_SHOWN])
-    return visit.render("today", worklist=worklist, barns=barns, cards=cards, empty=empty)
+    lists = visit.call("Lives.GetLists", barn=barn, page_size=_LISTED_SHOWN)
+    return visit.render("today", worklist=worklist, lists=lists, barns=barns, cards=cards, empty=empty)
+
+
+@page("/farms/{farm}/lists")
+def whole_lists(visit: Visit) -> Response:
+    lists = visit.call("Lives.GetLists", barn=visit.text("barn"), page_size=LIST_MAX)
+    return visit.render("lists", lists=lists, barns=visit.call("Herds.ListBarns").barns)
 
 
 @page("/farms/{farm}/alerts")
