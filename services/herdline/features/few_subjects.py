@@ -63,6 +63,9 @@ class _MatesVisits:
             sources = np.intersect1d(sources, self.own)
         return self.reader.numbers(kind, names, sources, start_us, end_us)
 
+    def table(self, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
+        return self.reader.table(kind, sources, start_us, end_us)
+
 
 def _barn_mates(herd: Herd, ids: Ints) -> Ints:
     """These animals and all that ever shared a barn with one. Those with no stay share barn 0."""

@@ -51,8 +51,8 @@ class LifeIndex:
         self.species = species_of(herd)
         self.male = herd.animals["sex"].str.to_lowercase().is_in(_MALE).fill_null(False).to_numpy()
         self.born_us, self.recorded_due_us = self._dates_us("birth_date"), self._dates_us("due_date")
-        self.recorded_parity = self._trait("parity").cast(pl.Int64).fill_null(-1).to_numpy()
-        self.parity_us = self._trait("parity_us").cast(pl.Int64).fill_null(FOREVER_US).to_numpy()
+        self.recorded_parity = herd.animals["parity"].fill_null(-1).to_numpy()
+        self.parity_us = herd.animals.get_column("parity_us", default=pl.repeat(FOREVER_US, len(self.male), eager=True, dtype=pl.Int64)).fill_null(FOREVER_US).to_numpy()
 
         of_barns, own = events.filter("of_barn"), events.filter(~pl.col("of_barn"))
         shared = self._each_animal(of_barns.filter(pl.col("meaning").is_in(_WHOLE_BARN) | WITHHOLDS))
@@ -89,11 +89,8 @@ class LifeIndex:
         both = [self._own_changes.filter(within), regrouped.select("subject_id", "time_us", what="meaning")]
         return pl.concat(both).rename({"subject_id": "animal_id"}).unique().sort(pl.all())
 
-    def _trait(self, name: str) -> pl.Series:
-        return self.herd.animals.get_column(name, default=pl.repeat(None, len(self.species), eager=True))
-
     def _dates_us(self, trait: str) -> Ints:
-        days = self._trait(trait).cast(pl.String).str.to_date("%F", strict=False).to_physical()
+        days = self.herd.animals[trait].str.to_date("%F", strict=False).to_physical()
         given, time_us = days.is_not_null().to_numpy(), np.zeros(len(days), np.int64)
         time_us[given] = self.days.start_us(days.drop_nulls().to_numpy())
         return time_us

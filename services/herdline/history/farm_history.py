@@ -57,6 +57,8 @@ class FarmState:
     """No reading from this time on has been removed."""
     timezone: str = ""
     """Empty unless the farm's zone has been changed. This is how other processes hear of it."""
+    event_changes: list[list[int]] = field(default_factory=list)
+    """The last few changes to its events: a rising number, and the earliest time that each one touched."""
 
 
 def own(table: Table) -> ColumnElement[bool]:

@@ -121,14 +121,14 @@ def _open_alerts(asked: Asked) -> pb.QueryTable:
         alerts = asked.call(
             "Alerts.ListAlerts", animal=animal, states=["open", "acknowledged", "snoozed"]
         ).alerts
-        total = len(alerts)
+        total, not_watched = len(alerts), asked.call("Alerts.GetWorklist", page_size=1).not_watched
     else:
         worklist = asked.call("Alerts.GetWorklist", barn=barn, page_size=ROWS_MAX)
-        alerts, total = worklist.alerts, worklist.total
+        alerts, total, not_watched = worklist.alerts, worklist.total, worklist.not_watched
     rows = [(a.animal or a.barn or "the farm", a.severity, a.state, a.reason) for a in alerts]
     title = f"Present alerts for {animal or barn or 'the farm'}"
     if not rows:
-        return _table(title, "Nothing needs attention.")
+        return _table(title, not_watched or "Nothing needs attention.")
     summary = f"{total:,} in all. The first is for {rows[0][0]}: {alerts[0].title.lower()}."
     return _table(title, summary, ("For", "Severity", "State", "Reason"), rows)
 
