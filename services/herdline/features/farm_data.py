@@ -12,6 +12,8 @@ from herdline.domain.kinds import EVENTS, Kind
 from herdline.domain.records import Records, Spans
 from herdline.domain.time import DAY_US, Grid, Ints
 from herdline.features.hours import Hours, HoursReader
+from herdline.features.life_index import LifeIndex
+from herdline.features.life_log import LifeLog
 from herdline.features.series import Series
 from herdline.features.views import View
 
@@ -53,6 +55,7 @@ class FarmData:
         self._hours: Hours | None = None
         self._events: dict[Subject, tuple[tuple[int, int], dict[str, pl.DataFrame]]] = {}
         self._remembered: dict[Hashable, tuple[Any, int]] = {}
+        self._life_log = LifeLog()
 
     def remembered(self, key: Hashable, work_out: Callable[[], tuple[T, int]]) -> T:
         """A fact about the farm's past, kept until a reading changes before the time that comes with it."""
@@ -70,11 +73,15 @@ class FarmData:
             self._events[subject] = days, {name: rows for (name,), rows in table.group_by("event")}
         return self._events[subject][1]
 
+    def lives(self) -> LifeIndex:
+        """The events that give each animal her stage."""
+        return self._life_log.index(self.herd, self.farm.timezone, self.reader)
+
     def series(self, subject: Subject, grid: Grid) -> Series:
         if (subject, grid) not in self._series:
             weather = None if subject is Subject.FARM else self.series(Subject.FARM, grid)
             self._series[subject, grid] = Series(
-                subject, grid, self.farm.timezone, self.herd, self.columns, self.reader, weather
+                subject, grid, self.farm.timezone, self.herd, self.columns, self.reader, weather, self.lives
             )
         return self._series[subject, grid]
 
@@ -115,6 +122,7 @@ class FarmData:
         """Note that each of these subjects has a new or corrected reading at its time."""
         if kind is EVENTS:
             self._events.clear()
+            self._life_log.changed(time_us)
         if len(time_us):
             self._remembered = {
                 key: kept for key, kept in self._remembered.items() if kept[1] <= time_us.min()

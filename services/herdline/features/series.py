@@ -1,7 +1,7 @@
 """Any variable or feature of one kind of subject on one grid, as `[subject, step]` arrays."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import Protocol
@@ -15,6 +15,8 @@ from herdline.domain.time import DAY_US, Grid, Ints, Steps
 from herdline.features import transforms
 from herdline.features.cells import place, reduce_cells
 from herdline.features.derived import DAILY_FACTS, FORMULAS, WEATHER
+from herdline.features.life_features import life_facts
+from herdline.features.life_index import LifeIndex
 from herdline.features.measures import (
     ANIMAL_KINDS,
     MEASURES,
@@ -50,12 +52,15 @@ class Series:
         columns: Collection[str],
         reader: NumberReader,
         weather: "Series | None",
+        lives: Callable[[], LifeIndex],
     ) -> None:
         self.subject, self.grid, self.steps = subject, grid, Steps(grid, timezone)
         self._herd, self._columns, self._reader, self._weather = herd, columns, reader, weather
         view = next((v for v in VIEWS.values() if (v.subject, v.grid) == (subject, grid)), None)
         self._features = view.by_name if view else {}
         self._facts = DAILY_FACTS[subject] if grid is Grid.DAY else {}
+        if (subject, grid) == (Subject.ANIMAL, Grid.DAY):
+            self._facts = self._facts | life_facts(lives)
         self._of_kind: dict[Kind, list[Measure]] = defaultdict(list)
         self._measures: dict[str, list[tuple[Kind, int]]] = defaultdict(list)
         for measure in MEASURES:

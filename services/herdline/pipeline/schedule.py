@@ -10,7 +10,7 @@ from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, SECOND_US, Grid, I
 from herdline.features.measures import VISIT_KINDS
 from herdline.features.spreading import SLACK_US, last_moment_us
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, VIEWS, View
-from herdline.history import marks
+from herdline.history import lives, marks
 from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
 from herdline.models.family import all_families
@@ -64,6 +64,8 @@ class Schedule:
         marks.save(tx, job, replace(mark, ready_us=ready_us, stamp=mark.stamp + 1))
 
     def note_readings(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
+        if kind is kinds.EVENTS and len(ids):
+            lives.events_changed(tx, int(time_us.min()), tx.now_us + SETTLE_US)
         for view in VIEWS.values():
             if kind in view.kinds:
                 fits = (period_us <= view.grid.value) | (view.grid is Grid.DAY)
