@@ -6,10 +6,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from herdline.domain.time import Ints
+from herdline.domain.time import DAY_US, HOUR_US, Ints
 from herdline.features.life_index import LifeIndex
 from herdline.features.life_log import LifeLog, read_events
-from herdline.history import reader
+from herdline.features.views import ANIMAL_DAILY
+from herdline.history import marks, reader
 from herdline.history.farm_history import FarmHistory, Tx
 
 _CHANGES_KEPT = 8
@@ -26,8 +27,9 @@ class _Kept:
 _kept: WeakKeyDictionary[FarmHistory, _Kept] = WeakKeyDictionary()
 
 
-def events_changed(tx: Tx, from_us: int) -> None:
-    """Tell every process that events at or after a time were added, corrected or removed."""
+def events_changed(tx: Tx, from_us: int, ready_us: int) -> None:
+    """Events at or after a time were added, corrected or removed: tell every process, and redo the features."""
+    marks.reopen(tx, ANIMAL_DAILY.name, ready_us, from_us - DAY_US - HOUR_US)
     changes = tx.state.event_changes
     number = changes[-1][0] + 1 if changes else 1
     tx.state.event_changes = [*changes, [number, from_us]][-_CHANGES_KEPT:]
