@@ -209,7 +209,7 @@ def test_the_page_shows_the_models_words_as_text(tmp_path, endpoint):
     with open_site(tmp_path, **endpoint.settings) as site:
         visitor = site.visitor(site.farm())
         page = visitor.post("assistant", question="Who is ill?")
-        assert "&lt;script&gt;alert(1)" in page.text and "Nothing needs attention" in page.text
+        assert "&lt;script&gt;alert(1)" in page.text and "Nothing is being watched" in page.text
         failed = visitor.post("assistant", question="Who is ill?")
         assert failed.status_code == 503 and 'value="Who is ill?"' in failed.text
 

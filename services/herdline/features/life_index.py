@@ -52,7 +52,13 @@ class LifeIndex:
         self.male = herd.animals["sex"].str.to_lowercase().is_in(_MALE).fill_null(False).to_numpy()
         self.born_us, self.recorded_due_us = self._dates_us("birth_date"), self._dates_us("due_date")
         self.recorded_parity = herd.animals["parity"].fill_null(-1).to_numpy()
-        self.parity_us = herd.animals.get_column("parity_us", default=pl.repeat(FOREVER_US, len(self.male), eager=True, dtype=pl.Int64)).fill_null(FOREVER_US).to_numpy()
+        self.parity_us = (
+            herd.animals.get_column(
+                "parity_us", default=pl.repeat(FOREVER_US, len(self.male), eager=True, dtype=pl.Int64)
+            )
+            .fill_null(FOREVER_US)
+            .to_numpy()
+        )
 
         of_barns, own = events.filter("of_barn"), events.filter(~pl.col("of_barn"))
         shared = self._each_animal(of_barns.filter(pl.col("meaning").is_in(_WHOLE_BARN) | WITHHOLDS))
@@ -127,5 +133,3 @@ def _moves(herd: Herd) -> pl.DataFrame:
     return placed.filter(pl.col("animal_id").diff() == 0, moved).select(
         subject_id="animal_id", time_us="start_us", what=pl.lit("move")
     )
-
-

@@ -65,7 +65,7 @@ class Schedule:
 
     def note_readings(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
         if kind is kinds.EVENTS and len(ids):
-            lives.events_changed(tx, int(time_us.min()), tx.now_us + SETTLE_US)
+            lives.events_changed(tx, ids, int(time_us.min()))
         for view in VIEWS.values():
             if kind in view.kinds:
                 fits = (period_us <= view.grid.value) | (view.grid is Grid.DAY)

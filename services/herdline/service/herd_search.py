@@ -122,7 +122,9 @@ def search_herd(call: Call, request: pb.SearchHerdRequest) -> pb.SearchHerdRespo
     table = table.sort(_SORTED_BY[sort], "rank", descending=[request.descending, False], nulls_last=True)
     rows, next_page_token = paging.row_page(request, len(table), 50, ROWS_MAX)
     page = table[rows]
-    response = pb.SearchHerdResponse(next_page_token=next_page_token, total=len(table), figures=known, stages=stages)
+    response = pb.SearchHerdResponse(
+        next_page_token=next_page_token, total=len(table), figures=known, stages=stages
+    )
     for animal, eid, barn, stage, seen_us, *values in page.select(
         "animal", "eid", "barn", "stage", "last_seen_us", *known
     ).rows():
@@ -155,7 +157,10 @@ def _with_life(table: pl.DataFrame, index: LifeIndex, now_us: int) -> pl.DataFra
     life, ids, today = of_everyone(index, now_us), table["subject_id"].to_numpy(), index.days.at(now_us)
     stages = [stage.value for stage in STAGES]
     return table.with_columns(
-        *(pl.Series(name, life_feature(name, index, life, today)[ids], nan_to_null=True) for name in _OF_LIFE),
+        *(
+            pl.Series(name, life_feature(name, index, life, today)[ids], nan_to_null=True)
+            for name in _OF_LIFE
+        ),
         stage=pl.Series(stages, dtype=pl.Enum(stages))[life.stage[ids]],
     )
 

@@ -45,7 +45,9 @@ def get_lists(call: Call, request: pb.GetListsRequest) -> pb.Lists:
         heats = _heats(tx, index, life)
     here = listed(index.herd.names[Subject.ANIMAL])
     barn = index.herd.barn_of(here, now_us)
-    here = here[barn == paging.subject_id(index.herd, Subject.BARN, request.barn) if request.barn else barn != NOBODY]
+    here = here[
+        barn == paging.subject_id(index.herd, Subject.BARN, request.barn) if request.barn else barn != NOBODY
+    ]
 
     def animals(belongs: np.ndarray, order: Ints) -> pb.AnimalList:
         ids = here[belongs[here]]
@@ -61,7 +63,9 @@ def get_lists(call: Call, request: pb.GetListsRequest) -> pb.Lists:
         in_heat=animals(onset_us > 0, onset_us),
         due=animals(life.is_at(Stage.DUE), life.due_us),
         fresh=animals(fresh, -life.calved_us),
-        under_treatment=animals(life.under_treatment | (meat_us > 0), np.where(milk_us, milk_us - now_us, now_us)),
+        under_treatment=animals(
+            life.under_treatment | (meat_us > 0), np.where(milk_us, milk_us - now_us, now_us)
+        ),
     )
     for one in lists.in_heat.animals:
         one.heat.CopyFrom(heats[index.herd.names[Subject.ANIMAL].ids[one.animal]])
@@ -101,4 +105,6 @@ def _messages(index: LifeIndex, ids: Ints, time_us: int) -> list[pb.AnimalLife]:
         columns[name] = [None if np.isnan(n) else int(n) for n in life_feature(name, index, life, today)]
     for name, array in _TIMES.items():
         columns[name] = [stamp(us) if us else None for us in getattr(life, array).tolist()]
-    return [pb.AnimalLife(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+    return [
+        pb.AnimalLife(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
+    ]

@@ -47,7 +47,10 @@ def _show(found: "Lists", timezone: str) -> None:
         "In heat": (
             found.in_heat,
             ["stage", "since", "inseminate from", "until"],
-            lambda a: (a.stage, *map(moment, (a.heat.onset, a.heat.inseminate_from, a.heat.inseminate_until))),
+            lambda a: (
+                a.stage,
+                *map(moment, (a.heat.onset, a.heat.inseminate_from, a.heat.inseminate_until)),
+            ),
         ),
         "Due": (found.due, ["due", "days to go"], lambda a: (a.due_date, a.days_to_due)),
         "Fresh": (found.fresh, ["gave birth", "parity"], lambda a: (moment(a.calved), a.parity)),
@@ -59,5 +62,7 @@ def _show(found: "Lists", timezone: str) -> None:
     }
     for title, (listed, columns, cells) in tables.items():
         if listed.animals:
-            show_table(title, ["animal", "barn", *columns], ((a.animal, a.barn, *cells(a)) for a in listed.animals))
+            show_table(
+                title, ["animal", "barn", *columns], ((a.animal, a.barn, *cells(a)) for a in listed.animals)
+            )
     typer.echo(", ".join(f"{one.total:,} {title.lower()}" for title, (one, _, _) in tables.items()) + ".")
