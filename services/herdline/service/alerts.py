@@ -17,6 +17,7 @@ from herdline.history import alerts, herds, outbox
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.service import paging
 from herdline.service.core import Call, handles
+from herdline.service.watching import note_if_unwatched
 from herdline.v1 import alerts_pb2 as pb
 from herdline.wire.alerts import alert_message
 from herdline.wire.times import field_us
@@ -37,10 +38,12 @@ def get_worklist(call: Call, request: pb.GetWorklistRequest) -> pb.Worklist:
         here = [c.barn_id == _id(tx, Subject.BARN, request.barn)] if request.barn else []
         states = alerts.in_states(tx, [State.OPEN, State.ACKNOWLEDGED, State.SNOOZED])
         found, herd = alerts.find(tx, c.cleared_us.is_(None), states, *here), herds.load(tx)
+        note_if_unwatched(tx, worklist := pb.Worklist())
     awake = [alert for alert in found if alert.state(tx.now_us) is not State.SNOOZED]
     awake.sort(key=lambda a: (a.handled is State.ACKNOWLEDGED, -a.severity, a.animal_id > 0, -a.strength))
     shown = (alert_message(a, herd, tx.now_us) for a in awake[: paging.page_size(request, 50, 1000)])
-    return pb.Worklist(alerts=shown, total=len(awake), snoozed=len(found) - len(awake))
+    worklist.MergeFrom(pb.Worklist(alerts=shown, total=len(awake), snoozed=len(found) - len(awake)))
+    return worklist
 
 
 @handles("Alerts.ListAlerts")

@@ -86,14 +86,18 @@ class GetWorklistRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., barn: _Optional[str] = ..., page_size: _Optional[int] = ...) -> None: ...
 
 class Worklist(_message.Message):
-    __slots__ = ("alerts", "total", "snoozed")
+    __slots__ = ("alerts", "total", "snoozed", "not_watched", "not_watched_since")
     ALERTS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     SNOOZED_FIELD_NUMBER: _ClassVar[int]
+    NOT_WATCHED_FIELD_NUMBER: _ClassVar[int]
+    NOT_WATCHED_SINCE_FIELD_NUMBER: _ClassVar[int]
     alerts: _containers.RepeatedCompositeFieldContainer[Alert]
     total: int
     snoozed: int
-    def __init__(self, alerts: _Optional[_Iterable[_Union[Alert, _Mapping]]] = ..., total: _Optional[int] = ..., snoozed: _Optional[int] = ...) -> None: ...
+    not_watched: str
+    not_watched_since: _timestamp_pb2.Timestamp
+    def __init__(self, alerts: _Optional[_Iterable[_Union[Alert, _Mapping]]] = ..., total: _Optional[int] = ..., snoozed: _Optional[int] = ..., not_watched: _Optional[str] = ..., not_watched_since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class ListAlertsRequest(_message.Message):
     __slots__ = ("farm", "animal", "barn", "kind", "states", "start", "end", "page_size", "page_token")

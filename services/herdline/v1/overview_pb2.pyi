@@ -101,17 +101,19 @@ class ListSensorsResponse(_message.Message):
     def __init__(self, sensors: _Optional[_Iterable[_Union[Sensor, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., total: _Optional[int] = ..., quiet: _Optional[int] = ..., kind: _Optional[str] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Sensor(_message.Message):
-    __slots__ = ("device", "subject", "last_seen", "quiet", "coverage", "readings")
+    __slots__ = ("device", "subject", "last_seen", "quiet", "coverage", "readings", "battery_pct")
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     LAST_SEEN_FIELD_NUMBER: _ClassVar[int]
     QUIET_FIELD_NUMBER: _ClassVar[int]
     COVERAGE_FIELD_NUMBER: _ClassVar[int]
     READINGS_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_PCT_FIELD_NUMBER: _ClassVar[int]
     device: str
     subject: str
     last_seen: _timestamp_pb2.Timestamp
     quiet: bool
     coverage: float
     readings: int
-    def __init__(self, device: _Optional[str] = ..., subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., quiet: _Optional[bool] = ..., coverage: _Optional[float] = ..., readings: _Optional[int] = ...) -> None: ...
+    battery_pct: float
+    def __init__(self, device: _Optional[str] = ..., subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., quiet: _Optional[bool] = ..., coverage: _Optional[float] = ..., readings: _Optional[int] = ..., battery_pct: _Optional[float] = ...) -> None: ...

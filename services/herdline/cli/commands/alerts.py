@@ -32,7 +32,10 @@ def worklist(farm: FarmOption, as_json: JsonOption = False) -> None:
         typer.echo(to_json(found))
         return
     _show(found.alerts, history.farm.timezone)
-    typer.echo(f"{found.total:,} to see to, {found.snoozed:,} snoozed.")
+    if found.total or found.snoozed or not found.not_watched:
+        typer.echo(f"{found.total:,} to see to, {found.snoozed:,} snoozed.")
+    if found.not_watched:
+        typer.echo(found.not_watched)
 
 
 @app.command()
