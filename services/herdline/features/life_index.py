@@ -17,6 +17,7 @@ from herdline.domain.time import DAY_US, FOREVER_US, Grid, Ints, Steps, pair_key
 _MALE = ["male", "m", "bull", "steer", "ox", "ram", "wether", "buck", "billy", "boar", "barrow"]
 _WHOLE_BARN = [Event.TREATMENT.value, Event.DRY_OFF.value]
 """Logged for a barn, these count for each animal that was in it."""
+_AS_CHANGE = (pl.col("subject_id", "time_us"), pl.col("meaning").cast(pl.String).alias("what"))
 
 
 class Timeline:
@@ -72,7 +73,7 @@ class LifeIndex:
         self.milk_withheld, self.meat_withheld = (self._withheld_until(name) for name in WITHHELD)
 
         routine = [Event.CALVING.value, Event.DRY_OFF.value, Event.REGROUPING.value]
-        logged = own.filter(pl.col("meaning").is_in(routine)).select("subject_id", "time_us", what="meaning")
+        logged = own.filter(pl.col("meaning").is_in(routine)).select(_AS_CHANGE)
         self._own_changes = pl.concat([logged, _moves(herd)])
         self._changed, self._barn_changed = Timeline(self._own_changes), Timeline(self._barn_regroupings)
         times = (events["time_us"], herd.stays["start_us"], herd.stays["end_us"])
@@ -92,7 +93,7 @@ class LifeIndex:
     def changes(self, start_us: int, end_us: int) -> pl.DataFrame:
         within = pl.col("time_us").is_between(start_us, end_us, closed="left")
         regrouped = self._each_animal(self._barn_regroupings.filter(within))
-        both = [self._own_changes.filter(within), regrouped.select("subject_id", "time_us", what="meaning")]
+        both = [self._own_changes.filter(within), regrouped.select(_AS_CHANGE)]
         return pl.concat(both).rename({"subject_id": "animal_id"}).unique().sort(pl.all())
 
     def _dates_us(self, trait: str) -> Ints:

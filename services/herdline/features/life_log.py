@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 import polars as pl
 
-from herdline.domain.events import FOUND_PREGNANT, MEANING, WITHHOLDS
+from herdline.domain.events import FOUND_PREGNANT, MEANING, WITHHOLDS, Event
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.kinds import EVENTS, Kind
@@ -27,7 +27,7 @@ def read_events(herd: Herd, reader: TableReader, animals: Ints, start_us: int = 
     rows = rows.with_columns(
         subject_id=herd.subject_of(source, rows["time_us"].to_numpy()),
         of_barn=np.isin(source, of_barns),
-        meaning=MEANING,
+        meaning=MEANING.cast(pl.Enum(Event)),
         found_pregnant=FOUND_PREGNANT,
     )
     matters = pl.col("meaning").is_not_null() | WITHHOLDS
