@@ -24,12 +24,14 @@ class Timeline:
     """The times at which one thing happened to each subject. Questions are arrays that broadcast together."""
 
     def __init__(self, rows: pl.DataFrame, value: pl.Expr | None = None) -> None:
-        """`rows` has subject_id and time_us. `last` gives the latest `value` so far, by default the time."""
-        latest = (pl.col("time_us") if value is None else value).cum_max().over("subject_id")
-        rows = rows.sort("subject_id", "time_us").select("subject_id", "time_us", latest=latest)
-        self._keys = pair_key(rows["subject_id"].to_numpy(), rows["time_us"].to_numpy())
+        """`rows` has subject_id and time_us. `last` gives the time or, for rows in order, the highest `value` so far."""
+        latest = pl.col("time_us") if value is None else value.cum_max().over("subject_id")
+        rows = rows.select("subject_id", "time_us", latest=latest)
+        keys = pair_key(rows["subject_id"].to_numpy(), rows["time_us"].to_numpy())
+        order = np.argsort(keys, kind="stable")
+        self._keys = keys[order]
         self._subject, self._latest = (
-            np.append(0, rows[name].to_numpy()) for name in ("subject_id", "latest")
+            np.append(0, rows[n].to_numpy()[order]) for n in ("subject_id", "latest")
         )
 
     def last(self, ids: Ints, time_us: ArrayLike) -> Ints:
@@ -110,11 +112,11 @@ class LifeIndex:
 
     def _without_repeated_births(self, events: pl.DataFrame) -> pl.DataFrame:
         """Twins, or one birth logged by two people: nobody gives birth again within half a gestation."""
-        events = events.sort("subject_id", "meaning", "time_us")
-        gestation_us = pl.Series(self.by_species("gestation_days", events["subject_id"].to_numpy()) * DAY_US)
-        again = (pl.col("subject_id").diff() == 0) & (pl.col("meaning").shift() == Event.CALVING.value)
-        soon = pl.col("time_us").diff() < gestation_us // 2
-        return events.remove(again & soon & (pl.col("meaning") == Event.CALVING.value))
+        is_birth = pl.col("meaning") == Event.CALVING.value
+        births = events.filter(is_birth).sort("subject_id", "time_us")
+        gestation_us = pl.Series(self.by_species("gestation_days", births["subject_id"].to_numpy()) * DAY_US)
+        again = (pl.col("subject_id").diff() == 0) & (pl.col("time_us").diff() < gestation_us // 2)
+        return pl.concat([events.remove(is_birth), births.remove(again)])
 
     def _withheld_until(self, column: str) -> Timeline:
         """Withholding ends at a midnight, never early: a treatment with only a date may have been given late."""
@@ -122,7 +124,9 @@ class LifeIndex:
         time_us, days = rows["time_us"].to_numpy(), np.ceil(rows[column].to_numpy()).astype(np.int64)
         # The two differ when the clocks change in between.
         last_day = np.maximum(self.days.at(time_us) + days, self.days.at(time_us + days * DAY_US))
-        return Timeline(rows.with_columns(until_us=self.days.start_us(last_day + 1)), pl.col("until_us"))
+        return Timeline(
+            rows.with_columns(until_us=self.days.start_us(last_day + 1)).sort("time_us"), pl.col("until_us")
+        )
 
 
 def _moves(herd: Herd) -> pl.DataFrame:
