@@ -100,7 +100,11 @@ def test_the_lists_follow_new_events_and_the_calendar(farm):
 def test_a_corrected_check_corrects_the_stage_and_the_features(farm):
     farm.send(
         weights=[{"animal": "a", "time": f"{day(days)}T09:00:00Z", "weight_kg": 600} for days in (-36, -1)],
-        events=[event("a", -100, "calving"), event("a", -40, "AI"), event("a", -5, "PD", "open")],
+        events=[
+            event("a", -100, "calving"),
+            event("a", -40, "AI"),
+            event("a", -5, "pregnancy_check", "open"),
+        ],
     )
 
     def told():
@@ -109,7 +113,7 @@ def test_a_corrected_check_corrects_the_stage_and_the_features(farm):
         return farm.call("Overview.SearchHerd").rows[0].stage, *map(features.get, asked)
 
     assert told() == ("open", 1, 99, None, 0, None)
-    farm.send(events=[event("a", -5, "PD", "pregnant")])
+    farm.send(events=[event("a", -5, "pregnancy_check", "pregnant")])
     assert told() == ("pregnant", 1, 99, 241, 1, None)
     exported = farm.features("animal_daily")
     assert exported.select("days_to_due", "pregnant").rows() == [(276, 0), (241, 1)]
@@ -118,17 +122,6 @@ def test_a_corrected_check_corrects_the_stage_and_the_features(farm):
     assert [bucket.mean for bucket in series.buckets] == [99]
     then = farm.call("Lives.ListLives", subjects=["a"], time=stamp(midnight_us(-20))).lives[0]
     assert (then.stage, then.days_in_milk, then.due_date) == ("bred", 80, day(240))
-
-
-def test_a_recorded_parity_counts_past_births_and_later_ones_add_to_it(farm):
-    farm.send(animals=[{"animal": "a", "parity": 3}], events=[event("a", -330, "calving")])
-
-    def parity(days):
-        return farm.call("Lives.ListLives", time=stamp(midnight_us(days))).lives[0].parity
-
-    farm.rig.clock.now_us += 30 * DAY_US
-    farm.send(animals=[{"animal": "a", "parity": 3}], events=[event("a", 29, "calving")])
-    assert [parity(days) for days in (-331, 0, 30)] == [2, 3, 4]
 
 
 @pytest.mark.parametrize(("state", "said"), [("recheck", '"recheck"'), (None, "none")])

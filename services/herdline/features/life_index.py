@@ -1,16 +1,11 @@
 """A farm's events with a meaning, indexed to answer "when did she last ...?" for many animals and times."""
 
-from functools import cached_property
-from typing import Protocol
-
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from herdline.domain.events import WITHHELD, WITHHOLDS, Event
-from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
-from herdline.domain.kinds import EVENTS, Kind
 from herdline.domain.species import SPECIES, species_of
 from herdline.domain.time import DAY_US, FOREVER_US, Grid, Ints, Steps, pair_key
 
@@ -24,7 +19,7 @@ class Timeline:
     """The times at which one thing happened to each subject. Questions are arrays that broadcast together."""
 
     def __init__(self, rows: pl.DataFrame, value: pl.Expr | None = None) -> None:
-        """`rows` has subject_id and time_us. `last` gives the time or, for rows in order, the highest `value` so far."""
+        """`rows` has subject_id and time_us. `last` gives the time or, of rows in order, the highest `value` so far."""
         latest = pl.col("time_us") if value is None else value.cum_max().over("subject_id")
         rows = rows.select("subject_id", "time_us", latest=latest)
         keys = pair_key(rows["subject_id"].to_numpy(), rows["time_us"].to_numpy())
