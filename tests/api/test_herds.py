@@ -49,7 +49,7 @@ def test_a_later_assignment_ends_the_open_one_and_an_overlap_is_refused(api):
     assign(api, "bella", 9)
     assign(api, "daisy", 4)
     with refused("ALREADY_EXISTS", "overlaps"):
-        assign(api, "molly", 6, end=hours_ago(5))
+        assign(api, "molly", 6, end=hours_ago(3))
     pages = list(api.pages("Farms.ListAssignments", farm="north", page_size=1))
     (first,), (second,) = (page.assignments for page in pages)
     assert (first.animal, first.end, second.animal, second.HasField("end")) == (

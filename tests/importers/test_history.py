@@ -11,7 +11,7 @@ from herdline.cli.commands.imports import app
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
-from herdline.history import herds, schema
+from herdline.history import assignments, schema
 from herdline.importers import table, table_files
 from herdline.service import exports, imports
 from tests.importers.reading import parquet
@@ -56,8 +56,8 @@ def test_what_export_writes_imports_to_the_same_history(rig, tmp_path, ending):
         answer = upload(farm, text)
         assert (answer.kind, answer.accepted) == (kind, text.count("\n"))
     with farm.history.write() as tx:
-        herds.assign(tx, "collar", Subject.ANIMAL, "7", us("2026-01-01"))
-        herds.assign(tx, "probe", Subject.BARN, "north", us("2026-01-01"))
+        assignments.assign(tx, "collar", Subject.ANIMAL, "7", us("2026-01-01"))
+        assignments.assign(tx, "probe", Subject.BARN, "north", us("2026-01-01"))
     expected, before = {kind: stored(farm, kind) for kind in FILES}, revision(farm)
     for kind, rows in expected.items():
         table_files.write(path := tmp_path / f"{kind}.{ending}", [rows], "Europe/Rome")

@@ -10,7 +10,7 @@ from herdline.domain.records import Spans
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US
 from herdline.history import herds, schema
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
-from herdline.pipeline import behavior, changes
+from herdline.pipeline import behavior
 from tests.rig import NOW_US, iso
 from tests.upkeep.collars import collar, days_pass
 
@@ -66,8 +66,7 @@ def test_labelled_recordings_stay_however_the_label_names_their_animal(rig, farm
             farm.ingest(collar(HOUR + minute * MINUTE_US, 5, *wearer), drain=False)
 
     def assign(device, animal):
-        with farm.history.write() as tx:
-            changes.assign(tx, rig.pipeline.around.schedule, device, Subject.ANIMAL, animal, 0)
+        farm.call("Farms.AssignDevice", assignment={"device": device, "animal": animal, "start": {}})
 
     assign("collar", "b")
     bout = {"time": iso(HOUR), "end": iso(HOUR + MINUTE_US), "behavior": "lying"}

@@ -1,40 +1,20 @@
 """Who is on a farm: its animals, barns and sources, and what belonged to what at each time."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from herdline.domain.errors import NotFoundError
 from herdline.domain.farm import Subject
+from herdline.domain.holdings import holdings, layered
+from herdline.domain.names import Names
 from herdline.domain.time import FOREVER_US, Ints, pair_key
 
 NOBODY = -1
 """The subject of a reading whose device is not assigned, and the barn of an animal that is away."""
-
-
-class Names:
-    """The names of a farm's animals or barns, numbered from 1. Number 0 is the farm as a whole."""
-
-    def __init__(self, subject: Subject, names: Iterable[str]) -> None:
-        self.subject = subject
-        self.texts = np.array(["", *names], object)
-        self.ids: dict[str, int] = {name: number for number, name in enumerate(self.texts)}
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    def all(self) -> Ints:
-        return np.zeros(1, np.int64) if self.subject is Subject.FARM else np.arange(1, len(self))
-
-    def find(self, names: Sequence[str]) -> Ints:
-        for name in names:
-            if not self.ids.get(name):
-                raise NotFoundError(f"this farm has no {self.subject} {name!r}")
-        return np.array([self.ids[name] for name in names], np.int64)
 
 
 class Intervals:
@@ -59,22 +39,69 @@ class Herd:
     revision: int
     names: dict[Subject, Names]
     animals: pl.DataFrame
-    """One row an id, from 0: species, breed, sex, birth_date, eid, due_date, parity, left_reason."""
+    """One row an id, from 0: species, breed, sex, birth_date, eid, due_date, parity, left_reason, parity_us."""
     sources: pl.DataFrame
-    """One row an id, from 0: subject, device ("" if none) and the subject_id that its readings named."""
-    assignments: pl.DataFrame
-    """device, subject, subject_id, start_us, end_us"""
+    """One row an id, from 0: subject, device ("" if none), the subject_id that its readings named, and the
+    id by which they `named` that animal."""
+    assignment_rows: pl.DataFrame
+    """As they were given: device, subject, subject_id, start_us, end_us."""
     stay_rows: pl.DataFrame
     """As they were sent: animal_id, start_us, left_us, barn_id, production_system."""
+    former_ids: pl.DataFrame
+    """name, until_us, animal_id: whom a number stood for before it was given to another animal."""
+    stored: Mapping[str, pl.DataFrame]
+    """The rows of history that all this was made from, by table."""
+
+    def inherit(self, older: "Herd") -> None:
+        """Take over what an older herd has worked out from frames that this one shares with it."""
+        for name, inputs in _INPUTS.items():
+            if name in vars(older) and all(getattr(self, n) is getattr(older, n) for n in inputs):
+                vars(self)[name] = vars(older)[name]
+
+    def only(self, subject: Subject, kept: Ints) -> "Herd":
+        """The herd with these subjects numbered from 1. Sources keep their numbers; others' speak for nobody."""
+        number = np.full(max(map(len, self.names.values())), NOBODY)
+        number[0], number[kept] = 0, np.arange(len(kept)) + 1
+
+        def renumbered(rows: pl.DataFrame) -> pl.DataFrame:
+            old, of_subject = rows["subject_id"].to_numpy(), (rows["subject"] == subject.value).to_numpy()
+            return rows.with_columns(subject_id=np.where(of_subject & (old > 0), number[old], old))
+
+        names = {**self.names, subject: Names(subject, self.names[subject].texts[kept])}
+        few = replace(self, names=names, sources=renumbered(self.sources))
+        if subject is Subject.ANIMAL:
+            stays = self.stay_rows.with_columns(animal_id=number[self.stay_rows["animal_id"].to_numpy()])
+            stays = stays.filter(pl.col("animal_id") > 0)
+            few = replace(few, animals=self.animals[np.append(0, kept)], stay_rows=stays)
+        vars(few).update(assignments=renumbered(self.assignments), assigned=renumbered(self.assigned))
+        return few
 
     @cached_property
     def source_ids(self) -> dict[tuple[str, str, int], int]:
-        return {row: number for number, row in enumerate(self.sources.iter_rows())}
+        """A source for each subject, device and subject_id, by whichever of its ids readings named it."""
+        return {row: number for number, row in enumerate(self.sources.drop("named").rows())}
+
+    @cached_property
+    def exact_source_ids(self) -> dict[tuple[str, str, int, str], int]:
+        """By the whole row of `sources`."""
+        return dict(zip(self.sources.rows(), range(len(self.sources)), strict=True))
 
     @cached_property
     def source_rank(self) -> Ints:
-        """An order of sources that does not depend on which was seen first."""
-        return self.sources["device"].rank("dense").to_numpy().astype(np.int64)
+        """An order of sources that does not depend on which was seen first. It is 0 with no device."""
+        device = self.sources["device"]
+        return np.where(device == "", 0, device.rank("dense")).astype(np.int64)
+
+    @cached_property
+    def twin_group(self) -> Ints:
+        """Equal for sources that may have one device and name one animal by different ids; -1 for the rest."""
+        # Through a number that was passed on, any of its bearers' sources may be twins.
+        passed_on = self.sources.filter(pl.col("named").is_in(self.former_ids["name"].implode()))
+        bearers = np.isin(self._named, np.append(passed_on["subject_id"], self.former_ids["animal_id"]))
+        key = pair_key(self.source_rank, np.where(bearers, 0, self._named + 2) * 1000)
+        key = np.where(self._of_subject[Subject.ANIMAL], key, -1 - np.arange(len(key)))
+        _, group, counts = np.unique(key, return_inverse=True, return_counts=True)
+        return np.where(counts[group] > 1, group, -1)
 
     def subject_of(self, source: ArrayLike, time_us: ArrayLike) -> Ints:
         """Whose reading each is: the assignment's subject at that time, else the one it named."""
@@ -93,10 +120,31 @@ class Herd:
             chosen = chosen & wanted
         return np.flatnonzero(chosen)
 
+    def periods_of(self, sources: Ints) -> pl.DataFrame:
+        """source, start_us, end_us, subject_id: all time, cut wherever each source changes hands."""
+        own = self.assigned.filter(np.isin(self.assigned["source"], sources))
+        source = np.concatenate([sources, own["source"], own["source"]]).astype(np.int64)
+        edge_us = np.concatenate([np.zeros_like(sources), own["start_us"], own["end_us"]]).astype(np.int64)
+        edges = pl.DataFrame({"source": source, "start_us": edge_us}).unique().sort("source", "start_us")
+        periods = edges.filter(pl.col("start_us") < FOREVER_US).with_columns(
+            end_us=pl.col("start_us").shift(-1, fill_value=FOREVER_US).over("source")
+        )
+        return periods.with_columns(subject_id=self.subject_of(periods["source"], periods["start_us"]))
+
     def barn_of(self, animal: ArrayLike, time_us: ArrayLike) -> Ints:
         """Each animal's barn at each time: 0 where none is known, and NOBODY outside its stays."""
         barns = np.append(self.stays["barn_id"].to_numpy(), NOBODY)[self.stay_of(animal, time_us)]
-        return np.where(self._has_stays[np.asarray(animal)], barns, 0)
+        return np.where(self._unplaced[np.asarray(animal)], 0, barns)
+
+    def barns_ever(self, animals: Ints) -> Ints:
+        """The barns that any of these animals has had, with 0 for none."""
+        barns = self.stays.filter(np.isin(self.stays["animal_id"], animals))["barn_id"]
+        return np.union1d(barns, np.flatnonzero([self._unplaced[animals].any()])).astype(np.int64)
+
+    def ever_in(self, barns: Ints) -> Ints:
+        """The animals that any of these barns has had. Those with no stay are in barn 0."""
+        animals = self.stays.filter(np.isin(self.stays["barn_id"], barns))["animal_id"]
+        return np.union1d(animals, np.flatnonzero(self._unplaced & (0 in barns))[1:]).astype(np.int64)
 
     def stay_of(self, animal: ArrayLike, time_us: ArrayLike) -> Ints:
         """The row of `stays` for each animal at each time, or -1."""
@@ -134,10 +182,48 @@ class Herd:
         )
 
     @cached_property
+    def departures(self) -> pl.DataFrame:
+        """animal_id and left_us of each animal whose last stay has an end."""
+        start_us, left_us = pl.col("start_us"), pl.col("left_us")
+        rows = self.stay_rows.filter(
+            pl.col("animal_id").is_in(pl.col("animal_id").filter(left_us > 0).implode())
+        )
+        last_us = start_us.max().over("animal_id")
+        # A stay that ends just as the next one starts is a move.
+        ended = rows.filter((left_us > last_us) | (start_us == last_us))
+        return ended.group_by("animal_id").agg(left_us.min()).drop_nulls()
+
+    @cached_property
+    def assignments(self) -> pl.DataFrame:
+        """device, subject, subject_id, start_us, end_us: who held each device, with loans and sales applied."""
+        return holdings(self.assignment_rows, self.departures)
+
+    @cached_property
     def assigned(self) -> pl.DataFrame:
-        """The assignments, once for each `source` of their device."""
-        sources = self.sources.select("subject", "device").with_row_index("source")
-        return self.assignments.join(sources, on=["subject", "device"])
+        """When each `source` speaks for other than the subject_id in `sources`, with the columns of `assignments`."""
+        sources = self.sources.drop("subject_id").with_row_index("source")
+        animal, own = pl.col("holder") == Subject.ANIMAL.value, pl.col("holder") == pl.col("subject")
+        # A sensor that an animal wears tells nothing of a barn. A barn's trough still tells of its visitors.
+        held = (
+            self.assignments.rename({"subject": "holder"})
+            .join(sources, on="device")
+            .filter(own | (animal & (pl.col("subject") == Subject.BARN.value)))
+            .with_columns(subject_id=pl.when(own).then("subject_id").otherwise(NOBODY))
+            .select(*self.assignments.columns, "source")
+        )
+        if not len(self.former_ids):
+            return held
+        former = self.former_ids.sort("until_us").select(
+            named="name",
+            subject_id="animal_id",
+            start_us=pl.col("until_us").shift(fill_value=0).over("name"),
+            end_us="until_us",
+        )
+        rows = pl.concat([former.join(sources, on="named").select(held.columns), held])
+        both = pl.col("source").is_in(held["source"].implode()) & pl.col("source").is_in(
+            rows["source"].head(len(rows) - len(held)).implode()
+        )
+        return pl.concat([rows.filter(~both), layered(rows.filter(both), "source")])
 
     @cached_property
     def _assigned_intervals(self) -> Intervals:
@@ -148,8 +234,11 @@ class Herd:
         return Intervals(*self.stays.select("animal_id", "start_us", "end_us").to_numpy().T)
 
     @cached_property
-    def _has_stays(self) -> np.ndarray:
-        return np.isin(np.arange(len(self.animals)), self.stay_rows["animal_id"])
+    def _unplaced(self) -> np.ndarray:
+        """Which animals have no stay. Number 0 has none either; one that was deleted is nowhere."""
+        unplaced = self.names[Subject.ANIMAL].exists.copy()
+        unplaced[0], unplaced[self.stay_rows["animal_id"].to_numpy()] = True, False
+        return unplaced
 
     @cached_property
     def _named(self) -> Ints:
@@ -159,3 +248,15 @@ class Herd:
     @cached_property
     def _of_subject(self) -> dict[Subject, np.ndarray]:
         return {subject: (self.sources["subject"] == subject.value).to_numpy() for subject in Subject}
+
+
+_INPUTS = {
+    **dict.fromkeys(("source_ids", "exact_source_ids", "source_rank", "_named", "_of_subject"), ("sources",)),
+    **dict.fromkeys(("stays", "_stay_intervals", "departures"), ("stay_rows",)),
+    "twin_group": ("sources", "former_ids"),
+    "assignments": ("assignment_rows", "stay_rows"),
+    **dict.fromkeys(
+        ("assigned", "_assigned_intervals"), ("assignment_rows", "stay_rows", "sources", "former_ids")
+    ),
+}
+"""The frames from which each of `Herd`'s cached properties is made."""

@@ -4,14 +4,13 @@ A `Series` loads every subject of its herd, so this hands it a herd that holds o
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 import polars as pl
 
 from herdline.domain.farm import Subject
-from herdline.domain.herd import NOBODY, Herd, Names
 from herdline.domain.kinds import Kind
 from herdline.domain.time import Grid, Ints
 from herdline.features.derived import FORMULAS
@@ -43,7 +42,7 @@ def table(data: FarmData, view: View, names: Sequence[str], ids: Ints, start: in
     values = np.empty((len(ids), end - start, len(names)))
     for chosen, with_mates in ((~shared, False), (shared, True)):
         if chosen.any():
-            kept = _barn_mates(data.herd, ids) if with_mates else ids
+            kept = np.union1d(ids, data.herd.ever_in(data.herd.barns_ever(ids))) if with_mates else ids
             reader = cast(Reader, _MatesVisits(data.reader, data.herd.sources_of(Subject.ANIMAL, ids)))
             few = _only(data, Subject.ANIMAL, kept, reader)
             some = np.array(names)[chosen].tolist()
@@ -67,33 +66,5 @@ class _MatesVisits:
         return self.reader.table(kind, sources, start_us, end_us)
 
 
-def _barn_mates(herd: Herd, ids: Ints) -> Ints:
-    """These animals and all that ever shared a barn with one. Those with no stay share barn 0."""
-    animal, barn = herd.stays.select("animal_id", "barn_id").to_numpy().astype(np.int64).T
-    unplaced = np.setdiff1d(herd.names[Subject.ANIMAL].all(), animal)
-    animal, barn = np.append(animal, unplaced), np.append(barn, np.zeros_like(unplaced))
-    return np.union1d(ids, animal[np.isin(barn, barn[np.isin(animal, ids)])])
-
-
 def _only(data: FarmData, subject: Subject, kept: Ints, reader: Reader) -> FarmData:
-    """The farm with these subjects numbered from 1. Sources keep their numbers; others' speak for nobody."""
-    herd = data.herd
-    number = np.full(max(map(len, herd.names.values())), NOBODY)
-    number[0], number[kept] = 0, np.arange(len(kept)) + 1
-
-    def renumbered(rows: pl.DataFrame) -> pl.DataFrame:
-        old, of_subject = rows["subject_id"].to_numpy(), (rows["subject"] == subject.value).to_numpy()
-        return rows.with_columns(subject_id=np.where(of_subject, number[old], old))
-
-    few = replace(
-        herd,
-        names={**herd.names, subject: Names(subject, herd.names[subject].texts[kept])},
-        sources=renumbered(herd.sources),
-        assignments=renumbered(herd.assignments),
-    )
-    if subject is Subject.ANIMAL:
-        stays = herd.stay_rows.with_columns(animal_id=number[herd.stay_rows["animal_id"].to_numpy()])
-        few = replace(
-            few, animals=herd.animals[np.append(0, kept)], stay_rows=stays.filter(pl.col("animal_id") > 0)
-        )
-    return FarmData(data.farm, few, data.columns, data.settings, reader)
+    return FarmData(data.farm, data.herd.only(subject, kept), data.columns, data.settings, reader)

@@ -97,6 +97,11 @@ class Hours:
             first, last = self.steps.at([time_us.min(), time_us.max()]).tolist()
             self._shared.invalidate(np.unique(ids), first, last + REACH + 1)
 
+    def follow(self, herd: Herd, ids: Ints) -> None:
+        """As `Series.follow`."""
+        self._herd = herd
+        self._shared.reload(ids, len(herd.names[Subject.ANIMAL]))
+
     def _load(self, ids: Ints | None, start: int, end: int) -> Iterator[Part]:
         herd, (start_us, end_us) = self._herd, self.steps.start_us([start, end]).tolist()
         crossing = self._reader.crossing(ACTIVITY, herd.sources_of(Subject.ANIMAL, ids), start_us, end_us)

@@ -164,6 +164,17 @@ class Series:
             if kind in made_of or not (visits or (made_of and made_of[0] not in VISIT_KINDS)):
                 layer.invalidate(None, start, end + DAY_US // self.grid.value)
 
+    def follow(self, herd: Herd, ids: Ints) -> None:
+        """Go on with an edited herd, in which these subjects have other readings, stays or traits."""
+        for cells in self._cells.values():
+            cells.reload(ids, len(herd.names[self.subject]))
+        if self._by_barn:
+            known = ids[ids < len(self._herd.animals)]
+            barns = np.union1d(self._herd.barns_ever(known), herd.barns_ever(ids))
+            for layer in self._by_barn.values():
+                layer.reload(barns, len(herd.names[Subject.BARN]))
+        self._herd = herd
+
     def _variable(self, variable: str, ids: Ints, start: int, end: int) -> Floats:
         shape = (len(ids), end - start)
         if variable.startswith(WEATHER) and self._weather:
@@ -202,8 +213,10 @@ class Series:
 
         barns = np.arange(len(self._herd.names[Subject.BARN]))
 
-        def load(_: Ints | None, start: int, end: int) -> Iterator[Part]:
-            ids, count = self._herd.names[Subject.ANIMAL].all(), end - start
+        def load(some: Ints | None, start: int, end: int) -> Iterator[Part]:
+            barns, count = np.arange(len(self._herd.names[Subject.BARN])), end - start
+            wanted = barns if some is None else some
+            ids = self._herd.names[Subject.ANIMAL].all() if some is None else self._herd.ever_in(some)
             if visits:
                 made = self._measured(f"{self._measures[name][0][0].name}_visits", ids, start, end)
                 values = made + 0 * self._measured(name, ids, start, end)
@@ -215,7 +228,7 @@ class Series:
             cell, size = (barn * count + step)[known], len(barns) * count
             animals = np.bincount(cell, minlength=size)
             mean = np.bincount(cell, values[row, step][known], size) / np.where(animals, animals, np.nan)
-            yield Part(barns, start, mean.reshape(1, -1, count))
+            yield Part(wanted, start, mean.reshape(1, -1, count)[:, wanted])
 
         if (name, visits) not in self._by_barn:
             self._by_barn[name, visits] = WindowCache(load, len(barns), np.array([np.nan]))

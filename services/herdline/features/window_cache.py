@@ -70,6 +70,12 @@ class WindowCache:
                 return
         self._stale.append((rows, start, end))
 
+    def reload(self, rows: Ints, count: int) -> None:
+        """These rows have changed at any step, and there are now so many rows."""
+        self._slot = np.pad(self._slot, (0, count - len(self._slot)))
+        if len(rows):
+            self.invalidate(rows, self._start, self._end)
+
     def _refresh(self, start: int, end: int) -> None:
         while self._stale:
             self._fill(*self._stale[-1])

@@ -9,7 +9,7 @@ from herdline.domain.records import Records, Spans
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Columns
-from herdline.history import herds, reading_times, readings
+from herdline.history import herds, reading_times, readings, twin_sources
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION
 
@@ -25,7 +25,7 @@ class _Reader:
 
     def numbers(self, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:
         with self._history.read() as tx:
-            return readings.numbers(tx, kind, names, sources, start_us, end_us)
+            return twin_sources.numbers(tx, kind, names, sources, start_us, end_us)
 
     def crossing(self, kind: Kind, sources: Ints, start_us: int, end_us: int) -> Ints:
         with self._history.read() as tx:
@@ -33,7 +33,7 @@ class _Reader:
 
     def table(self, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
         with self._history.read() as tx:
-            return readings.table(tx, kind, sources, start_us, end_us)
+            return twin_sources.table(tx, kind, sources, start_us, end_us)
 
     def samples(self, spans: Spans) -> Records:
         with self._history.read() as tx:

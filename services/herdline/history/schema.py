@@ -103,6 +103,7 @@ sources = farm_table(
     required("subject", Text),
     required("device", Text),
     required("subject_id", Integer),
+    Column("named", Text, nullable=False, server_default=""),
 )
 
 assignments = farm_table(
@@ -112,6 +113,7 @@ assignments = farm_table(
     required("end_us", BigInteger),
     required("subject", Text),
     required("subject_id", Integer),
+    Column("named", Text, nullable=False, server_default=""),
 )
 
 stays = farm_table(

@@ -1,78 +1,19 @@
-"""Changes other than readings, and what each makes due: assignments, settings and the live model."""
+"""What a change of a farm's settings or of its live model makes due."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import ModelVersion
-from herdline.domain.time import DAY_US, FOREVER_US, MINUTE_US, Ints
-from herdline.features.views import VIEWS, View
-from herdline.history import herds, marks, readings, schema
+from herdline.domain.time import MINUTE_US
+from herdline.features.views import VIEWS
+from herdline.history import herds, marks
 from herdline.history.farm_history import Tx
 from herdline.models.family import family_named
 from herdline.models.step_family import StepFamily
-from herdline.pipeline import behavior, budgets, ingest
-from herdline.pipeline.schedule import Schedule, families_of
-
-
-def assign(
-    tx: Tx,
-    schedule: Schedule,
-    device: str,
-    subject: Subject,
-    name: str,
-    start_us: int,
-    end_us: int = FOREVER_US,
-) -> None:
-    """Assign a device, and recompute everyone who gains or loses its readings."""
-    before = _holders(tx, device, subject)
-    herds.assign(tx, device, subject, name, start_us, end_us)
-    recount(tx, schedule, subject, np.union1d(before, _holders(tx, device, subject)))
-
-
-def _holders(tx: Tx, device: str, subject: Subject) -> Ints:
-    herd = herds.load(tx)
-    rows = (table.filter(device=device, subject=subject.value) for table in (herd.assignments, herd.sources))
-    ids = np.concatenate([found["subject_id"].to_numpy() for found in rows])
-    return ids[ids > 0]
-
-
-def recount(tx: Tx, schedule: Schedule, subject: Subject, ids: Ints) -> None:
-    """Rebuild the marks of these sorted, distinct subjects from the readings that are now theirs."""
-    views = [view for view in VIEWS.values() if view.subject is subject]
-    for view in views:
-        mark, zero = marks.of(tx, view.name, ids), np.zeros(len(ids), np.int64)
-        blank = {name: zero for name in vars(mark) if name.endswith("_us")}
-        marks.save(tx, view.name, replace(mark, **blank, stamp=mark.stamp + 1))
-    herd = herds.load(tx)
-    sources = herd.sources_of(subject, ids)
-    edges = herd.assigned.filter(np.isin(herd.assigned["source"], sources)).select("start_us", "end_us")
-    for kind in views[0].kinds:
-        for start_us, end_us in pairwise(np.unique([0, *edges.to_numpy().ravel(), FOREVER_US]).tolist()):
-            for source, _, last_us, _ in readings.extents(tx, kind, sources, start_us, end_us).iter_rows():
-                first_us = max(start_us, last_us - 2 * DAY_US)
-                ingest.mark_table(
-                    tx, schedule, kind, readings.table(tx, kind, np.array([source]), first_us, end_us)
-                )
-    for view in views:
-        _drop_orphaned_predictions(tx, view, ids)
-    # Their herd mates' means and zeros, and the animals in a barn, rest on these readings too.
-    for view in VIEWS.values():
-        marks.reopen(tx, view.name, tx.now_us)
-
-
-def _drop_orphaned_predictions(tx: Tx, view: View, ids: Ints) -> None:
-    c, mark = schema.predictions.c, marks.of(tx, view.name, ids)
-    names = [family.name for family in families_of(view)]
-    for subject_id, until_us in zip(ids.tolist(), mark.until_us.tolist(), strict=True):
-        tx.run(
-            tx.delete(schema.predictions).where(
-                c.family.in_(names), c.subject_id == subject_id, c.time_us > until_us
-            )
-        )
+from herdline.pipeline import behavior, budgets
 
 
 def configure(tx: Tx, settings: dict[str, Any]) -> None:

@@ -12,19 +12,17 @@ from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings, Signal
 from herdline.domain.records import Records, merge
 from herdline.domain.time import SECOND_US
-from herdline.features.views import VIEWS
-from herdline.history import herds, journal_samples, marks, readings
+from herdline.history import herds, journal_samples, readings
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import ACCELERATION, RECORDS_PER_PASS
+from herdline.pipeline import herd_edits
 from herdline.pipeline.memory import Change, FarmMemory
-from herdline.pipeline.schedule import SETTLE_US, Schedule
+from herdline.pipeline.schedule import Schedule
 
 
 def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> None:
-    if kinds.ANIMALS in batch.tables and len(herds.save_animals(tx, batch.tables[kinds.ANIMALS])):
-        # Who shares a barn is an input of everyone in it.
-        for view in VIEWS.values():
-            marks.reopen(tx, view.name, tx.now_us + SETTLE_US)
+    if kinds.ANIMALS in batch.tables:
+        herd_edits.save_animals(tx, schedule, batch.tables[kinds.ANIMALS])
     for kind, table in batch.tables.items():
         if kind is not kinds.ANIMALS:
             store_table(tx, memory, schedule, kind, readings.with_sources(tx, kind, table))
@@ -50,7 +48,7 @@ def mark_table(tx: Tx, schedule: Schedule, kind: Kind, table: pl.DataFrame) -> C
     ids = herds.load(tx).subject_of(table["source_id"].to_numpy(), time_us)
     known = ids != NOBODY
     schedule.note_readings(tx, kind, ids[known], time_us[known], period_us[known])
-    return kind, ids[known], time_us[known]
+    return kind, table["source_id"].to_numpy(), time_us
 
 
 def _records(tx: Tx, signal: Signal) -> Records:

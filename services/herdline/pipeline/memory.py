@@ -5,12 +5,13 @@ from collections import deque
 
 from herdline.alerts.watch import Watch
 from herdline.domain.errors import NotEnoughDataError
+from herdline.domain.herd import NOBODY
 from herdline.domain.kinds import Kind
 from herdline.domain.predictions import ModelVersion, Params
 from herdline.domain.records import Records, merge
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
-from herdline.history import reader, versions
+from herdline.history import herds, reader, versions
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION
 from herdline.models.bundle import Bundle
@@ -19,7 +20,7 @@ from herdline.models.family import Family
 from herdline.pipeline.recent_motion import RecentMotion
 
 Change = tuple[Kind, Ints, Ints]
-"""A kind, and the subject and time of each reading."""
+"""A kind, and the source and time of each reading."""
 _WRITES_KEPT = 10_000
 _LOG_ROWS_KEPT, _LOG_ROW_SAMPLES_MAX = 16, 60_000
 
@@ -71,11 +72,16 @@ class FarmMemory:
         for seen in [after for after in list(self._writes) if after <= tx.state.revision]:
             del self._writes[seen]
         data, self._data = self._data, None
-        if data is None or revision != self._revision or not _same_shape(data, tx):
+        if data is None or revision != self._revision or not _same_inputs(data, tx):
             data, self.watch = reader.farm_data(tx), Watch()
         else:
-            for change in changes:
-                data.changed(*change)
+            if data.herd.revision != tx.state.herd_revision:
+                animals = len(data.herd.animals)
+                if data.follow(herds.load(tx)) or len(data.herd.animals) != animals:
+                    self.watch = Watch()
+            for kind, sources, time_us in changes:
+                ids = data.herd.subject_of(sources, time_us)
+                data.changed(kind, ids[ids != NOBODY], time_us[ids != NOBODY])
         self._data, self._revision = data, tx.state.revision
         return data
 
@@ -103,10 +109,5 @@ class FarmMemory:
         return self._baselines[key]
 
 
-def _same_shape(data: FarmData, tx: Tx) -> bool:
-    state = tx.state
-    return (data.herd.revision, data.columns, data.settings) == (
-        state.herd_revision,
-        set(state.columns),
-        state.settings,
-    )
+def _same_inputs(data: FarmData, tx: Tx) -> bool:
+    return (data.columns, data.settings) == (set(tx.state.columns), tx.state.settings)

@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from herdline.alerts.due import JOBS as ALERT_JOBS
-from herdline.domain import kinds
 from herdline.domain.errors import HerdlineError
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings
@@ -22,7 +21,7 @@ from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.work import RESCORE, SIGNAL, Due, behavior_due, others_due
 from herdline.models.runner import Runner
-from herdline.pipeline import identities, ingest
+from herdline.pipeline import ingest
 from herdline.pipeline.alerting import Alerting
 from herdline.pipeline.behavior import NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
@@ -63,8 +62,6 @@ class Pipeline:
         with telemetry.stage("store"):
             ingest.store(tx, self._memory(tx.history), self.around.schedule, readings)
             self._trails.stored(tx, readings, arrived_us)
-        if kinds.ANIMALS in readings.tables:
-            identities.unite_by_tag(tx, self.around.schedule)
         for lane, given in ((self._behavior, readings.signals), (self._steps, readings.tables)):
             if given:
                 tx.on_commit.append(lane.news.set)

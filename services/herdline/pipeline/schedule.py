@@ -63,9 +63,8 @@ class Schedule:
         ready_us = np.where(due < self.first_open(steps, mark, tx.now_us), soon_us, closes_us)
         marks.save(tx, job, replace(mark, ready_us=ready_us, stamp=mark.stamp + 1))
 
-    def note_readings(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
-        if kind is kinds.EVENTS and len(ids):
-            lives.events_changed(tx, ids, int(time_us.min()))
+    def note_own(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
+        """What readings make due for their own subjects."""
         for view in VIEWS.values():
             if kind in view.kinds:
                 fits = (period_us <= view.grid.value) | (view.grid is Grid.DAY)
@@ -75,6 +74,13 @@ class Schedule:
                 self.note(tx, view.name, view.grid, ids[fits], *times_us, live=kind is not kinds.BUDGETS)
             if kind is kinds.ACTIVITY and view is ANIMAL_HOURLY:
                 self._note_last_hours(tx, ids, time_us, period_us)
+
+    def note_readings(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
+        """What readings make due for their subjects, and for others that have them as an input."""
+        self.note_own(tx, kind, ids, time_us, period_us)
+        if kind is kinds.EVENTS and len(ids):
+            lives.events_changed(tx, ids, int(time_us.min()))
+        for view in VIEWS.values():
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY
             if len(ids) and (visits or weather or any(kind in family.shared for family in families_of(view))):

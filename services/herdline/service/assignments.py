@@ -1,15 +1,14 @@
 """Who wore each device, and when."""
 
-import numpy as np
 import polars as pl
 from google.protobuf.empty_pb2 import Empty
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
-from herdline.domain.time import FOREVER_US
-from herdline.history import herds
-from herdline.pipeline import changes
+from herdline.domain.time import FOREVER_US, from_us
+from herdline.history import assignments, corrections, herds
+from herdline.pipeline.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import farms_pb2 as pb
@@ -24,8 +23,8 @@ def assign_device(call: Call, request: pb.AssignDeviceRequest) -> pb.Assignment:
     if not (device and name and given.HasField("start")):
         raise InvalidError("an assignment needs a device, an animal or a barn, and a start")
     start_us, end_us = field_us(given, "start", 0), field_us(given, "end", FOREVER_US)
-    with farm.write() as tx:
-        changes.assign(tx, pipeline.around.schedule, device, subject, name, start_us, end_us)
+    with farm.write() as tx, editing(tx, pipeline.around):
+        assignments.assign(tx, device, subject, name, start_us, end_us)
         names = herds.load(tx).names[subject]
     pipeline.wake()
     return _describe(device, subject, names.texts[names.ids[name]], start_us, end_us)
@@ -42,11 +41,11 @@ def list_assignments(call: Call, request: pb.ListAssignmentsRequest) -> pb.ListA
         if name:
             found = found.filter(subject=subject.value, subject_id=paging.subject_id(herd, subject, name))
     rows, next_page_token = paging.row_page(request, len(found))
-    assignments = (
+    listed = (
         _describe(device, subject, herd.names[Subject(subject)].texts[number], start_us, end_us)
         for device, subject, number, start_us, end_us in found[rows].iter_rows()
     )
-    return pb.ListAssignmentsResponse(assignments=assignments, next_page_token=next_page_token)
+    return pb.ListAssignmentsResponse(assignments=listed, next_page_token=next_page_token)
 
 
 @handles("Farms.DeleteAssignment")
@@ -58,11 +57,11 @@ def delete_assignment(call: Call, request: pb.DeleteAssignmentRequest) -> Empty:
     )
     if not (device and request.HasField("start")):
         raise InvalidError("name the assignment by its device and its start")
-    with farm.write() as tx:
-        subject, holder = herds.unassign(tx, device, field_us(request, "start", 0))
-        # Its readings go back to whomever they named themselves.
-        named = herds.load(tx).sources.filter(pl.col("subject_id") > 0, device=device, subject=subject.value)
-        changes.recount(tx, pipeline.around.schedule, subject, np.union1d(named["subject_id"], [holder]))
+    start_us = field_us(request, "start", 0)
+    with farm.write() as tx, editing(tx, pipeline.around):
+        assignments.unassign(tx, device, start_us)
+        what = f"took back the assignment of device {device} from {from_us(start_us).isoformat()}"
+        corrections.record(tx, call.caller, what)
     pipeline.wake()
     return Empty()
 

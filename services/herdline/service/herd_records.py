@@ -5,14 +5,16 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
+from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd
 from herdline.domain.ids import clean_id
 from herdline.domain.time import Ints
-from herdline.history import herds, identities
+from herdline.history import animal_records, herds, identities, reused_numbers
 from herdline.history.farm_history import Tx
-from herdline.pipeline.identities import add_ids
+from herdline.history.herd_tables import animal_ids
+from herdline.pipeline.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import herds_pb2 as pb
@@ -44,29 +46,41 @@ def save_animal(call: Call, request: pb.SaveAnimalRequest) -> pb.AnimalRecord:
     added, removed = ([clean_id("id", text) for text in ids] for ids in (request.add_ids, request.remove_ids))
     if not (name and all(added)):
         raise InvalidError("an animal needs a name, and no id may be empty")
-    with farm.write() as tx:
-        animal_id = herds.register_subjects(tx, Subject.ANIMAL, [name])[name]
+    with farm.write() as tx, editing(tx, pipeline.around):
+        whose = Animal(animal=name, eid=request.eid, birth_date=request.birth_date)
+        for field, given in (("time", "since"), ("left", "left")):
+            if request.HasField(given):
+                getattr(whose, field).CopyFrom(getattr(request, given))
+        (animal_id,) = reused_numbers.with_animal_ids(tx, checked(tx, whose))["animal_id"]
         identities.remove(tx, animal_id, removed)
         eid = clean_id("eid", request.eid)
         identities.check_free(herds.load(tx), animal_id, [*added, eid] if eid else added)
-        readings = decode([ReadingBatch(animals=_as_readings(tx, animal_id, request))], tx.now_us)
-        if readings.rejects:
-            raise InvalidError(readings.rejects[0].reason)
-        pipeline.store(tx, readings)
-        add_ids(tx, pipeline.around.schedule, animal_id, added)
-        (record,) = _animals(herds.load(tx), np.array([animal_id]), tx.now_us)
-        if len(record.other_ids) > OTHER_IDS_MAX:
+        animal_records.save(tx, checked(tx, _as_reading(tx, animal_id, request)))
+        identities.add(tx, dict.fromkeys(added, animal_id))
+        herd = herds.load(tx)
+        (record,) = _animals(herd, np.array([animal_id]), tx.now_us)
+        given_ids = herd.stored[animal_ids.name].filter(pl.col("replaced_us").is_null(), animal_id=animal_id)
+        if len(set(given_ids["name"]) - {record.eid}) > OTHER_IDS_MAX:
             raise InvalidError(f"an animal may have {OTHER_IDS_MAX} other ids at most")
     pipeline.wake()
     return record
 
 
-def _as_readings(tx: Tx, animal_id: int, request: pb.SaveAnimalRequest) -> list[Animal]:
-    reading = Animal(animal=request.name, barn=request.barn, production_system=request.production_system)
+def checked(tx: Tx, reading: Animal) -> pl.DataFrame:
+    """As a table of the `animals` kind, if it passes the checks of any other reading."""
+    readings = decode([ReadingBatch(animals=[reading])], tx.now_us)
+    if readings.rejects:
+        raise InvalidError(readings.rejects[0].reason)
+    return readings.tables[kinds.ANIMALS]
+
+
+def _as_reading(tx: Tx, animal_id: int, request: pb.SaveAnimalRequest) -> Animal:
+    herd = herds.load(tx)
+    name = herd.names[Subject.ANIMAL].texts[animal_id]
+    reading = Animal(animal=name, barn=request.barn, production_system=request.production_system)
     for trait in herds.TRAITS:
         if trait != "parity" or request.HasField(trait):
             setattr(reading, trait, getattr(request, trait))
-    herd = herds.load(tx)
     (now,) = _animals(herd, np.array([animal_id]), tx.now_us)
     given = [(getattr(request, name), getattr(now, name)) for name in ("barn", "production_system")]
     starts_us = herd.stay_rows.filter(pl.col("animal_id") == animal_id, pl.col("start_us") <= tx.now_us)[
@@ -81,16 +95,13 @@ def _as_readings(tx: Tx, animal_id: int, request: pb.SaveAnimalRequest) -> list[
             reading.time.CopyFrom(stamp(start_us))
     if request.HasField("left"):
         reading.left.CopyFrom(request.left)
-    return [reading]
+    return reading
 
 
 def _animals(herd: Herd, ids: Ints, now_us: int) -> list[pb.AnimalRecord]:
-    names, devices, other_ids = (
-        herds.animal_names(herd),
-        _devices(herd, Subject.ANIMAL, now_us),
-        defaultdict(list),
-    )
-    for text, number in sorted(names.other_ids.items()):
+    names, devices = herd.names[Subject.ANIMAL], _devices(herd, Subject.ANIMAL, ids, now_us)
+    theirs, other_ids = pl.col("animal_id").is_in(ids.tolist()), defaultdict(list)
+    for text, number in herd.stored[animal_ids.name].filter(theirs).select("name", "animal_id").rows():
         other_ids[number].append(text)
     barn_ids = herd.barn_of(ids, now_us)
     systems = herd.stays["production_system"].extend_constant(None, 1)[herd.stay_of(ids, now_us)]
@@ -110,7 +121,11 @@ def _animals(herd: Herd, ids: Ints, now_us: int) -> list[pb.AnimalRecord]:
             **traits,
         )
         for number, barn, system, traits in zip(
-            ids.tolist(), barns, systems, herd.animals[ids].iter_rows(named=True), strict=True
+            ids.tolist(),
+            barns,
+            systems,
+            herd.animals[ids].select(herds.TRAITS).iter_rows(named=True),
+            strict=True,
         )
     ]
 
@@ -119,9 +134,10 @@ def _animals(herd: Herd, ids: Ints, now_us: int) -> list[pb.AnimalRecord]:
 def list_barns(call: Call, request: pb.ListBarnsRequest) -> pb.ListBarnsResponse:
     with call.farm(request.farm).read() as tx:
         herd = herds.load(tx)
-    names, devices = herd.names[Subject.BARN], _devices(herd, Subject.BARN, tx.now_us)
+    names = herd.names[Subject.BARN]
     ids, next_page_token = paging.subject_page(request, names)
-    counts = np.bincount(herd.barn_of(herds.animal_names(herd).distinct, tx.now_us).clip(0), None, len(names))
+    devices = _devices(herd, Subject.BARN, ids, tx.now_us)
+    counts = np.bincount(herd.barn_of(herd.names[Subject.ANIMAL].all(), tx.now_us).clip(0), None, len(names))
     barns = (pb.BarnRecord(name=names.texts[i], animals=counts[i], devices=devices[i]) for i in ids.tolist())
     return pb.ListBarnsResponse(barns=barns, next_page_token=next_page_token)
 
@@ -140,7 +156,7 @@ def save_barn(call: Call, request: pb.SaveBarnRequest) -> pb.BarnRecord:
 def list_devices(call: Call, request: pb.ListDevicesRequest) -> pb.ListDevicesResponse:
     with call.farm(request.farm).read() as tx:
         herd = herds.load(tx)
-    holders = _holders(herd, tx.now_us)
+    holders = _holders(herd, tx.now_us, pl.col("device") != "")
     if request.unassigned:
         holders = holders.filter(subject_id=0)
     rows, next_page_token = paging.row_page(request, len(holders))
@@ -153,19 +169,28 @@ def list_devices(call: Call, request: pb.ListDevicesRequest) -> pb.ListDevicesRe
     return pb.ListDevicesResponse(devices=devices, next_page_token=next_page_token)
 
 
-def _holders(herd: Herd, now_us: int) -> pl.DataFrame:
+def _holders(herd: Herd, now_us: int, chosen: pl.Expr) -> pl.DataFrame:
     """device, subject, subject_id (0 for nobody), sorted. A scale that names many animals has no holder."""
     columns, subject_id = ["device", "subject", "subject_id"], pl.col("subject_id")
-    heard = herd.sources.filter(pl.col("device") != "", pl.col("subject") != Subject.FARM.value)
+    heard = herd.sources.with_row_index().filter(chosen, pl.col("subject") != Subject.FARM.value)
+    # What a device read under a number that has since been passed on says nothing of who has it now.
+    passed_on = pl.col("named").is_in(herd.former_ids["name"].implode())
+    gone = herd.departures.filter(pl.col("left_us") <= now_us)["animal_id"].implode()
+    left = (pl.col("subject") == Subject.ANIMAL.value) & subject_id.is_in(gone)
     named = heard.group_by("device").agg(
         pl.col("subject").first(),
-        pl.when(subject_id.n_unique() == 1).then(subject_id.first()).otherwise(0).alias("subject_id"),
+        pl.when((subject_id.n_unique() == 1) & ~(left | passed_on).any())
+        .then(subject_id.first())
+        .otherwise(0)
+        .alias("subject_id"),
     )
-    current = (pl.col("start_us") <= now_us) & (pl.col("end_us") > now_us)
-    known = [herd.assignments.filter(current), named, herd.assignments.with_columns(subject_id * 0)]
+    current = herd.assignments.filter(chosen, pl.col("start_us") <= now_us, pl.col("end_us") > now_us)
+    known = [current, named, herd.assignment_rows.filter(chosen).with_columns(subject_id * 0)]
     return pl.concat(table.select(columns) for table in known).unique("device", keep="first").sort("device")
 
 
-def _devices(herd: Herd, subject: Subject, now_us: int) -> dict[int, list[str]]:
-    held = _holders(herd, now_us).filter(subject=subject.value).group_by("subject_id").agg("device")
-    return defaultdict(list, held.iter_rows())
+def _devices(herd: Herd, subject: Subject, ids: Ints, now_us: int) -> dict[int, list[str]]:
+    theirs = (pl.col("subject") == subject.value) & pl.col("subject_id").is_in(ids.tolist())
+    ever = pl.concat(rows.filter(theirs)["device"] for rows in (herd.sources, herd.assignment_rows))
+    held = _holders(herd, now_us, pl.col("device").is_in(ever.filter(ever != "").implode())).filter(theirs)
+    return defaultdict(list, held.group_by("subject_id").agg("device").iter_rows())

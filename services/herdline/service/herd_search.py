@@ -6,7 +6,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
-from herdline.domain.animal_names import listed
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd
@@ -169,7 +168,7 @@ def _roster(herd: Herd) -> pl.DataFrame:
     """Each animal's name, the text that a search looks in, and its rank, by which 9 comes before 10."""
     if herd not in _rosters:
         names = herd.names[Subject.ANIMAL]
-        ids = listed(names)
+        ids = names.all()
         animal = pl.Series(names.texts[ids], dtype=pl.String)
         table = pl.DataFrame({"subject_id": ids, "animal": animal, "eid": herd.animals["eid"][ids]})
         parts = pl.col("animal").str.to_lowercase().str.extract_groups(r"(?s)^(\D*)(\d*)(.*)$").struct

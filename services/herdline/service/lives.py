@@ -3,7 +3,6 @@
 import numpy as np
 
 from herdline.domain.alerts import AlertKind, State
-from herdline.domain.animal_names import listed
 from herdline.domain.events import Event
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY
@@ -43,7 +42,7 @@ def get_lists(call: Call, request: pb.GetListsRequest) -> pb.Lists:
         index, now_us = lives.of_farm(tx), tx.now_us
         life = of_everyone(index, now_us)
         heats = _heats(tx, index, life)
-    here = listed(index.herd.names[Subject.ANIMAL])
+    here = index.herd.names[Subject.ANIMAL].all()
     barn = index.herd.barn_of(here, now_us)
     here = here[
         barn == paging.subject_id(index.herd, Subject.BARN, request.barn) if request.barn else barn != NOBODY

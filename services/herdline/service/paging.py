@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from herdline.domain.animal_names import listed
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.farm import Subject
-from herdline.domain.herd import Herd, Names
+from herdline.domain.herd import Herd
 from herdline.domain.ids import clean_id
+from herdline.domain.names import Names
 from herdline.domain.time import FOREVER_US, SECOND_US, Ints
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import SEGMENT_US, Track
@@ -44,7 +44,7 @@ def named_subjects(request: Any, names: Names) -> Ints | None:
 
 def chosen_subjects(request: Any, names: Names) -> Ints:
     named = named_subjects(request, names)
-    return listed(names) if named is None else named
+    return names.all() if named is None else named
 
 
 def subject_id(herd: Herd, subject: Subject, name: str) -> int:
@@ -55,7 +55,7 @@ def subject_page(request: Any, names: Names, most: int = SUBJECTS_MAX) -> tuple[
     """The named subjects or a page of all of them, and the next page's token."""
     if (ids := named_subjects(request, names)) is not None:
         return ids, ""
-    everyone = listed(names)
+    everyone = names.all()
     rows, next_page_token = row_page(request, len(everyone), most, min(most, SUBJECTS_MAX))
     return everyone[rows], next_page_token
 

@@ -78,5 +78,6 @@ def _table(tx: Tx, kind: Kind) -> pl.DataFrame:
         quiet=pl.col("last_seen_us") < tx.now_us - _QUIET_AFTER_US[kind],
     )
     if subject is Subject.ANIMAL:
-        return table.filter(~pl.col("quiet") | pl.Series(herd.barn_of(ids, tx.now_us) != NOBODY))
-    return table
+        table = table.filter(~pl.col("quiet") | pl.Series(herd.barn_of(ids, tx.now_us) != NOBODY))
+    # One sensor is several sources if its readings have named the animal by several ids.
+    return table.sort("last_seen_us").unique(["device", "name"], keep="last")

@@ -12,7 +12,7 @@ from herdline.domain.kinds import Kind
 from herdline.domain.readings import schema
 from herdline.domain.records import Spans
 from herdline.domain.time import DAY_US, FOREVER_US, Ints
-from herdline.history import herds, readings
+from herdline.history import herds, readings, twin_sources
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import ACCELERATION
 from herdline.service import paging
@@ -80,7 +80,7 @@ def every(tx: Tx, kind: Kind, rows: int = 250_000) -> Iterator[tuple[pl.DataFram
     """A kind's readings in one or more parts of about so many rows, each with the share done."""
     herd = herds.load(tx)
     if kind is kinds.ANIMALS:
-        yield animals(herd, herds.animal_names(herd).distinct), 1
+        yield animals(herd, herd.names[Subject.ANIMAL].all()), 1
         return
     chosen: Chosen = dict.fromkeys(kind.subjects)
     sources = _sources(herd, chosen)
@@ -108,7 +108,7 @@ def named(tx: Tx, kind: Kind, chosen: Chosen, sources: Ints, start_us: int, end_
     if kind is kinds.ACCELERATION:
         table = _samples(tx, herd, sources, start_us, end_us)
     else:
-        table = readings.table(tx, kind, sources, start_us, end_us)
+        table = twin_sources.table(tx, kind, sources, start_us, end_us)
     source = table["source_id"].to_numpy()
     ids, of = herd.subject_of(source, table["time_us"].to_numpy()), herd.sources[source]
     wanted = np.zeros(len(table), bool)

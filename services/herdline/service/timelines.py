@@ -7,7 +7,7 @@ import numpy as np
 
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.farm import Subject
-from herdline.domain.herd import Names
+from herdline.domain.names import Names
 from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.few_subjects import series_of
