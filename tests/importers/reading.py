@@ -31,11 +31,12 @@ class Read:
         return self.table.drop("row", "detail", strict=False).to_dicts()
 
 
-def read(content, name="file.csv", zone="UTC", stored=None, **options) -> Read:
+def read(content, name="file.csv", zone="UTC", stored=None, herd=(), **options) -> Read:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        file, readings, parts = File(path, Options(**options), zone, lambda *_: stored), Readings(), []
+        file = File(path, Options(**options), zone, lambda *_: stored, herd.__contains__)
+        readings, parts = Readings(), []
         for rows, _ in file.parts():
             admit(readings, file.kind, rows, NOW_US)
             parts.append(rows)

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -110,10 +111,25 @@ NIGHT = "barn,time,temp_c\n" + "".join(
 )
 
 
-def test_the_repeated_hour_is_rejected_by_row_with_the_option():
-    got = read(NIGHT, zone="Europe/Rome")
-    assert list(got.rejects) == [3, 4, 5, 6]
-    assert "clock change repeats: add --repeated-hour" in got.rejects[3]
+@pytest.mark.parametrize(
+    ("rows", "minutes"),
+    [
+        ("A01:30 A02:00 A02:30 A02:00 A02:30 A03:00", [90, 120, 150, 180, 210, 240]),
+        ("A01:00 B01:00 A02:00 B02:00 A02:00 B02:00", [60, 60, 120, 120, 180, 180]),
+        ("A01:10 B01:20 A01:30 B02:40 A02:05 B03:00", [70, 80, 90, 160, 185, 240]),
+        ("A01:30 A02:00 A02:30 A03:00", [90, 240]),
+        ("A01:30 A02:00 A02:00 A02:30 A02:30 A03:00", [90, 240]),
+        ("A03:00 A02:30 A02:00 A02:30 A02:00 A01:30", [240, 90]),
+        ("A01:50 A02:40 B02:10 B03:10", [110, 250]),
+        ("A01:50 A02:10 A02:10 A03:10", [110, 250]),
+    ],
+)
+def test_the_repeated_hour_follows_the_rows_order_or_is_rejected_with_the_option(rows, minutes):
+    lines = [f"{row[0]},2025-10-26 {row[1:]},20" for row in rows.split()]
+    got = read("\n".join(["barn,time,temp_c", *lines]), zone="Europe/Rome")
+    assert got["time_us"] == [us("2025-10-25T22:00") + 60_000_000 * minute for minute in minutes]
+    assert len(got.rejects) == len(lines) - len(minutes)
+    assert all("clock change repeats: add --repeated-hour" in reason for reason in got.rejects.values())
 
 
 @pytest.mark.parametrize(
@@ -229,6 +245,28 @@ def test_a_workbooks_cells_are_what_a_person_sees():
     assert got.rejects == {4: 'rh_pct "#DIV/0!" is not a number'}
 
 
+def test_a_workbook_tells_midnight_from_a_date_and_keeps_its_durations():
+    def water(when):
+        rows = [
+            (),
+            (None, "animal", "time", "water_l", "duration_s"),
+            (None, (7, "000"), when, 5, time(0, 1, 35)),
+        ]
+        got = read(workbook(w=rows), "w.xlsx", stored=(us("2026-03-01T05:00"), 3600))
+        return got.table.select("row", "animal", "period_s", "duration_s").row(0)
+
+    assert water(date(2026, 3, 14)) == (3, "007", 86_400, 95)
+    assert water(WHEN.replace(hour=0)) == (3, "007", 3600, 95)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("percent.xls", "rh_pct:fraction"), ("padded.xls", "as .xlsx")]
+)
+def test_an_xls_format_that_changes_a_cells_meaning_is_not_passed_over(name, message):
+    with pytest.raises(InvalidError, match=message):
+        read((Path(__file__).parent / "cases" / name).read_bytes(), name)
+
+
 def test_durations_and_decimals_are_numbers():
     typed = parquet(
         animal=["A"], time=[WHEN], water_l=[Decimal("1.250")], duration_s=[timedelta(seconds=313)]
@@ -252,8 +290,118 @@ def test_a_stored_time_far_outside_our_era_is_rejected_by_row():
 
 
 def test_a_missing_label_from_r_is_no_label():
-    got = read("animal,breed,eid\nNA,NA,NA\nB,Angus,982 000123456789")
+    got = read("animal,barn,breed,eid\nA,NA,NA,NA\nB,north,Angus,982 000123456789")
     assert got.rows == [
-        {"animal": "NA", "breed": None, "eid": None},
-        {"animal": "B", "breed": "Angus", "eid": "982000123456789"},
+        {"animal": "A", "barn": None, "breed": None, "eid": None},
+        {"animal": "B", "barn": "north", "breed": "Angus", "eid": "982000123456789"},
     ]
+
+
+def animals(*names, heading="animal", **options):
+    rows = "".join(f"{name},2026-03-14 08:{at:02},500\n" for at, name in enumerate(names))
+    return read(f"{heading},time,weight_kg\n{rows}", **options)
+
+
+def test_a_placeholder_names_no_animal():
+    placeholders = ["NA", "n/a", "NULL", "nan", "None", "-", "?", "Unknown", "0" * 15, "000 000000000000"]
+    got = animals("Nan", *placeholders)
+    assert (got["animal"], list(got.rejects.values())) == (["Nan"], ["names no animal or device"] * 10)
+
+
+@pytest.mark.parametrize(
+    ("names", "herd", "kept"),
+    [
+        (("0", "7"), (), ["7"]),
+        (("0000", "0007"), (), ["0007"]),
+        (("0.0", "7.0"), (), ["7"]),
+        (("0", "7"), ("0",), ["0", "7"]),
+        (("0", "1"), (), ["0", "1"]),
+        (("0", "1"), ("1",), ["1"]),
+    ],
+)
+def test_0_is_an_unread_tag_unless_the_farm_has_it_or_a_new_herd_counts_from_it(names, herd, kept):
+    got = animals(*names, herd=herd)
+    assert got["animal"] == kept
+    assert ["reads no tag" in reason for reason in got.rejects.values()] == [True] * (2 - len(kept))
+    assert ('took "0" for an animal' in got.notes) == (kept == ["0", "1"])
+
+
+def test_a_row_with_no_visual_id_goes_by_its_tag_or_its_device():
+    tag, other = "982000123456789", "982000123456780"
+    got = animals(f"R1,{tag}", f",{tag}", f"0,0{other}", "R2,", ",0", heading="VID,EID")
+    assert (got["animal"], list(got.rejects)) == (["R1", "R1", other, "R2"], [6])
+    got = animals("NA,scale", "0,scale", heading="animal,device")
+    assert (got["device"], "animal" in got.table) == (["scale"] * 2, False)
+
+
+def test_only_an_animals_tag_loses_the_zeros_before_it():
+    assert clean_id("animal", "0982 000123456789") == clean_id("eid", "0" * 9 + "982000123456789")
+    assert [clean_id("device", "0982000123456789"), clean_id("animal", "0" * 24)] == ["0982000123456789", ""]
+
+
+def in_every_format(**columns):
+    table = pl.DataFrame(columns)
+    yield read(table.write_csv())
+    yield read(table.write_ndjson(), "w.jsonl")
+    yield read(parquet(**columns), "w.parquet")
+    yield read(workbook(w=[table.columns, *table.rows()]), "w.xlsx")
+
+
+def test_an_offset_that_no_clock_has_is_refused_in_every_format():
+    offsets = ["+14:00", "+99:99", "+05:99", "+23:00", "-15", "+1430", " GMT+19"]
+    times = [f"2026-03-14T08:00:00{offset}" for offset in offsets]
+    for got in in_every_format(animal=list("ABCDEFG"), time=times, weight_kg=[500] * 7):
+        assert got["time_us"] == [us("2026-03-13T18:00")]
+        assert ["is not a time" in reason for reason in got.rejects.values()] == [True] * 6
+
+
+def test_a_boolean_is_no_number_and_costs_only_its_own_value_in_every_format():
+    for got in in_every_format(
+        barn=["A", "B"], time=["2026-03-14"] * 2, temp_c=[20, None], rh_pct=[True, False]
+    ):
+        assert got.rows == [{"barn": "A", "time_us": us("2026-03-14"), "temp_c": 20}]
+        assert [reason.lower() for reason in got.rejects.values()] == [
+            'rh_pct "true" is not a number; the other values were kept',
+            'rh_pct "false" is not a number',
+        ]
+
+
+def test_a_boolean_or_a_list_is_no_name_and_no_time():
+    cells = [
+        ("true", '"2026-03-14"'),
+        ('["7"]', '"2026-03-14"'),
+        ('{"id": 7}', '"2026-03-14"'),
+        ("7", "true"),
+    ]
+    lines = [f'{{"animal": {animal}, "time": {time}, "weight_kg": 5}}' for animal, time in cells]
+    assert list(read("\n".join(lines), "w.jsonl").rejects) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("top", "options", "moment"),
+    [
+        ('"Date Time, GMT-06:00",weight_kg', {}, "2026-06-01T14:00"),
+        ("Time (UTC+5:30),weight_kg", {}, "2026-06-01T02:30"),
+        ("timestamp_utc,weight_kg", {}, "2026-06-01T08:00"),
+        ("Zeit (UTC),weight_kg", {"map": ("Zeit (UTC)=time",)}, "2026-06-01T08:00"),
+        ("Time (UTC),weight_kg", {"map": ("Time (UTC)=time:local",)}, "2026-06-01T06:00"),
+        ("Time (America/Chicago),weight_kg", {}, "2026-06-01T13:00"),
+        ("Time (CEST),weight_kg", {}, "2026-06-01T06:00"),
+        ("Time (CET),weight_kg", {"timezone": "+01:00"}, "2026-06-01T07:00"),
+        ("time,weight\nUTC-3,kg", {}, "2026-06-01T11:00"),
+        ("Time zone:,GMT+03:00\ntime,weight_kg", {}, "2026-06-01T05:00"),
+    ],
+)
+def test_the_zone_that_a_file_states_is_used(top, options, moment):
+    assert read(f"{top}\n2026-06-01 08:00,500", zone="Europe/Rome", animal="7", **options)["time_us"] == [
+        us(moment)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("zone", "message"),
+    [("CET", "clock is CEST: add --timezone"), ("EDT", "--timezone"), ("GMT+99:99", "no such zone")],
+)
+def test_a_stated_zone_that_is_in_doubt_is_refused(zone, message):
+    with pytest.raises(InvalidError, match=message):
+        read(f"animal,Time ({zone}),weight_kg\n7,2026-06-01 08:00,500", zone="Europe/Rome")

@@ -99,8 +99,8 @@ def test_a_preview_tells_everything_and_stores_nothing(farm):
 
 
 def test_an_uploads_name_is_only_a_name(farm):
-    with pytest.raises(InvalidError, match=r"^notes\.pdf: the name must end in"):
-        upload(farm, "x", "../../notes.pdf")
+    with pytest.raises(InvalidError, match=r"^notes\.pdf: the file is not UTF-8 text.*must end in"):
+        upload(farm, b"%PDF-1.7\n%\xe2\xe3", "../../notes.pdf")
 
 
 def test_a_one_row_correction_replaces_its_hour(farm):

@@ -46,7 +46,7 @@ def test_a_vendors_headings_and_units_become_herdlines(text, options, column, ex
             '"weight" names no unit: add --map "weight=weight_kg:kg" with one of kg, lb',
         ),
         (f"animal,time,weight_kg\n,,lb\n7,{T},500", 'has "lb" under it'),
-        (f"animal,time,weight_kg,water_l\n7,{T},500,20", "fit weights and water.*--kind"),
+        (f"animal,time,weight_kg,water_l\n7,{T},500,20", "fit water and weights.*--kind"),
         (f"device,time,temp_c\nS,{T},20", "fit climate and weather.*--kind"),
         (f"animal,time,weight_kg,Weight_kg\n7,{T},500,510", "both stand for weight_kg"),
         (f"time,co2_ppm\n{T},900", "--barn NAME"),
@@ -158,3 +158,37 @@ def test_an_unclear_period_is_asked_for(column, hours, stored):
     with pytest.raises(InvalidError, match="--period 1h"):
         spaced(column, hours, stored=stored)
     assert set(spaced(column, hours, stored=stored, period="1h")["period_s"]) == {3600}
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (f"7,{T},1000", "animal,time,weight_kg:lb"),
+        (f"7;x;{T};453,59237", "animal,,time,weight_kg"),
+        (f"Waage\n\nKuh;Zeit;Gewicht\n7;{T};1000", "animal,time,weight_kg:lb"),
+        (f"Report of 2026\nanimal,time,water_l\n7,{T},1000", "animal,time,weight_kg:lb"),
+    ],
+)
+def test_columns_are_named_by_position_with_or_without_a_heading_row(text, columns):
+    got = read(text, columns=columns)
+    assert (got.rejects, got.rows) == ({}, [{"animal": "7", "time_us": us(T), "weight_kg": 453.59237}])
+
+
+def test_a_first_row_of_data_is_never_lost_to_columns():
+    assert read("Daisy,\nRose,Angus", columns="animal,breed")["animal"] == ["Daisy", "Rose"]
+    assert read("Daisy\nRose", columns="animal")["animal"] == ["Daisy", "Rose"]
+    got = read(workbook(w=[(7, T, 500, "x"), (8, T, 400)]), "w.xlsx", columns="animal,time,weight_kg")
+    assert (got["row"], '"number 4"' in got.notes) == ([1, 2], True)
+
+
+def test_the_date_option_dates_a_weigh_day_but_not_a_dated_file():
+    assert read("animal,weight_kg\n7,500", date="2026-03-14")["time_us"] == [us("2026-03-14")]
+    got = read("animal,time,end,behavior\n7,8:00,8:05,grazing", date="2026-03-14")
+    assert (got["time_us"], got["end_us"]) == ([us(T)], [us("2026-03-14T08:05")])
+    for text, date in (("animal,date,weight_kg\n7,2026-03-15,5", "2026-03-14"), ("animal\n7", "14/03/2026")):
+        with pytest.raises(InvalidError, match="--date"):
+            read(text, date=date)
+
+
+def test_delimited_text_that_is_named_as_a_workbook_is_read():
+    assert read(f"animal\ttime\tweight_kg\n7\t{T}\t500", "w.xls")["weight_kg"] == [500]

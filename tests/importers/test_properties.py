@@ -20,7 +20,7 @@ from tests.importers.makers import ACTILIFE, NASA_DAILY, NOAA_IMPERIAL, gt3x, pl
 from tests.importers.reading import parquet, read, workbook
 
 START = datetime(2026, 3, 13, tzinfo=UTC)
-NAMES = st.sampled_from(["007", "7", "982000123456789", "Daisy, the second", 'a"b', "Blå;1", "NA", "1.10"])
+NAMES = st.sampled_from(["007", "7", "982000123456789", "Daisy, the second", 'a"b', "Blå;1", "Nan", "1.10"])
 TIME_FORMS = [
     "%Y-%m-%dT%H:%M:%SZ",
     "%Y-%m-%d %H:%M:%S",
@@ -38,6 +38,7 @@ def tables(draw):
     kind = draw(st.sampled_from(list(kinds.KINDS.values())))
     numbers = [n for n in kind.numbers if kind.required or n is kind.numbers[0] or draw(st.booleans())]
     numbers = [number for number in numbers if number.name != "parity"]  # It has no decimals.
+    numbers = [n for n in numbers if not n.name.endswith("_max")]  # It could fall below its minimum.
     rows = []
     for at in range(draw(st.integers(1, 6))):
         row = {} if kind is kinds.WEATHER else {kind.id_columns[0]: draw(NAMES)}
@@ -47,6 +48,10 @@ def tables(draw):
         for number in numbers:
             thousandths = draw(st.integers(int(number.low * 1000) + 1000, int(min(number.high, 1440) * 1000)))
             row[number.name] = thousandths / 1000 if at else number.low // 1 + 1.5
+            if number.name == "somatic_cells_per_ml":
+                row[number.name] = round(row[number.name] + 2000, 3)  # Fewer would seem to be in thousands.
+            elif number.name == "temp_c":
+                row[number.name] = min(row[number.name], 35.5)  # More might be an animal's.
         words = st.sampled_from(["grazing", "lying down", "fan, north"])
         rows.append(
             row | {name: draw(words) for name in ("behavior", "event", "breed") if name in kind.texts}

@@ -1,14 +1,13 @@
 """From what a clock showed to the moment that it was, across clock changes."""
 
-import re
-from datetime import timedelta, timezone, tzinfo
+from datetime import timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from herdline.domain.errors import InvalidError
-from herdline.domain.farm import check_timezone
-from herdline.domain.time import DAY_US, HOUR_US, from_us
+from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, from_us
+from herdline.importers.zones import Zone
 
 _REPEATED = "is in the hour that a clock change repeats: add --repeated-hour first, second or order"
 _SKIPPED = (
@@ -17,25 +16,23 @@ _SKIPPED = (
 )
 
 
-def zone_named(name: str) -> tzinfo:
-    """A time zone, or a fixed offset such as +01:00."""
-    if found := re.fullmatch(r"(?:UTC)?([+-])(0?[0-9]|1[0-4])(?::?([0-5][0-9]))?", name):
-        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-        return timezone(-offset if found[1] == "-" else offset)
-    check_timezone(name)
-    return ZoneInfo(name)
-
-
 class Clock:
     """Reads one column of one pass through a file, part after part."""
 
-    def __init__(self, zone: tzinfo, repeated_hour: str) -> None:
-        self._zone, self._repeated_hour = zone, repeated_hour
+    def __init__(self, zone: Zone, repeated_hour: str) -> None:
+        self.zone, self._zone, self._repeated_hour = zone, zone.clock, repeated_hour
         self._seen: dict[tuple[int, int], tuple[int, bool]] = {}
         """For a source and a day: its last time in the repeated hour, and whether the clock went back."""
 
     def moments(self, times: pl.DataFrame, sources: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         """The moments of `read_times`' times, and what is wrong with those that have none."""
+        moment_us, trouble = self._moments(times, sources)
+        if self.zone.abbreviations:
+            local_us = moment_us.filter(times["offset_us"].is_null() & moment_us.is_between(0, FOREVER_US))
+            self.zone.confirm((local_us // HOUR_US * HOUR_US).unique().sort().to_list())
+        return moment_us, trouble
+
+    def _moments(self, times: pl.DataFrame, sources: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         wall_us, given = times["wall_us"], times["wall_us"] - times["offset_us"]
         fine = pl.repeat(None, len(times), dtype=pl.String, eager=True)
         if given.null_count() == wall_us.null_count():
@@ -54,6 +51,10 @@ class Clock:
             early_us = late_us.zip_with(self._is_second(wall_us, sources, repeated), early_us)
         if self._repeated_hour:
             moment_us = moment_us.fill_null(late_us if self._repeated_hour == "second" else early_us)
+        elif repeated.any():
+            is_second = _shown_passes(wall_us, sources, repeated)
+            shown_us = pl.when(is_second).then(late_us).when(~is_second).then(early_us)
+            moment_us = moment_us.fill_null(pl.select(shown_us).to_series())
         trouble = pl.when(repeated).then(pl.lit(_REPEATED)).otherwise(pl.lit(_SKIPPED))
         return moment_us, pl.select(
             pl.when(moment_us.is_null() & wall_us.is_not_null()).then(trouble)
@@ -77,6 +78,28 @@ class Clock:
             seconds.append(is_second or time_us <= last_us)
             self._seen[source, time_us // DAY_US] = time_us, seconds[-1]
         return repeated.clone().scatter(repeated.arg_true(), pl.Series(seconds, dtype=pl.Boolean))
+
+
+def _shown_passes(wall_us: pl.Series, sources: pl.DataFrame, repeated: pl.Series) -> pl.Series:
+    """Whether each row of the repeated hour is in its second pass; null where the rows' order does not show it.
+
+    It shows where a source's rows, or those of all sources mixed, run forward but for one step back in that hour.
+    """
+    wall, again = pl.col("wall_us"), pl.col("repeated")
+    rows = pl.DataFrame({"source": sources.hash_rows(), "wall_us": wall_us, "repeated": repeated})
+    rows = rows.with_columns(night=(wall + 12 * HOUR_US) // DAY_US, file=0)
+    are_mixed = rows["source"].rle().len() > 2 * rows["source"].n_unique()
+    found = pl.repeat(None, len(rows), dtype=pl.Boolean, eager=True)
+    for run in ("source", "file") if are_mixed else ("source",):
+        step = wall.diff()
+        hourly = (step == 0) & (step.shift() == HOUR_US) & (run == "source")
+        back = (again & again.shift() & ((step < 0) | hourly)).fill_null(False)
+        in_order = (step > 0).any() & ~((step < 0) & ~back).any()
+        steps = rows.with_columns(back=back.over(run), in_order=in_order.over(run))
+        shows = again & pl.col("in_order") & (pl.col("back").sum().over(run, "night") == 1)
+        is_second = pl.when(shows).then(pl.col("back").cum_sum().over(run, "night") > 0)
+        found = found.fill_null(steps.select(is_second).to_series())
+    return found
 
 
 def offset_at_us(zone: tzinfo, wall_us: int) -> int:

@@ -9,22 +9,37 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.event_keys import DETAIL, with_detail
 from herdline.domain.kinds import Kind
-from herdline.domain.time import SECOND_US
+from herdline.domain.time import HOUR_US, SECOND_US
 from herdline.importers.headings import Claim
 from herdline.importers.layout import Layout
 from herdline.importers.periods import spacing_us
 
 _CLASHING_SHARE_MAX = 0.2
 _ROWS_TO_JUDGE = 100
+_CELLS_PER_ML_MIN = 2000
 
 
-def check_units(layout: Layout, rows: pl.DataFrame) -> None:
+def check_units(layout: Layout, rows: pl.DataFrame, hides_percent_signs: bool) -> None:
     for name, column in layout.columns.items():
-        guessed = column.meaning.claim < Claim.OWN_NAME and column.meaning.unit is None
+        claim, unit = column.meaning.claim, column.meaning.unit
+        guessed = (
+            not (claim is Claim.MAPPED and unit)
+            if hides_percent_signs
+            else claim < Claim.OWN_NAME and not unit
+        )
         if "_pct" in name and guessed and 0 < (rows.select(pl.max(name)).item() or 0) <= 1:
             raise InvalidError(
                 f'"{column.heading}" never passes 1, as if it held fractions: add'
                 f' --map "{column.heading}={name}:fraction" or --map "{column.heading}={name}:%"'
+            )
+        if (
+            name.endswith("_per_ml")
+            and not unit
+            and 0 < (rows.select(pl.median(name)).item() or 0) < _CELLS_PER_ML_MIN
+        ):
+            raise InvalidError(
+                f'"{column.heading}" is so low that it seems to be in thousands: add'
+                f' --map "{column.heading}={name}:1000/ml" or --map "{column.heading}={name}:cells/ml"'
             )
     if layout.kind is kinds.ACCELERATION and layout.columns["x_g"].meaning.unit is None:
         length = pl.sum_horizontal(pl.col(layout.kind.number_names) ** 2).sqrt()
@@ -32,6 +47,18 @@ def check_units(layout: Layout, rows: pl.DataFrame) -> None:
             raise InvalidError(
                 f"acceleration is usually {usual:.1f}, as if in m/s², where gravity is 1 g: give each axis its"
                 f' unit, as in --map "{layout.columns["x_g"].heading}=x_g:m/s2"'
+            )
+
+
+def check_daily_units(layout: Layout, rows: pl.DataFrame, period_s: int | None) -> None:
+    """An amount per day is what a row holds only where the row covers a day. Elsewhere it is a running rate."""
+    periods_s = rows["period_s"] if period_s is None and "period_s" in rows else pl.Series([period_s or 0])
+    for column in layout.columns.values():
+        is_daily = column.meaning.unit and column.meaning.unit.is_daily
+        if is_daily and len(rows) and (periods_s < 23 * HOUR_US // SECOND_US).any():
+            raise InvalidError(
+                f'"{column.heading}" is an amount per day, but the rows do not seem to be days: add --period 1d if'
+                f' they are, or leave it out with --map "{column.heading}="'
             )
 
 
@@ -71,7 +98,7 @@ def check_clashes(layout: Layout, rows: pl.DataFrame, guessed_daily: bool) -> No
     if not len(clashing):
         return
     start = f"row {clashing[0]} and {len(clashing) - 1:,} more would be replaced by later rows of the same"
-    if guessed_daily and kind in (kinds.FEED, kinds.WATER):
+    if guessed_daily and kind.stations:
         raise InvalidError(
             f"{start} animal and day: give each its time of day, or add --period 1d to keep each day's last row"
         )

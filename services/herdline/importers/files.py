@@ -6,16 +6,18 @@ from pathlib import Path
 import polars as pl
 
 from herdline.domain import kinds
+from herdline.domain.errors import InvalidError
 from herdline.domain.time import DAY_US, SECOND_US
 from herdline.importers import doubts, formats, vendors
 from herdline.importers.cells import Cells
-from herdline.importers.clocks import zone_named
 from herdline.importers.headings import Vocabulary
 from herdline.importers.layout import lay_out
+from herdline.importers.names import IsKnown
 from herdline.importers.options import Options
 from herdline.importers.periods import StoredPeriod, find_period_s, spell
 from herdline.importers.table import ROWS_PER_PART, Parts
 from herdline.importers.vendors import gt3x
+from herdline.importers.zones import zone_named
 
 
 @dataclass
@@ -36,16 +38,29 @@ class _Tally:
 class File:
     """Opening one settles what its columns mean, or raises an `InvalidError` that names the option to set."""
 
-    def __init__(self, path: Path, options: Options, timezone: str, stored: StoredPeriod) -> None:
-        zone, vocabulary = zone_named(options.timezone or timezone), Vocabulary(options.map)
+    def __init__(
+        self,
+        path: Path,
+        options: Options,
+        timezone: str,
+        stored: StoredPeriod,
+        is_known: IsKnown = lambda name: False,
+    ) -> None:
+        zone, vocabulary = zone_named(options.timezone or timezone), Vocabulary(options.map, options.columns)
+        self._timezone_is_given = bool(options.timezone)
         if path.suffix.lower() == ".gt3x":
             self.table = gt3x.open_table(path, zone if options.timezone else None)
         else:
             self.table = vendors.translated(formats.open_table(path, options, vocabulary), zone)
-        self.layout = lay_out(self.table, vocabulary, options)
+        self._notes = [*self.table.notes, *vocabulary.unused(self.table.headings)]
+        try:
+            self.layout = lay_out(self.table, vocabulary, options)
+        except InvalidError as error:
+            # The cause may be the sheet that was read, or a --map with a slip in it.
+            raise InvalidError(str(error) + "".join(f" ({note})" for note in self._notes)) from None
         self.kind = self.layout.kind
-        self._cells = Cells(self.table, self.layout, options, zone)
-        self._notes = [*self.table.notes, *vocabulary.unused(self.table.headings), *self.layout.notes]
+        self._cells = Cells(self.table, self.layout, options, zone, is_known)
+        self._notes += self.layout.notes
         self._empty = _Tally("rows with no value, skipped")
         self._replaced = _Tally("rows replaced by a later one of the same source and time")
         self._period_s = options.period_s
@@ -57,7 +72,8 @@ class File:
             each = f"covers {spell(self._period_s)}" if self._period_s else "is a single visit or moment"
             self._notes.append(f"took it that each row {each}; --period says otherwise")
         self._notes += doubts.spellings(self.kind, self._cells.first)
-        doubts.check_units(self.layout, self._cells.first)
+        doubts.check_units(self.layout, self._cells.first, self.table.hides_percent_signs)
+        doubts.check_daily_units(self.layout, self._cells.first, self._period_s)
         doubts.check_clashes(
             self.layout, self._cells.first, guessed and self._period_s == DAY_US // SECOND_US
         )
@@ -67,16 +83,24 @@ class File:
     @property
     def notes(self) -> list[str]:
         """What was assumed or left out, in the parts read so far."""
-        return [*self._notes, *(str(tally) for tally in (self._empty, self._replaced) if tally.count)]
+        tallies = (str(tally) for tally in (self._empty, self._replaced) if tally.count)
+        return [*self._notes, *self._cells.notes, *tallies]
+
+    @property
+    def used_farm_clock(self) -> bool:
+        """Whether any time read so far would be another moment if the farm had another time zone."""
+        return self._cells.used_default_zone and not self._timezone_is_given
 
     def parts(self) -> Parts:
         """Tables for `domain.validation.admit`, each with the share of the file then read."""
         for rows, done in self._cells.parts():
             if self._period_s is not None:
                 rows = rows.with_columns(period_s=self._period_s)
-            if self.kind.numbers and self.kind not in (kinds.EVENTS, kinds.ANIMALS):
+            if not self.kind.texts or self.kind is kinds.ACCELERATION:
                 values = (name for name in self.kind.number_names if name in rows)
-                is_empty = rows.select(pl.all_horizontal(pl.col("reason", *values).is_null())).to_series()
+                is_empty = rows.select(
+                    pl.all_horizontal(pl.col("reason", "unread", *values).is_null())
+                ).to_series()
                 self._empty.add(rows["row"].filter(is_empty))
                 rows = rows.filter(~is_empty)
             if self.kind is not kinds.ACCELERATION:

@@ -1,59 +1,45 @@
 """Which of Herdline's columns a file's heading stands for, and in which unit."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from herdline.domain.errors import InvalidError
-from herdline.domain.kinds import KINDS
-from herdline.importers.units import Unit, key, unit_names, units_of, words
+from herdline.domain.kinds import STORED
+from herdline.importers.table import COLUMNS_MAX
+from herdline.importers.units import TIMES, Unit, key, needs_unit, stem_of, unit_names, units_of, words
+from herdline.importers.zones import STATED_ZONE
 
-NUMBERS = {name for kind in KINDS.values() for name in kind.number_names} | {"period_s"}
-COLUMNS = NUMBERS | {"time", "date"}
-COLUMNS |= {name for kind in KINDS.values() for name in (*kind.id_columns, *kind.texts, *kind.times)}
+NUMBERS = {name for kind in STORED.values() for name in kind.number_names} | {"period_s"}
+COLUMNS = NUMBERS | TIMES | {name for kind in STORED.values() for name in (*kind.id_columns, *kind.texts)}
 
-_OTHER_NAMES = {
+_OF_EVERY_KIND = {
     "animal": "animal_id animal_no animal_number cow cow_id cow_no cow_number tag tag_id ear_tag vid",
     "barn": "barn_id pen pen_id house shed room section",
     "device": "device_id sensor sensor_id collar collar_id",
     "time": "timestamp date_time start start_time",
-    "end": "end_time",
-    "eid": "rfid electronic_id",
-    "behavior": "behaviour",
-    "birth_date": "date_of_birth dob born",
-    "weight_kg": "live_weight body_weight",
-    "water_l": "water_intake",
-    "feed_kg": "feed_intake",
-    "dmi_kg": "dry_matter_intake",
-    "body_temp_c": "body_temperature",
-    "temp_c": "temperature air_temperature",
-    "temp_c_min": "temp_min min_temp tmin min_temperature temperature_min",
-    "temp_c_max": "temp_max max_temp tmax max_temperature temperature_max",
-    "outdoor_temp_c": "outdoor_temperature outside_temperature outside_temp",
-    "rh_pct": "humidity relative_humidity",
-    "outdoor_rh_pct": "outdoor_humidity outside_humidity",
-    "nh3_ppm": "ammonia",
-    "wind_ms": "wind_speed",
-    "precip_mm": "precipitation rain rainfall",
-    "radiation_wm2": "solar_radiation",
-    "rumination_min": "ruminating rumination_time",
-    "feeding_min": "eating feeding_time eating_time",
-    **{
-        f"{stem}_{unit}_{end}": f"{stem}_{end} {end}_{stem}"
-        for stem, unit in (("rh", "pct"), ("wind", "ms"), ("pressure", "hpa"))
-        for end in ("min", "max")
-    },
-    **{f"{axis}_g": f"acc_{axis} accel_{axis} accelerometer_{axis}" for axis in "xyz"},
 }
+"""Other headings of the columns that say whose a row is, and when. Each kind declares those of its own."""
+_HEADING_CHARS_MAX = 200
+_TIME_OR_TAG = re.compile(r"\d+[-/.]\d+[-/.]\d+([ T].*)?|\d+:\d\d.*|\d{9,}(\.\d+)?")
+
+
+def _stems() -> dict[str, list[str]]:
+    """By `key`, the columns that a heading may stand for before its unit. With no unit, it is the first."""
+    named = [(stem_of(column), column) for column in sorted(COLUMNS)]
+    named += [(other, column) for column, others in _OF_EVERY_KIND.items() for other in others.split()]
+    for kind in STORED.values():
+        also = {**kind.also, **{number.name: number.also for number in kind.numbers}}
+        named += [(other, column) for column, others in also.items() for other in others]
+    stems: dict[str, list[str]] = {}
+    for stem, column in sorted(named, key=lambda pair: needs_unit(pair[1])):
+        stems.setdefault(key(stem), []).append(column)
+    return stems
+
+
 _EXACT = {key(column): column for column in COLUMNS}
-_STEMS = {key(name): column for column, names in _OTHER_NAMES.items() for name in names.split()}
-_STEMS |= {key(column): column for column in COLUMNS - NUMBERS} | {"steps": "steps"}
-_STEMS |= {
-    key(column.rpartition("_")[0]): column
-    for column in NUMBERS
-    if "_" in column and column.rpartition("_")[0] not in NUMBERS and units_of(column)
-}
-_ONE_USUAL_UNIT = ("_pct", "_ppm", "_ugm3", "_lux")
+_STEMS = _stems()
 
 
 class Claim(IntEnum):
@@ -74,28 +60,36 @@ class Meaning:
     """None where only the column's name gives it."""
 
 
-class Vocabulary:
-    """Herdline's names, other usual ones, and those that `--map` gives."""
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    place: str
+    """Its name in a part of the table."""
+    meaning: Meaning
 
-    def __init__(self, mappings: Sequence[str]) -> None:
+
+class Vocabulary:
+    """Herdline's names, other usual ones, and those that `--map` and `--columns` give."""
+
+    def __init__(self, mappings: Sequence[str], columns: str = "") -> None:
         self._mappings = mappings
-        self._mapped = dict(_mapping(text) for text in mappings)
+        names = [name.strip() for name in columns.split(",")] if columns else []
+        self.in_order = [name or f"number {at}" for at, name in enumerate(names, 1)]
+        """The headings that `--columns` puts in place of the file's."""
+        self._mapped = {
+            key(heading): _target(name, f"--columns {columns!r}")
+            for heading, name in zip(self.in_order, names, strict=True)
+        }
+        self._mapped |= dict(map(_mapping, mappings))
 
     def meaning(self, heading: str) -> Meaning | None:
-        parts = words(heading)
-        whole = "".join(parts)
-        if whole in self._mapped:
-            return self._mapped[whole]
-        if whole in _EXACT:
-            return Meaning(_EXACT[whole], Claim.OWN_NAME)
-        if column := _STEMS.get(whole):
-            needs_unit = column in NUMBERS and not any(unit in column for unit in _ONE_USUAL_UNIT)
-            return Meaning(column, Claim.NO_UNIT if needs_unit else Claim.OTHER_NAME)
-        for cut in range(min(len(parts) - 1, 4), 0, -1):
-            column = _STEMS.get("".join(parts[:cut]))
-            if column and (unit := units_of(column).get("".join(parts[cut:]))):
-                return Meaning(column, Claim.OTHER_NAME, unit)
-        return None
+        found = self._mapped.get(key(heading)) or _usual_meaning(heading)
+        if (zone := STATED_ZONE.search(heading)) and not (found and found.unit):
+            found = found or _usual_meaning(heading.replace(zone[0], " "))
+            if found and found.column in TIMES:
+                return replace(found, unit=Unit(zone[0]))
+            return self._mapped.get(key(heading))
+        return found
 
     def unused(self, headings: Sequence[str]) -> list[str]:
         """Notes, not errors, since one `--map` may be meant for another of several files."""
@@ -106,23 +100,65 @@ class Vocabulary:
 
     def fitness(self, cells: Sequence[str]) -> tuple[int, int]:
         """Greatest for the row that holds the headings, not a title, a note or data."""
-        filled = [cell for cell in cells if cell.strip()]
+        filled = [cell for cell in cells[:COLUMNS_MAX] if cell.strip()]
         known = len({meaning.column for cell in filled if (meaning := self.meaning(cell))})
         return known if known > 1 else 0, len(filled) if known < 2 else 0
+
+    def heading_row(self, rows: Sequence[Sequence[str]]) -> int:
+        """The place of the row after which the data start: -1 where they start at the top."""
+        fits = [self.fitness(row) for row in rows]
+        at = fits.index(max(fits))
+        if not self.in_order or fits[at][0]:
+            return at
+        # Only a row that is surely not data is passed over: one with no time, where rows need a time.
+        if {meaning.column for meaning in self._mapped.values()} & {"time", "date"}:
+            timed = (at for at, row in enumerate(rows) if any(re.search(r"\d\D*\d", cell) for cell in row))
+            return next(timed, 0) - 1
+        return at if all(map(_usual_meaning, rows[at])) else -1
+
+    def headings(self, written: Sequence[str], width: int) -> list[str]:
+        """At least `width` of them."""
+        headings = self.in_order or list(written)
+        return headings + [""] * (width - len(headings))
+
+
+def looks_like_data(headings: Sequence[str]) -> bool:
+    """Whether they are the first row of a file that has no headings."""
+    return any(_TIME_OR_TAG.fullmatch(cell) for cell in headings) and not any(map(_usual_meaning, headings))
+
+
+def _usual_meaning(heading: str) -> Meaning | None:
+    if len(heading) > _HEADING_CHARS_MAX:
+        return None
+    parts = words(heading)
+    if (whole := "".join(parts)) in _EXACT:
+        return Meaning(_EXACT[whole], Claim.OWN_NAME)
+    if whole in _STEMS:
+        column = _STEMS[whole][0]
+        return Meaning(column, Claim.NO_UNIT if needs_unit(column) else Claim.OTHER_NAME)
+    for cut in range(min(len(parts) - 1, 4), 0, -1):
+        ending = "".join(parts[cut:])
+        for column in _STEMS.get("".join(parts[:cut]), ()):
+            if unit := units_of(column).get(ending):
+                return Meaning(column, Claim.OTHER_NAME, unit)
+    return None
 
 
 def _mapping(text: str) -> tuple[str, Meaning]:
     heading, equals, target = text.rpartition("=")
-    name, _, unit = target.partition(":")
     if not equals or not key(heading):
         raise InvalidError(
             f'--map {text!r}: write HEADING=COLUMN or HEADING=COLUMN:UNIT, as in "Wt=weight_kg:lb"'
         )
+    return key(heading), _target(target, f"--map {text!r}")
+
+
+def _target(text: str, option: str) -> Meaning:
+    """From COLUMN or COLUMN:UNIT."""
+    name, _, unit = text.partition(":")
     column = _EXACT.get(key(name), "")
     if name.strip() and not column:
-        raise InvalidError(
-            f"--map {text!r}: there is no column {name!r}; choose from {', '.join(sorted(COLUMNS))}"
-        )
+        raise InvalidError(f"{option}: there is no column {name!r}; choose from {', '.join(sorted(COLUMNS))}")
     if unit.strip() and key(unit) not in units_of(column):
-        raise InvalidError(f"--map {text!r}: {column} takes {', '.join(unit_names(column)) or 'no unit'}")
-    return key(heading), Meaning(column, Claim.MAPPED, units_of(column).get(key(unit)))
+        raise InvalidError(f"{option}: {column} takes {', '.join(unit_names(column)) or 'no unit'}")
+    return Meaning(column, Claim.MAPPED, units_of(column).get(key(unit)))

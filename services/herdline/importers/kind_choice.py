@@ -7,30 +7,36 @@ from herdline.domain.kinds import Kind
 from herdline.importers.headings import NUMBERS, Claim, Meaning
 from herdline.importers.options import Options
 
+_HEADINGS_SHOWN, _HEADING_CHARS_SHOWN = 30, 300
+
 
 def kind_of(meanings: list[Meaning], all_known: bool, headings: list[str], options: Options) -> Kind:
     if options.kind:
         return kinds.kind_named(options.kind)
     names = {meaning.column for meaning in meanings} | set(options.names)
-    with_unit = {meaning.column for meaning in meanings if meaning.claim > Claim.NO_UNIT}
-    for values in (with_unit, names):
+    if names & _marks(kinds.BUDGETS):
+        return kinds.BUDGETS
+    # The surest headings decide: beside "Milk (kg)", a bare "pH" is not the rumen's.
+    sure = {m.column for m in meanings if m.claim > Claim.OTHER_NAME or m.unit or m.column not in NUMBERS}
+    readable = {meaning.column for meaning in meanings if meaning.claim > Claim.NO_UNIT}
+    for values in (sure, readable, names):
         fitting = [kind for kind in kinds.KINDS.values() if values & _marks(kind) and _fits(kind, names)]
         if kinds.CLIMATE in fitting and kinds.WEATHER in fitting:
             fitting = _indoors_or_out(fitting, names)
         if len(fitting) > 1:
             raise InvalidError(
-                f"the columns fit {' and '.join(kind.name for kind in fitting)}: import the file once for each"
-                f" kind that it holds, as in --kind {fitting[0].name}"
+                f"the columns fit {' and '.join(sorted(kind.name for kind in fitting))}: import the file once for"
+                f" each kind that it holds, as in --kind {fitting[0].name}"
             )
         if fitting:
             return fitting[0]
-    if names & NUMBERS == {"battery_pct"}:
+    if names & NUMBERS == set(kinds.BATTERY.number_names) and all_known:
         return kinds.BATTERY
-    if _lists_animals(names, all_known and not names & NUMBERS - {"parity"}):
+    if _lists_animals(names, all_known and names & NUMBERS <= set(kinds.ANIMALS.number_names)):
         return kinds.ANIMALS
     raise InvalidError(
         f"the columns ({quoted(headings)}) match no kind of reading: name each with --map, as in"
-        ' --map "Live Wt=weight_kg:lb", or choose one with --kind'
+        f' --map "{_example(names)}", or choose one with --kind'
     )
 
 
@@ -40,12 +46,21 @@ def columns_of(kind: Kind) -> set[str]:
 
 
 def quoted(headings: list[str]) -> str:
-    return ", ".join(f'"{heading[:40]}"' for heading in headings[:30] if heading)
+    """Whole, so that one can be pasted into --map."""
+    cut = (h if len(h) <= _HEADING_CHARS_SHOWN else f"{h[:_HEADING_CHARS_SHOWN]}..." for h in headings if h)
+    shown = [f'"{heading}"' for heading in cut]
+    return ", ".join(shown[:_HEADINGS_SHOWN]) + ", ..." * (len(shown) > _HEADINGS_SHOWN)
+
+
+def _example(names: set[str]) -> str:
+    is_of_a_body = "temp_c" in names and names & {"animal", "eid"}
+    return "Temperature=body_temp_c" if is_of_a_body else "Live Wt=weight_kg:lb"
 
 
 def _lists_animals(names: set[str], nothing_else: bool) -> bool:
     """Readings under unknown headings have an animal and a time too, and often a barn or a breed."""
-    traits, timed = names & {*kinds.ANIMALS.texts, "parity", "left"} - {"eid"}, bool(names & {"time", "date"})
+    traits = names & columns_of(kinds.ANIMALS) - {"time", "date", "eid", *kinds.ANIMALS.id_columns}
+    timed = bool(names & {"time", "date"})
     if not names & {"animal", "eid"}:
         return False
     return bool(traits or not timed) if nothing_else else "left" in traits or bool(traits and not timed)
@@ -53,11 +68,8 @@ def _lists_animals(names: set[str], nothing_else: bool) -> bool:
 
 def _marks(kind: Kind) -> set[str]:
     """The columns that show a file to be of this kind."""
-    special = {kinds.LABELS: {"behavior"}, kinds.EVENTS: {"event"}, kinds.ANIMALS: set()}
-    return special.get(
-        kind,
-        set(kind.number_names) - {"duration_s", "dry_matter_pct", "battery_pct", "fat_pct", "protein_pct"},
-    )
+    numbers = {number.name for number in kind.numbers if number.marks}
+    return numbers or set(kind.required) & set(kind.texts)
 
 
 def _fits(kind: Kind, names: set[str]) -> bool:

@@ -9,19 +9,13 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
-from herdline.importers.headings import NUMBERS, Claim, Meaning, Vocabulary
+from herdline.importers.headings import NUMBERS, Claim, Column, Meaning, Vocabulary, looks_like_data
 from herdline.importers.kind_choice import columns_of, kind_of, quoted
 from herdline.importers.options import Options
+from herdline.importers.second_thoughts import reconsidered
 from herdline.importers.table import Table
-from herdline.importers.units import Unit, key, unit_names, units_of
-
-
-@dataclass(frozen=True)
-class Column:
-    heading: str
-    place: str
-    """Its name in a part of the table."""
-    meaning: Meaning
+from herdline.importers.units import CLOCK_FACE, Unit, key, unit_names, units_of
+from herdline.importers.zones import STATED_ZONE
 
 
 @dataclass(frozen=True)
@@ -53,7 +47,13 @@ class Layout:
 
 def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
     headings = [" ".join(heading.split()) for heading in table.headings]
+    if looks_like_data(headings):
+        raise InvalidError(
+            f"the file has no heading row, and starts with data ({quoted(headings)}): name its {len(headings)}"
+            " columns in order, as in --columns animal,time,weight_kg or --columns time,x_g,y_g,z_g"
+        )
     found = [Column(h, str(at), m) for at, h in enumerate(headings) if (m := vocabulary.meaning(h))]
+    found = reconsidered(found, table.first, options)
     settled = {column.place for column in found if not column.meaning.column}
     filled = {str(at) for at in range(len(headings)) if headings[at] or _has_cells(table.first[str(at)])}
     all_known = filled <= {column.place for column in found}
@@ -63,6 +63,8 @@ def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
     if tag and Subject.ANIMAL in kind.subjects and "animal" not in {*columns, *options.names}:
         # A tag is one of an animal's ids, and may be the only one.
         columns["animal"] = replace(tag, meaning=Meaning("animal", Claim.OTHER_NAME))
+    elif tag and "animal" in columns:
+        columns.setdefault("eid", tag)
     _check_needs(kind, columns, headings, options)
     columns, units_row = _with_units(table.first, columns)
     left = sorted(filled - settled - {column.place for column in columns.values()}, key=int)
@@ -99,14 +101,19 @@ def _check_needs(kind: Kind, columns: dict[str, Column], headings: list[str], op
         if name not in columns_of(kind):
             raise InvalidError(f"--{name} does not apply to a file of {kind.name}")
     if options.period and ("period_s" in columns or not kind.has_period):
-        raise InvalidError("--period is for activity, feed, water or weather with no period_s column")
-    has = {*columns, *options.names, *(["time"] if "date" in columns else [])}
+        periodic = ", ".join(each.name for each in kinds.KINDS.values() if each.has_period)
+        raise InvalidError(f"--period is for a file with no period_s column, of one of the kinds {periodic}")
+    if options.date and "date" in columns:
+        heading = columns["date"].heading
+        raise InvalidError(f'"{heading}" already gives the date: drop --date, or add --map "{heading}="')
+    has = {*columns, *options.names, *(["time"] if "date" in columns or options.date else [])}
     needs = [{name.removesuffix("_us")} for name in kind.required] or [set(kind.number_names)]
     needs += [{"time"}] * (kind is not kinds.ANIMALS) + [set(kind.id_columns)] * (kind is not kinds.WEATHER)
     for need in needs:
         if not need & has:
             first = min(need)
             fix = f", or give it with --{first} NAME" if first in ("animal", "barn") else ""
+            fix += ", or give every row's with --date 2026-03-31" * (first == "time")
             raise InvalidError(
                 f"a file of {kind.name} needs a column for {' or '.join(sorted(need))}, and this has"
                 f' {quoted(headings)}: name it with --map "HEADING={first}"{fix}'
@@ -120,7 +127,12 @@ def _with_units(first: pl.DataFrame, columns: dict[str, Column]) -> tuple[dict[s
     timed = [top.get(column.place, "0") or "" for name, column in columns.items() if name in ("time", "date")]
     numbers = {name: column for name, column in columns.items() if name in NUMBERS}
     below = {name: units_of(name).get(key(top.get(column.place) or "")) for name, column in numbers.items()}
-    is_units = any(below.values()) and not any(letter.isdigit() for letter in "".join(timed))
+    zone = next((found[0] for text in timed if (found := STATED_ZONE.search(text))), "")
+    has_time = any(letter.isdigit() for letter in "".join(timed).replace(zone, ""))
+    is_units = any(below.values()) and not has_time
+    clock = "time" if "time" in columns else "date"
+    if is_units and zone and not columns[clock].meaning.unit:
+        columns = columns | {clock: _in_unit(columns[clock], Unit(zone))}
     for name, column in numbers.items():
         meaning, unit = column.meaning, below[name] if is_units else None
         if is_units and not unit and meaning.claim < Claim.MAPPED and key(top.get(column.place) or ""):
@@ -133,12 +145,19 @@ def _with_units(first: pl.DataFrame, columns: dict[str, Column]) -> tuple[dict[s
                 raise _which_unit(name, column, f'has "{unit.name}" under it')
         elif unit or meaning.claim is Claim.NO_UNIT:
             unit = unit or _unit_beside(name, column, texts)
-            columns = columns | {name: replace(column, meaning=replace(meaning, unit=unit))}
+            columns = columns | {name: _in_unit(column, unit)}
     return columns, top["row"] if is_units else 0
+
+
+def _in_unit(column: Column, unit: Unit) -> Column:
+    return replace(column, meaning=replace(column.meaning, unit=unit))
 
 
 def _unit_beside(name: str, column: Column, texts: pl.DataFrame) -> Unit:
     cells = texts[column.place] if column.place in texts else pl.Series([], dtype=pl.String)
+    is_timed = cells.str.contains(r"^\s*\d+:\d\d[:.,]\d").any()
+    if is_timed and CLOCK_FACE in unit_names(name):
+        return units_of(name)[key(CLOCK_FACE)]
     endings = cells.str.extract(r"^[\s\d.,+-]*\d\s*(.*)$").drop_nulls().unique()
     if len(endings) != 1 or key(endings[0]) not in units_of(name):
         raise _which_unit(name, column, "names no unit")

@@ -9,7 +9,8 @@ import polars as pl
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.kinds import PERIOD_S_MAX
-from herdline.importers.layout import Column, Layout
+from herdline.importers.headings import Column
+from herdline.importers.layout import Layout
 from herdline.importers.table import Table
 from herdline.importers.units import Unit, key, units_of
 
@@ -43,7 +44,7 @@ class Numbers:
         self, name: str, column: Column, cells: pl.Series, plain: bool
     ) -> tuple[pl.Series, pl.Series]:
         unit, fine = column.meaning.unit or _OWN, cells.clear(len(cells)).cast(pl.String)
-        if cells.dtype.is_integer() or cells.dtype == pl.Float64:
+        if (cells.dtype.is_integer() or cells.dtype == pl.Float64) and not unit.is_clock_face:
             return _converted(cells.cast(pl.Float64), unit), fine
         # By way of text, a 32-bit 17.7 stays 17.7.
         text = given = cells.cast(pl.String).str.strip_chars()
@@ -53,7 +54,8 @@ class Numbers:
             values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         else:
             values = text.cast(pl.Float64, strict=False)
-        values = _converted(values, unit)
+        # Under h:mm a plain number may be hours, minutes or a spreadsheet's part of a day.
+        values = _converted(values.set(values.ne_missing(0), None) if unit.is_clock_face else values, unit)
         if values.null_count() == text.null_count():
             return values, fine
         odd = values.is_null() & ~text.str.to_lowercase().is_in(MISSING).fill_null(True)
@@ -98,18 +100,32 @@ def _converted(values: pl.Series, unit: Unit) -> pl.Series:
 
 
 def _spelled(cell: str, column: str, unit: Unit) -> float | None:
-    """A number with thousands marks or a unit, or a duration as h:mm:ss."""
+    """A number with thousands marks or a unit, or a duration."""
     text = unicodedata.normalize("NFKC", cell.replace("º", "°")).replace("−", "-")
-    if (clock := re.fullmatch(r"(\d{1,2}):([0-5]\d):([0-5]\d)", text)) and "s" in units_of(column):
-        text = f"{int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3])} s"
+    if "s" in units_of(column) and (seconds := _duration_s(text, unit)) is not None:
+        return round(seconds * units_of(column)["s"].scale, 6)
     # With one mark and no other, what is left by now is a decimal mark.
     text = re.sub(r"^([+-]?\d+)[.,](\d{3})(?![\d.,])", r"\1.\g<2>0", text)
     found = _SPELLED.fullmatch(text)
     if not found or not (found["whole"] or found["part"]):
         return None
-    if found["unit"] and key(found["unit"]) not in units_of(column):
+    if key(found["unit"]) not in units_of(column) if found["unit"] else unit.is_clock_face:
         return None
     unit = units_of(column)[key(found["unit"])] if found["unit"] else unit
     whole = re.sub(r"\D", "", found["whole"])
     value = float(f"{found['sign']}0{whole}.{found['part'] or 0}")
     return round(value * unit.scale + unit.shift, 6) if unit.converts else value
+
+
+def _duration_s(text: str, unit: Unit) -> float | None:
+    """From 0:05:13, 5:13.5 or 8h 30m. Only its column's unit tells whether 8:30 is hours or minutes."""
+    if found := re.fullmatch(r"(?i)(\d+) ?h(?:rs?)? ?([0-5]?\d) ?(?:m|mins?)?", text):
+        return int(found[1]) * 3600 + int(found[2]) * 60
+    if not (found := re.fullmatch(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?", text)):
+        return None
+    whole, part = int(found[1]) * 60 + int(found[2]), float(f"0.{(found[4] or '.0')[1:]}")
+    if found[3]:
+        return whole * 60 + int(found[3]) + part
+    if found[4] or unit.name == "m:ss":
+        return whole + part
+    return whole * 60 if unit.name in ("h", "h:mm") else None

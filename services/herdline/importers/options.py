@@ -1,5 +1,6 @@
 """What a person may say about a file that the file does not say itself."""
 
+import datetime
 import re
 from dataclasses import dataclass
 
@@ -29,12 +30,19 @@ class Options:
     period: str = ""
     sheet: str = ""
     encoding: str = ""
+    columns: str = ""
+    date: str = ""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if (given := getattr(self, name)) not in ("", *choices):
                 raise InvalidError(f"--{name.replace('_', '-')} {given!r}: choose from {', '.join(choices)}")
         _ = self.period_s
+        try:
+            if self.date and datetime.date.fromisoformat(self.date).isoformat() != self.date:
+                raise ValueError
+        except ValueError:
+            raise InvalidError(f"--date {self.date!r}: write it as 2026-03-31") from None
 
     @property
     def period_s(self) -> int | None:

@@ -36,7 +36,10 @@ def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, dated: bool, sto
     at_midnight = not (wall_us % DAY_US).any()
     if dated and at_midnight:
         return _DAY_S
-    counted = kind is kinds.ACTIVITY and any(name in rows for name in kinds.COUNTED)
+    if kind is kinds.MILK:
+        # Milkings keep regular hours, but each is a visit.
+        return _DAY_S if at_midnight else 0
+    counted = any(name in rows for name in kind.counted)
     usual_s = _usual_us(gaps_us, may_skip=counted) // SECOND_US
     if usual_s and len(gaps_us) >= _GAPS_SURE and (counted or _lasts(kind, rows, usual_s * SECOND_US)):
         return usual_s
@@ -132,4 +135,4 @@ def _keeps_to(period_s: int, since_us: Ints, roughly: bool) -> bool:
 
 
 def _passes_an_hour(rows: pl.DataFrame) -> bool:
-    return any((rows[name] > 60).any() for name in kinds.MINUTES if name in rows)
+    return any((rows[name] > 60).any() for name in kinds.COUNTED if name in rows and name.endswith("_min"))

@@ -10,6 +10,7 @@ from herdline.domain.errors import InvalidError
 
 ROWS_PER_PART = 200_000
 CELLS_PER_PART = 2_000_000
+CHARS_PER_PART = 8_000_000
 HEAD_ROWS = 100
 """The headings are looked for in this many rows."""
 COLUMNS_MAX = 1000
@@ -29,6 +30,10 @@ class Table:
     decimal_point: bool = True
     """Whether `1.234` is a little over one unless the file shows otherwise."""
     is_csv: bool = False
+    hides_percent_signs: bool = False
+    """Whether a cell that is shown as 65% comes as 0.65."""
+    uses_default_zone: bool = False
+    """Whether a maker's times have already been put on the clock of the farm or of --timezone."""
     notes: Sequence[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -1,20 +1,24 @@
 """Times as people and programs write them, to what the clock showed and any offset from UTC."""
 
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 
 import polars as pl
 
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US
 from herdline.importers.dates import read_date
+from herdline.importers.zones import OFFSET_MAX
 
 _CLOCK = (
     r"(?P<hour>[0-9]{1,2})[:.h](?P<minute>[0-5][0-9])(?:[:.](?P<second>[0-5][0-9](?:[.,][0-9]+)?))?"
     r"\s?(?:(?P<half>[ap])\.?m\.?)?\s?"
     r"(?P<zone>z|utc|gmt|(?:utc|gmt)?(?P<sign>[+-])(?P<hours>[01]?[0-9])(?::?(?P<minutes>[0-5][0-9]))?)?"
 )
+TIME_OF_DAY = rf"(?i)^{_CLOCK}$"
 _SPELLED = rf"^(?P<date>.*?)(?:[t\s,_]+{_CLOCK})?$"
 _COMPACT = r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:[t_ ]?(\d\d):?(\d\d):?(\d\d)?([.z+-].*)?)?$"
 _ISO_FORMS = ("%FT%T%.f", "%F %T%.f", "%FT%T%.f%#z", "%F %T%.f%#z", "%F", "%FT%R", "%F %R")
+_TRUE_OFFSET = r"(?i)(z|utc|[+-]((0[0-9]|1[0-3])(:?[0-5][0-9])?|14(:?00)?))$"
 _SERIAL_1970 = 25_569
 """Spreadsheets count days from the end of 1899."""
 
@@ -38,6 +42,12 @@ def read_times(cells: pl.Series, order: Callable[[], str]) -> pl.DataFrame:
     return pl.DataFrame(slow[name].zip_with(rest, quick[name]) for name in quick.columns)
 
 
+def read_dates(cells: pl.Series, order: Callable[[], str]) -> pl.Series:
+    """As 2026-03-31: the date that is written, whatever the time of day and the offset beside it."""
+    wall_us = _spelled(cells.cast(pl.String).str.strip_chars(), order)["wall_us"]
+    return wall_us.cast(pl.Datetime("us")).dt.to_string("%F")
+
+
 def date_texts(rows: pl.Series, cells: pl.Series) -> Iterator[tuple[int, str]]:
     """The date as written in each of the times, once, with its first row."""
     if cells.dtype == pl.String:
@@ -59,7 +69,10 @@ def with_date(date: pl.Expr, clock: pl.Expr) -> pl.Expr:
 def _iso(text: pl.Series, form: str) -> pl.Series:
     # The parser would take 04-03-26 for a day in the year 4.
     times = text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    return times.set(times.dt.epoch("us") < -40_000 * DAY_US, None)
+    is_wrong = times.dt.epoch("us") < -40_000 * DAY_US
+    if form.endswith("z"):
+        is_wrong |= ~text.str.contains(_TRUE_OFFSET)
+    return times.set(is_wrong, None)
 
 
 def _typed(times: pl.Series) -> pl.DataFrame:
@@ -92,11 +105,10 @@ def _spelled(text: pl.Series, order: Callable[[], str]) -> pl.DataFrame:
     offset_us = (number("hours") * HOUR_US + number("minutes") * MINUTE_US) * (
         1 - 2 * pl.col("sign").eq_missing("-").cast(pl.Int64)
     )
+    is_possible = (clock_us <= DAY_US) & (offset_us.abs() <= OFFSET_MAX // timedelta(microseconds=1))
     epoch_us = _epoch_us(pl.col("count"))
     return fields.with_columns(count=count, day_us=day_us, text=text).select(
-        wall_us=pl.coalesce(
-            pl.when(clock_us <= DAY_US).then(pl.col("day_us") + clock_us), _serial_us(), epoch_us
-        ),
+        wall_us=pl.coalesce(pl.when(is_possible).then(pl.col("day_us") + clock_us), _serial_us(), epoch_us),
         offset_us=pl.when(pl.col("zone").is_not_null()).then(offset_us).when(epoch_us.is_not_null()).then(0),
     )
 

@@ -2,7 +2,13 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+
+from herdline.domain.kind import Reduce
+from herdline.domain.kinds import STORED
+
+CLOCK_FACE = "h:mm:ss"
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,13 @@ class Unit:
     name: str
     scale: float = 1
     shift: float = 0
+    is_daily: bool = False
+    """Whether it is an amount per day, such as kg/day."""
+
+    @property
+    def is_clock_face(self) -> bool:
+        """Whether its cells are written like 8:30."""
+        return self.name in (CLOCK_FACE, "h:mm", "m:ss")
 
     @property
     def converts(self) -> bool:
@@ -31,15 +44,29 @@ def key(text: str) -> str:
 
 def _units(*rows: tuple[str, *tuple[float, ...]]) -> dict[str, Unit]:
     """Each row is a unit's spellings, then its scale and any shift."""
-    return {key(name): Unit(row[0].split()[0], *row[1:]) for row in rows for name in row[0].split()}
+    return {
+        key(name): Unit(name=row[0].split()[0], scale=row[1], shift=sum(row[2:]))
+        for row in rows
+        for name in row[0].split()
+    }
 
 
 def _durations(own_s: int) -> dict[str, Unit]:
     return _units(
-        ("s sec secs seconds", 1 / own_s), ("min mins minutes", 60 / own_s), ("h hr hrs hours", 3600 / own_s)
+        ("s sec secs seconds", 1 / own_s),
+        ("min mins minutes", 60 / own_s),
+        ("h hr hrs hour hours", 3600 / own_s),
+        (f"{CLOCK_FACE} hh:mm:ss", 1),
+        ("h:mm hh:mm", 1),
+        ("m:ss mm:ss", 1),
     )
 
 
+_THOUSANDS = [
+    f"{k}{per}"
+    for k in ("1000", "x1000", "000", "000s", "10³", "x10³", "k", "thousand", "thousands")
+    for per in ("/ml", "cells/ml", "")
+]
 _BY_ENDING = {
     "kg": _units(("kg kgs kilograms", 1), ("lb lbs pounds", 0.45359237), ("g grams", 0.001)),
     "c": _units(("°C degC celsius", 1), ("°F degF fahrenheit", 5 / 9, -160 / 9), ("K kelvin", 1, -273.15)),
@@ -66,19 +93,47 @@ _BY_ENDING = {
     "ugm3": _units(("µg/m³", 1), ("mg/m³", 1000)),
     "lux": _units(("lux lx", 1)),
     "mscm": _units(("mS/cm", 1), ("µS/cm", 0.001), ("S/m", 10)),
+    "per_ml": _units(("cells/ml /ml per_ml", 1), (" ".join([*_THOUSANDS, "cells/µl"]), 1000)),
+    "days": _units(("days day d", 1), ("h hr hrs hours", 1 / 24)),
     "steps": _units(("steps count n", 1)),
 }
-UTC = Unit("UTC")
-_CLOCKS = {"utc": UTC, "gmt": UTC, "local": Unit("local")}
+_ONE_USUAL_UNIT = ("pct", "ppm", "ugm3", "lux", "mscm", "steps")
+_PER_DAY = ("/day", "/d", " per day", "/24h")
+
+LOCAL = Unit("local")
+_CLOCKS = {"utc": Unit("UTC"), "gmt": Unit("UTC"), "local": LOCAL}
+TIMES = {"time", "date", *(name for kind in STORED.values() for name in kind.times)}
 
 
+@cache
 def units_of(column: str) -> dict[str, Unit]:
     """By `key`; none for a column of text. A time's unit is its clock."""
-    if column in ("time", "date", "end", "left"):
+    if column in TIMES:
         return _CLOCKS
-    ending = re.sub(r"(_c|_pct|_hpa|_ms)_(min|max)$", r"\1", column).rpartition("_")[2]
-    return _BY_ENDING.get(ending, {})
+    numbers = [number for kind in STORED.values() for number in kind.numbers if number.name == column]
+    units = _BY_ENDING.get(_ending(column), {}) | _units(*(row for n in numbers for row in n.units.items()))
+    if any(number.reduce is Reduce.SUM for number in numbers):
+        units |= {
+            name + key(per): replace(unit, is_daily=True) for name, unit in units.items() for per in _PER_DAY
+        }
+    return units
 
 
 def unit_names(column: str) -> list[str]:
     return list(dict.fromkeys(unit.name for unit in units_of(column).values()))
+
+
+def needs_unit(column: str) -> bool:
+    """Whether a heading that gives no unit, such as Weight, could be in several."""
+    return _ending(column) not in ("", *_ONE_USUAL_UNIT)
+
+
+def stem_of(column: str) -> str:
+    """Its name without its unit."""
+    return column.removesuffix(f"_{_ending(column)}")
+
+
+def _ending(column: str) -> str:
+    """The unit in its name, or nothing. In temp_c_min, min is not minutes."""
+    name = "_" + re.sub(r"(_c|_pct|_hpa|_ms)_(min|max)$", r"\1", column)
+    return next((ending for ending in _BY_ENDING if name.endswith(f"_{ending}")), "")

@@ -44,8 +44,13 @@ def import_files(
     ] = "",
     sheet: Annotated[str, typer.Option(help="A workbook's sheet.")] = "",
     encoding: Annotated[str, typer.Option(help="A text file's encoding if not UTF-8, as in cp1252.")] = "",
+    columns: Annotated[
+        str,
+        typer.Option(help="The columns in order, where there is no heading row: animal,time,weight_kg:lb."),
+    ] = "",
+    date: Annotated[str, typer.Option(help="The date of every row, where rows give none: 2026-09-21.")] = "",
 ) -> None:
-    """Import CSV, TSV, xlsx, Parquet, JSON Lines or .gt3x files, then compute features and predictions.
+    """Import delimited text, Excel, Parquet, JSON Lines or .gt3x files, then compute features and predictions.
 
     Good rows go in even where others are rejected; the exit status is then 1.
     """
@@ -65,6 +70,8 @@ def import_files(
         period,
         sheet,
         encoding,
+        columns,
+        date,
     )
     call, failed = operator(), False
     pipeline, history = call.service.pipeline, call.farm(farm)
@@ -95,3 +102,5 @@ def _report(name: str, result: "ImportFileResponse", dry_run: bool) -> None:
     rejected = f", {result.rejected:,} rejected" if result.rejected else ""
     rows = f"{result.accepted:,} {'row' if result.accepted == 1 else 'rows'}"
     typer.echo(f"{name}: {rows} of {result.kind}{rejected}{'; nothing was stored' if dry_run else ''}")
+    if result.import_number:
+        typer.echo(f"{name}: this is import {result.import_number}; `herdline undo` takes it back", err=True)

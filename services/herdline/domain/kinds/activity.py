@@ -26,10 +26,10 @@ def _minutes(name: str, label: str, *also: str) -> Number:
 
 
 TIME_BUDGETS = (
-    _minutes("active_min", "Active"),
+    _minutes("active_min", "Active", "activity", "active_time"),
     _minutes("feeding_min", "Feeding", "eating", "feeding_time", "eating_time"),
     _minutes("rumination_min", "Rumination", "ruminating", "rumination_time"),
-    _minutes("resting_min", "Resting"),
+    _minutes("resting_min", "Resting", "rest", "rest_time", "resting_time"),
     _minutes("intense_min", "Intense activity"),
     _minutes("drinking_min", "Drinking"),
 )
@@ -45,12 +45,19 @@ _NUMBERS = (
         "°C",
         1,
         short="Temp.",
-        also=("body_temperature",),
+        also=("body_temperature", "rumen_temp", "rumen_temperature", "rectal_temp", "rectal_temperature"),
     ),
-    Number("activity_index", 0, 1e9, Reduce.SUM, "Activity index", also=("activity_count",)),
+    Number(
+        "activity_index",
+        0,
+        1e9,
+        Reduce.SUM,
+        "Activity index",
+        also=("activity", "activity_count", "motion_index"),
+    ),
     _minutes("lying_min", "Lying", "lying_time"),
     Number("lying_bouts", 0, 1000, Reduce.SUM, "Lying bouts"),
-    Number("rumen_ph", 3, 10, Reduce.MEAN, "Rumen pH", decimals=2, also=("reticular_ph",)),
+    Number("rumen_ph", 3, 10, Reduce.MEAN, "Rumen pH", decimals=2, also=("ph", "reticular_ph", "ruminal_ph")),
     BATTERY_PCT,
 )
 

@@ -24,7 +24,17 @@ def _checks(now_us: int) -> Iterator[Check]:
 KIND = Kind(
     "animals",
     (Subject.ANIMAL,),
-    (Number("parity", 0, 100, label="Parity", also=("lactation_number",), marks=False, whole=True),),
+    (
+        Number(
+            "parity",
+            0,
+            100,
+            label="Parity",
+            also=("lactation", "lact", "lactation_no", "lactation_number"),
+            marks=False,
+            whole=True,
+        ),
+    ),
     texts=(
         "barn",
         "species",

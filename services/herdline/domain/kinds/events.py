@@ -13,14 +13,26 @@ KIND = Kind(
     (Subject.ANIMAL, Subject.BARN),
     (
         Number(
-            "milk_withheld_days", 0, 1000, also=("milk_withhold_days", "milk_withdrawal_days"), marks=False
+            "milk_withheld_days",
+            0,
+            1000,
+            also=("milk_withhold", "milk_withholding", "milk_withdrawal"),
+            marks=False,
         ),
         Number(
-            "meat_withheld_days", 0, 1000, also=("meat_withhold_days", "meat_withdrawal_days"), marks=False
+            "meat_withheld_days",
+            0,
+            1000,
+            also=("meat_withhold", "meat_withholding", "meat_withdrawal"),
+            marks=False,
         ),
     ),
     texts=("event", "state", "note", "dose"),
-    also={"note": ("notes", "remark", "remarks", "comment"), "dose": ("dosage",)},
+    also={
+        "note": ("notes", "remark", "remarks", "comment", "comments"),
+        "dose": ("dosage",),
+        "event": ("event_type",),
+    },
     required=("event",),
     checks=lambda now_us: [Check(UNCLEAR_CHECK, UNCLEAR_CHECK_REASON)],
 )

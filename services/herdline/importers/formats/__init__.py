@@ -11,12 +11,17 @@ from herdline.importers.table import Table
 
 def open_table(path: Path, options: Options, vocabulary: Vocabulary) -> Table:
     match path.suffix.lower():
-        case ".csv" | ".tsv" | ".txt":
-            return delimited.open_table(path, options.encoding, vocabulary)
         case ".xlsx" | ".xlsm":
             return workbook.open_table(path, options.sheet, vocabulary)
+        # Many herd programs save delimited text as .xls, so that a spreadsheet opens it.
+        case ".xls" if workbook.is_workbook(path):
+            return workbook.open_table(path, options.sheet, vocabulary)
+        case ".jsonl" | ".ndjson" | ".json" | ".parquet" if options.columns:
+            raise InvalidError(
+                "--columns is for text files and workbooks: name this file's columns with --map"
+            )
         case ".jsonl" | ".ndjson" | ".json":
             return json_lines.open_table(path, options.encoding)
         case ".parquet":
             return parquet.open_table(path)
-    raise InvalidError("the name must end in .csv, .tsv, .txt, .xlsx, .parquet, .jsonl or .gt3x")
+    return delimited.open_table(path, options.encoding, vocabulary)

@@ -8,33 +8,32 @@ from pathlib import Path
 import polars as pl
 
 from herdline.domain.errors import InvalidError
-from herdline.importers.formats.text import CHARS_PER_PART, Text, open_text
+from herdline.importers.formats.text import Text, open_text
 from herdline.importers.headings import Vocabulary
 from herdline.importers.table import (
+    CHARS_PER_PART,
     COLUMNS_MAX,
     HEAD_ROWS,
     Parts,
     Table,
+    rows_per_part,
     text_part,
     without_blank_rows,
 )
 
 _SEPARATORS = ",;\t|"
-_CELLS_MAX = 2 * CHARS_PER_PART
+_CELLS_PER_CHAR_MAX, _FEW_CELLS = 10, 1_000_000
 _TOO_LONG = "has more cells than there are headings: is a decimal comma or a separator in a cell unquoted?"
 
 
 def open_table(path: Path, encoding: str, vocabulary: Vocabulary) -> Table:
     with open_text(path, encoding) as text:
         head = list(islice(iter(text.line, ""), HEAD_ROWS)) or [""]
-    tries = [
-        (at, separator) for at, line in enumerate(head) for separator in _SEPARATORS if separator in line
-    ]
-    at, separator = max(
-        tries or [(next((at for at, line in enumerate(head) if line.strip()), 0), ",")],
-        key=lambda tried: vocabulary.fitness(_first_row(head, *tried)[0][:COLUMNS_MAX]),
-    )
-    headings, lines = _first_row(head, at, separator)
+    separator = _separator(head, vocabulary)
+    rows = [_first_row(head, at, separator) for at in range(len(head))]
+    at = vocabulary.heading_row([cells for cells, _ in rows])
+    written, lines = rows[at] if at >= 0 else ([], 1)
+    headings = vocabulary.headings(written, len(written))
 
     def read() -> Parts:
         with open_text(path, encoding) as text:
@@ -42,14 +41,28 @@ def open_table(path: Path, encoding: str, vocabulary: Vocabulary) -> Table:
                 text.line()
             yield from _parts(text, separator, len(headings), at + 2)
 
-    return Table(headings, read, head[:at], decimal_point=separator == ",", is_csv=True)
+    return Table(headings, read, head[: max(at, 0)], decimal_point=separator == ",", is_csv=True)
+
+
+def _separator(head: list[str], vocabulary: Vocabulary) -> str:
+    rows = {
+        separator: [_first_row(head, at, separator)[0] for at, line in enumerate(head) if separator in line]
+        for separator in _SEPARATORS
+    }
+    if width := len(vocabulary.in_order):
+        # A comma may also be a decimal mark, so it loses a tie.
+        return max(
+            reversed(_SEPARATORS),
+            key=lambda one: (sum(len(row) >= width for row in rows[one]), len(rows[one])),
+        )
+    return max(rows, key=lambda separator: max(map(vocabulary.fitness, rows[separator]), default=(0, 0)))
 
 
 def _first_row(head: list[str], at: int, separator: str) -> tuple[list[str], int]:
     """The cells of the row that starts on a line, and how many lines they take."""
     reader = csv.reader(head[at:], delimiter=separator, skipinitialspace=True)
     try:
-        return next(reader), reader.line_num
+        return next(reader)[: COLUMNS_MAX + 1], reader.line_num
     except csv.Error:
         return [], 1
 
@@ -59,8 +72,8 @@ def _parts(text: Text, separator: str, width: int, row: int) -> Parts:
     names = [str(at) for at in range(width + 1)]
     cell = rf'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
     well_quoted = rf"^(?:{cell}[\n{separator}])*{cell}$"
-    while lines := text.lines(CHARS_PER_PART):
-        if (lines.count("\n") + 1) * width > _CELLS_MAX:
+    while lines := text.lines(CHARS_PER_PART, 2 * rows_per_part(width)):
+        if lines.count("\n") * width > max(_CELLS_PER_CHAR_MAX * len(lines), _FEW_CELLS):
             raise InvalidError(
                 f"row {row}: the rows from here on have far fewer cells than there are headings"
             )

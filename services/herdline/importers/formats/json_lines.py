@@ -9,7 +9,14 @@ import polars as pl
 
 from herdline.domain.errors import InvalidError
 from herdline.importers.formats.text import open_text
-from herdline.importers.table import COLUMNS_MAX, Parts, Table, rows_per_part, without_blank_rows
+from herdline.importers.table import (
+    COLUMNS_MAX,
+    ROWS_PER_PART,
+    Parts,
+    Table,
+    rows_per_part,
+    without_blank_rows,
+)
 
 # Numbers stay as they were written, so that a long id keeps its digits.
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
@@ -46,7 +53,7 @@ def open_table(path: Path, encoding: str) -> Table:
 def _objects(path: Path, encoding: str) -> Iterator[tuple[Objects, float]]:
     row = 1
     with open_text(path, encoding) as text:
-        while run := text.lines(_CHARS_PER_PART):
+        while run := text.lines(_CHARS_PER_PART, ROWS_PER_PART):
             lines = run.removesuffix("\n").split("\n")
             numbers = [at for at, line in enumerate(lines, row) if line.strip(" \t[]")]
             filled = [lines[at - row].rstrip(" \t,") for at in numbers]

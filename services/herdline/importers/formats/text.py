@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from herdline.domain.errors import InvalidError
 
-CHARS_PER_PART = 8_000_000
 _LINE_CHARS_MAX = 1_000_000
 
 
@@ -21,8 +21,14 @@ class Text:
             raise InvalidError(f"a line may have {_LINE_CHARS_MAX:,} characters at most")
         return line
 
-    def lines(self, chars: int = CHARS_PER_PART) -> str:
-        return self._file.read(chars) + self.line()
+    def lines(self, chars: int, lines_max: int) -> str:
+        """About so many characters, or fewer where the lines are very short."""
+        start = self._file.tell()
+        run = self._file.read(chars) + self.line()
+        if run.count("\n") <= lines_max:
+            return run
+        self._file.seek(start)
+        return "".join(islice(iter(self._file.readline, ""), lines_max))
 
     def done(self) -> float:
         """The share read; 1 only at the end."""
@@ -44,5 +50,6 @@ def open_text(path: Path, encoding: str) -> Iterator[Text]:
     except UnicodeError:
         raise InvalidError(
             f"the file is not {encoding or 'UTF-8'} text: save it as CSV UTF-8, or name its encoding, as in"
-            " --encoding cp1252 or --encoding utf-16"
+            " --encoding cp1252 or --encoding utf-16. A file that is not text must end in .xlsx, .xls, .parquet"
+            " or .gt3x"
         ) from None

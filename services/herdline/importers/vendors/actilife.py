@@ -66,4 +66,6 @@ def translate(table: Table, zone: tzinfo) -> Table:
             values = {name: pl.when(is_filler).then(None).otherwise(axis) for name, axis in axes.items()}
             yield part.select(*numbered(time=time, **values), pl.col("^(row|reason)$")), done
 
-    return Table(["time", *axes], read, decimal_point=table.decimal_point, notes=table.notes)
+    return Table(
+        ["time", *axes], read, decimal_point=table.decimal_point, uses_default_zone=True, notes=table.notes
+    )

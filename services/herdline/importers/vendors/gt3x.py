@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.time import DAY_US, SECOND_US
-from herdline.importers.clocks import offset_at_us, zone_named
+from herdline.importers.clocks import offset_at_us
 from herdline.importers.formats.archive import open_archive
 from herdline.importers.table import ROWS_PER_PART, Parts, Table
+from herdline.importers.zones import zone_named
 
 _RECORD = struct.Struct("<BBIH")
 """Separator, type, the device's clock in seconds since 1970, and the payload's size. A checksum follows."""
@@ -26,6 +27,8 @@ _FALLS_ASLEEP, _WAKES = b"\x08", b"\x09"
 _COUNTS_PER_G = {"NEO": 341, "CLE": 341, "MOS": 256, "TAS": 256}
 _BIT_VALUES = np.array([-2048, *(1 << bit for bit in range(10, -1, -1))], np.int16)
 _SLEEP_S_MAX = 7 * DAY_US // SECOND_US
+_ALL_SLEEP_DAYS_MAX = 366
+"""Longer than any device's battery lasts."""
 
 Counts = NDArray[np.int16]
 """[sample, axis]"""
@@ -93,7 +96,7 @@ def _records(log: IO[bytes]) -> Iterator[tuple[int, int, bytes]]:
 def _seconds(log: IO[bytes], rate_hz: int) -> Iterator[tuple[int, Counts]]:
     """In idle sleep the device lies still and writes nothing, so its last sample holds until it wakes."""
     last: tuple[int, Counts] | None = None
-    asleep = False
+    asleep, slept_s = False, 0
     for kind, second, payload in _records(log):
         if kind == _DAMAGED:
             yield second, np.full((1, 3), _DAMAGED_COUNT, np.int16)
@@ -101,11 +104,14 @@ def _seconds(log: IO[bytes], rate_hz: int) -> Iterator[tuple[int, Counts]]:
         counts = _counts(kind, payload)
         if asleep and last and (len(counts) or (kind, payload) == (_EVENT, _WAKES)):
             still, asleep = np.repeat(last[1][-1:], rate_hz, axis=0), False
-            if second - last[0] <= _SLEEP_S_MAX:
+            if 0 < second - last[0] <= _SLEEP_S_MAX:
+                slept_s += second - last[0]
+                if slept_s * SECOND_US > _ALL_SLEEP_DAYS_MAX * DAY_US:
+                    raise InvalidError(f"log.bin holds over {_ALL_SLEEP_DAYS_MAX} days of idle sleep")
                 yield from ((slept, still) for slept in range(last[0] + 1, second))
         asleep |= (kind, payload) == (_EVENT, _FALLS_ASLEEP)
         if len(counts):
-            last, asleep = (second, counts[:rate_hz]), False
+            last, asleep = (second, counts[:rate_hz].copy()), False
             yield last
 
 

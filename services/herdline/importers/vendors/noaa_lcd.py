@@ -66,7 +66,7 @@ def translate(table: Table, zone: tzinfo) -> Table:
             )
 
     note = f"read NOAA's observations, without its summaries, in the standard time of {zone}"
-    return Table(["time", "period_s", *values], read, notes=[*table.notes, note])
+    return Table(["time", "period_s", *values], read, uses_default_zone=True, notes=[*table.notes, note])
 
 
 def _is_imperial(first: pl.DataFrame, cell: dict[str, pl.Expr], stations: pl.Series) -> bool:
