@@ -124,6 +124,27 @@ def test_a_corrected_check_corrects_the_stage_and_the_features(farm):
     assert (then.stage, then.days_in_milk, then.due_date) == ("bred", 80, day(240))
 
 
+def test_a_recorded_parity_counts_past_births_and_later_ones_add_to_it(farm):
+    farm.send(animals=[{"animal": "a", "parity": 3}], events=[event("a", -330, "calving")])
+
+    def parity(days):
+        return farm.call("Lives.ListLives", time=stamp(midnight_us(days))).lives[0].parity
+
+    farm.rig.clock.now_us += 30 * DAY_US
+    farm.send(animals=[{"animal": "a", "parity": 3}], events=[event("a", 29, "calving")])
+    assert [parity(days) for days in (-331, 0, 30)] == [2, 3, 4]
+
+
+def test_the_features_follow_her_record_and_her_barns_events(farm):
+    weighed = {"animal": "a", "time": f"{day(-1)}T09:00:00Z", "weight_kg": 600}
+    farm.send(animals=[{"animal": "other"}, {"animal": "a", "barn": "east"}], weights=[weighed])
+    farm.send(animals=[{"animal": "a", "due_date": day(9), "parity": 4}])
+    features = farm.online("animal_daily")["a"][1]
+    assert (features["days_to_due"], features["parity"], features.get("days_since_change")) == (10, 4, None)
+    farm.send(events=[event(None, -3, "regrouping", barn="east")])
+    assert farm.online("animal_daily")["a"][1]["days_since_change"] == 2
+
+
 @pytest.mark.parametrize(("state", "said"), [("recheck", '"recheck"'), (None, "none")])
 def test_a_pregnancy_check_that_says_neither_is_rejected(farm, state, said):
     batch = json.dumps({"events": [event("a", -1, "Preg check", state)]}).encode()

@@ -1,5 +1,6 @@
 """An animal's stage, from her record and her events."""
 
+import numpy as np
 import pytest
 
 from herdline.domain.farm import Subject
@@ -44,6 +45,7 @@ LIVES = {
     "missed calving, bred": ({}, [(-330, "AI"), (-110, "dry_off"), (-1, "AI")], "bred", 279),
     "missed calving, never bred": ({}, [(-500, "calving"), (-200, "dry_off")], "unknown", None),
     "logged twice": ({}, [(-23, "calving"), (-20, "calved")], "open", None),
+    "another cow's calving": ({}, [(-60, "calving"), (-2, "calving")], "fresh", None),
     "ewe": ({"species": "Ewe"}, [(-140, "mated")], "due", 7),
     "sow": ({"species": "pig"}, [(-40, "farrowing"), (-10, "served")], "bred", 105),
     "doe": ({"species": "rabbit"}, [(-45, "kindling"), (-34, "AI"), (-3, "kindling")], "fresh", None),
@@ -87,6 +89,27 @@ def test_a_birth_that_is_logged_twice_counts_once(data):
         0,
         -1,
     ]
+
+
+def test_births_that_are_impossibly_close_add_one_to_parity(data):
+    assert own(data, "another cow's calving", "parity") == 1
+
+
+def test_no_later_event_changes_a_life_of_random_events(rig):
+    random = np.random.default_rng(0)
+    names = ["calving", "heat", "AI", "pregnant", "not pregnant", "dry_off", "treatment", "regrouping"]
+    events = [
+        event(str(animal), int(days), str(random.choice(names)), milk_withheld_days=int(random.integers(9)))
+        for animal in range(60)
+        for days in -random.choice(700, 8, replace=False)
+    ]
+    animals = [{"animal": str(animal), "due_date": day(20 * animal - 700)} for animal in range(60)]
+    lives = []
+    for name, known in (("all", events), ("past", [one for one in events if one["time"] < day(-200)])):
+        (farm := rig.farm(name)).send(animals=animals, events=known, drain=False)
+        lives.append(vars(life_at(farm.data(), midnight_us(-200))))
+    np.testing.assert_equal(*lives)
+    assert len(set(lives[0]["stage"])) >= 6
 
 
 def test_withholding_ends_after_the_last_day_of_the_longest_treatment(rig):

@@ -50,17 +50,15 @@ class LifeIndex:
         self.male = herd.animals["sex"].str.to_lowercase().is_in(_MALE).fill_null(False).to_numpy()
         self.born_us, self.recorded_due_us = self._dates_us("birth_date"), self._dates_us("due_date")
         self.recorded_parity = herd.animals["parity"].fill_null(-1).to_numpy()
-        self.parity_us = (
-            herd.animals.get_column(
-                "parity_us", default=pl.repeat(FOREVER_US, len(self.male), eager=True, dtype=pl.Int64)
-            )
-            .fill_null(FOREVER_US)
-            .to_numpy()
-        )
+        self.parity_us = herd.animals["parity_us"].fill_null(FOREVER_US).to_numpy()
 
         of_barns, own = events.filter("of_barn"), events.filter(~pl.col("of_barn"))
         shared = self._each_animal(of_barns.filter(pl.col("meaning").is_in(_WHOLE_BARN) | WITHHOLDS))
-        self.events = own = self._without_repeated_births(pl.concat([own, shared]))
+        # Twins, or one birth that two people logged, are one birth.
+        births = self._spaced(own.filter(meaning=Event.CALVING.value), "fresh_days")
+        self.counted_births = Timeline(self._spaced(births, "gestation_days", 0.5))
+        """Of two that are impossibly close, one is a mistake: the later gives her stage, and parity counts one."""
+        self.events = own = pl.concat([own.remove(meaning=Event.CALVING.value), births, shared])
         """Every event that counts for an animal, with her id as subject_id."""
         self._barn_regroupings = of_barns.filter(meaning=Event.REGROUPING.value)
         self.of = {event: Timeline(own.filter(meaning=event.value)) for event in Event}
@@ -105,13 +103,11 @@ class LifeIndex:
         rows = rows.filter(pl.col("time_us").is_between("start_us", "end_us", closed="left"))
         return rows.with_columns(subject_id="animal_id").select(of_barns.columns)
 
-    def _without_repeated_births(self, events: pl.DataFrame) -> pl.DataFrame:
-        """Twins, or one birth logged by two people: nobody gives birth again within half a gestation."""
-        is_birth = pl.col("meaning") == Event.CALVING.value
-        births = events.filter(is_birth).sort("subject_id", "time_us")
-        gestation_us = pl.Series(self.by_species("gestation_days", births["subject_id"].to_numpy()) * DAY_US)
-        again = (pl.col("subject_id").diff() == 0) & (pl.col("time_us").diff() < gestation_us // 2)
-        return pl.concat([events.remove(is_birth), births.remove(again)])
+    def _spaced(self, births: pl.DataFrame, trait: str, share: float = 1) -> pl.DataFrame:
+        """Without those that follow her last one within a share of so many days of her species."""
+        births = births.sort("subject_id", "time_us")
+        gap_us = pl.Series(self.by_species(trait, births["subject_id"].to_numpy()) * share * DAY_US)
+        return births.remove((pl.col("subject_id").diff() == 0) & (pl.col("time_us").diff() < gap_us))
 
     def _withheld_until(self, column: str) -> Timeline:
         """Withholding ends at a midnight, never early: a treatment with only a date may have been given late."""

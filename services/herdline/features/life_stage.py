@@ -187,7 +187,7 @@ def _pregnancy(
 
 def _parity(index: LifeIndex, ids: Ints, time_us: Ints) -> Ints:
     """The record's parity counts the births up to when it was entered, and each later one adds to it."""
-    births, recorded = index.of[Event.CALVING], index.recorded_parity[ids]
+    births, recorded = index.counted_births, index.recorded_parity[ids]
     logged = births.count(ids, time_us)
     unlogged = np.maximum(recorded - births.count(ids, index.parity_us[ids]), 0)
     return np.where((recorded >= 0) | (logged > 0), logged + unlogged, -1)
