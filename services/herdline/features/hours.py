@@ -7,7 +7,7 @@ own arrays: only animals that send other periods take more memory.
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,11 +39,20 @@ class HoursReader(NumberReader, Protocol):
 class Timed:
     """`[animal, hour]` of everything in history, for work that looks from many moments at once."""
 
-    values: Singles
+    values: NDArray[Any]
     period_h: Singles
     """The length of the reading behind each value: 1 for an hour or less, NaN in a gap."""
     wait: NDArray[np.int8]
     """Hour `h` is known once hour `h + wait` is over."""
+
+    @classmethod
+    def hourly(cls, values: NDArray[np.floating]) -> "Timed":
+        """Values that are each known when their own step is over."""
+        return cls(
+            values,
+            np.where(np.isnan(values), np.float32("nan"), np.float32(1)),
+            np.zeros(values.shape, np.int8),
+        )
 
 
 class Hours:

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from herdline.domain import kinds
 from herdline.domain.farm import Subject
+from herdline.domain.predictions import Params, edition_of
 from herdline.domain.time import FOREVER_US, Ints
-from herdline.features import few_subjects
+from herdline.features import few_subjects, usual
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_HOURLY
+from herdline.models import tags
 from herdline.models.forecasting import gaps
 
 WEIGHT_DAYS = 14
-STUCK_HOURS_MAX = 12
+STUCK_HOURS_MAX, _STUCK_READINGS = 12, 3
 _WEIGHT_ANIMALS, _THRESHOLD_ANIMALS = 512, 128
-_QUIET = ("resting_min", "rumination_min")
+_QUIET = ("resting_min", "rumination_min", "lying_min")
 _AT_THE_TROUGH = ("feeding_min", "drinking_min")
 
 
@@ -49,19 +50,24 @@ def principal_weights(hours: Floats, budgets: Sequence[str]) -> Weights:
     return Weights(weight, np.nan_to_num(center))
 
 
-def first_hour(data: FarmData) -> int:
-    """The step of the farm's first time budget."""
+def farm_weights(data: FarmData, params: Params, budgets: Sequence[str], day_start: int) -> Weights:
+    """For one day, from the herd's two weeks before it."""
+    if edition_of(params) == 1:
+        return _first_weights(data, budgets, day_start)
+    end = day_start - STUCK_HOURS_MAX
 
-    def work_out() -> tuple[int, int]:
-        first_us, _ = data.reader.extent_us((kinds.ACTIVITY, kinds.BUDGETS)) or (FOREVER_US, FOREVER_US)
-        return int(data.view(ANIMAL_HOURLY).steps.at(first_us)), first_us
+    def work_out() -> tuple[Weights, int]:
+        ids = herd_sample(data, params, budgets, end, _WEIGHT_ANIMALS)
+        layers = [data.hours.read(name, ids, end - 24 * WEIGHT_DAYS, end)[0].ravel() for name in budgets]
+        hours = np.stack(layers, axis=1, dtype=float)
+        return principal_weights(hours, budgets), int(data.hours.steps.start_us(end))
 
-    return data.remembered("first time budget", work_out)
+    return data.remembered(("recent activity weights", end, *budgets), work_out)
 
 
-def farm_weights(data: FarmData, budgets: Sequence[str], before: int) -> Weights:
-    """From the farm's first 14 days of budgets, or as many whole days as precede the step `before`."""
-    first = first_hour(data)
+def _first_weights(data: FarmData, budgets: Sequence[str], before: int) -> Weights:
+    """What models of edition 1 learned from: the farm's first 14 days, or as many as precede the step `before`."""
+    first = _first_hour(data)
     end = first + 24 * min((before - first) // 24, WEIGHT_DAYS)
     if end <= first:
         return principal_weights(np.empty((0, len(budgets))), budgets)
@@ -69,16 +75,32 @@ def farm_weights(data: FarmData, budgets: Sequence[str], before: int) -> Weights
     def work_out() -> tuple[Weights, int]:
         ids = np.sort(_thinned(data, data.herd.names[Subject.ANIMAL].all(), _WEIGHT_ANIMALS))
         hours = few_subjects.table(data, ANIMAL_HOURLY, budgets, ids, first, end).reshape(-1, len(budgets))
-        return principal_weights(hours, budgets), int(data.view(ANIMAL_HOURLY).steps.start_us(end))
+        return principal_weights(hours, budgets), int(data.hours.steps.start_us(end))
 
-    return data.remembered(("activity weights", end, *budgets), work_out)
+    return data.remembered(("first activity weights", end, *budgets), work_out)
 
 
-def herd_sample(data: FarmData, step: int) -> Ints:
-    """Enough of the animals that wore a tag in the three days before a step to stand for all of them."""
-    everyone, start = data.herd.names[Subject.ANIMAL].all(), min(max(step - 72, first_hour(data)), step - 1)
-    heard = (data.view(ANIMAL_HOURLY).get("activity_coverage", everyone, start, step) > 0).any(axis=1)
-    return _thinned(data, everyone[heard], _THRESHOLD_ANIMALS)
+def _first_hour(data: FarmData) -> int:
+    """The step of the farm's first time budget, apart from a few misdated rows long before the rest."""
+
+    def work_out() -> tuple[int, int]:
+        stretches = data.stretches(ANIMAL_HOURLY, tags.KINDS) or [(int(data.hours.steps.at(FOREVER_US)), 0)]
+        first = next((start for start, end in stretches if end - start > 3 * 24), stretches[-1][0])
+        return first, int(data.hours.steps.start_us(first))
+
+    return data.remembered("first time budget", work_out)
+
+
+def herd_sample(
+    data: FarmData, params: Params, budgets: Sequence[str], step: int, most: int = _THRESHOLD_ANIMALS
+) -> Ints:
+    """Enough of the animals that wore such a tag in the three days before a step to stand for all of them."""
+    everyone, start = data.herd.names[Subject.ANIMAL].all(), step - 72
+    if tags.any_period(params):
+        heard = tags.reported(data, params, budgets, everyone, start, step)[0]
+    else:
+        heard = data.view(ANIMAL_HOURLY).get("activity_coverage", everyone, start, step) > 0
+    return _thinned(data, everyone[heard.any(axis=1)], most)
 
 
 def _thinned(data: FarmData, ids: Ints, most: int) -> Ints:
@@ -86,28 +108,28 @@ def _thinned(data: FarmData, ids: Ints, most: int) -> Ints:
     return by_name[:: len(ids) // most + 1]
 
 
-def found_stuck(hours: Floats, budgets: Sequence[str]) -> Floats:
+def found_stuck(hours: Floats, budgets: Sequence[str], period_h: Floats, known_at: Ints) -> Floats:
     """`[animal, hour]` from `[animal, hour, budget]`: when each hour turns out to be a stuck tag's, or infinity.
 
     A stuck tag repeats itself exactly. With one budget, or only minutes at the trough, so does a cow at rest:
     that takes longer to doubt.
     """
-    missing, position = np.isnan(hours), np.arange(hours.shape[1])
-    limit = np.where(_coarse(hours, budgets), STUCK_HOURS_MAX, 3)
-    same = np.zeros(hours.shape[:2], bool)
-    same[:, 1:] = ((hours[:, 1:] == hours[:, :-1]) | (missing[:, 1:] & missing[:, :-1])).all(axis=2)
-    same &= ~missing.all(axis=2)
+    position, same = np.arange(hours.shape[1]), usual.repeats(list(np.moveaxis(hours, 2, 0)))
+    # The hours of one long reading are all alike, so it is readings that count, and most of the last is enough.
+    readings_h = np.ceil((_STUCK_READINGS - 0.5) * period_h).astype(np.int64)
+    limit = np.maximum(_tells_little(hours, budgets) * STUCK_HOURS_MAX, readings_h)
     confirmed = np.maximum.accumulate(np.where(same, 0, position), axis=1) + limit - 1
     ends = np.where(np.roll(same, -1, axis=1), position[-1], position)
     last = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
-    return np.where(last >= confirmed, confirmed, np.inf)
+    found = np.take_along_axis(known_at, confirmed.clip(max=position[-1]), axis=1)
+    return np.where(last >= confirmed, found, np.inf)
 
 
 def lifeless(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
     """Of `[..., budget]`: whether the hour holds nothing but rest, as a dropped tag's does."""
-    return ~(hours[..., np.array(budgets) != "resting_min"] > 0).any(axis=-1) & ~_coarse(hours, budgets)
+    return ~(hours[..., np.array(budgets) != "resting_min"] > 0).any(axis=-1) & ~_tells_little(hours, budgets)
 
 
-def _coarse(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
+def _tells_little(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
     known = ~np.isnan(hours)
     return ~known[..., ~np.isin(budgets, _AT_THE_TROUGH)].any(axis=-1) | (known.sum(axis=-1) < 2)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from herdline.domain.predictions import Inputs
+from herdline.domain.predictions import Inputs, Params
 from herdline.features.measures import Floats
+from herdline.models import tags
 from herdline.models.families.stress.assessment import CHANGES, EXPLAINING, figure
 
 LEVELS = ("normal", "mild", "high")
@@ -20,27 +21,40 @@ LEVEL = slice(1, 3)
 CHANCES = slice(3, 9)
 
 
+def outputs(params: Params) -> list[tuple[str, int]]:
+    return OUTPUTS + [(tags.PERIOD, 0)] * tags.any_period(params)
+
+
 def answer(inputs: Inputs, levels: Floats, chances: Floats) -> Floats:
     """`[row, output, 3]` from `levels[row, ahead]` and `chances[row, ahead, level]`."""
     values = np.full((len(levels), len(OUTPUTS), 3), np.nan)
     explaining = (figure(inputs, name) for name in EXPLAINING)
     values[..., 0] = np.column_stack([figure(inputs, "score"), levels, chances.reshape(-1, 6), *explaining])
+    if tags.PERIOD in inputs:
+        return np.concatenate([values, tags.told_period(inputs[tags.PERIOD][:, None])], axis=1)
     return values
 
 
-def sentence(values: NDArray[np.float32]) -> str:
-    said = dict(zip(OUTPUTS, values[:, 0].tolist(), strict=True))
+def sentence(values: NDArray[np.float32], params: Params) -> str:
+    said = dict(zip(outputs(params), values[:, 0].tolist(), strict=True))
     now = {name: value for (name, ahead), value in said.items() if not ahead and not math.isnan(value)}
     following = LEVELS[int(said["level", 1])]
     chance = said[f"p_{following}", 1]
     whose = "its own" if now["own_thresholds"] else "the herd's"
+    compared = (
+        "The daily rhythm" if "amplitude" in now else "With too few readings to show a rhythm, the activity"
+    )
+    period_h = now.get(tags.PERIOD)
+    when = f"at its next reading, in {period_h:.3g} h" if period_h else "in an hour"
     parts = [
-        f"{LEVELS[int(now['level'])].capitalize()} now, {following} in an hour"
+        f"{LEVELS[int(now['level'])].capitalize()} now, {following} {when}"
         + ("" if math.isnan(chance) else f" ({chance:.0%})"),
-        f"The daily rhythm is {now['distance']:.1f} from yesterday's; {whose} thresholds are"
+        f"{compared} is {now['distance']:.1f} from yesterday's; {whose} thresholds are"
         f" {now['threshold_mild']:.1f} for mild and {now['threshold_high']:.1f} for high",
-        f"Score {now['score']:.1f}, amplitude {now['amplitude']:.1f} min",
+        f"Score {now['score']:.1f}",
     ]
+    if "amplitude" in now:
+        parts[-1] += f", amplitude {now['amplitude']:.1f}"
     if "phase_shift_h" in now:
         shift_h = now["phase_shift_h"]
         parts[-1] += (

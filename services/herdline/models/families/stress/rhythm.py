@@ -35,18 +35,18 @@ def spans(series: Floats) -> Floats:
     return sliding_window_view(np.concatenate([before, series], axis=-1), SHIFT, axis=-1)
 
 
-def yesterday(series: Floats, clock: Ints) -> Floats:
-    """The value when the clock last showed the same hour: 24 hours earlier, or 23 or 25 after it was moved."""
+def yesterday(clock: Ints) -> Ints:
+    """The hour when the clock last showed the same: 24 earlier, or 23 or 25 after it was moved; -1 for none."""
     earlier = np.arange(len(clock)) - 24
     moved = (clock - clock[earlier] + 12) % 24 - 12
-    return np.where(earlier > 0, series[..., earlier + moved], np.nan)
+    return np.where(earlier > 0, earlier + moved, -1)
 
 
-def usual(series: Floats, clock: Ints, hours: int) -> tuple[Floats, Floats]:
-    """For every hour, the mean of those among the first `hours` when the clock showed the same, and their count."""
-    past, at = series[..., :hours], np.eye(24)[clock[:hours]]
-    count = ~np.isnan(past) @ at
-    return (np.nan_to_num(past) @ at / np.where(count, count, np.nan))[..., clock], count[..., clock]
+def by_clock(series: Floats, clock: Ints) -> tuple[Floats, Floats]:
+    """`[..., clock hour]`: the mean of the known hours when the clock showed each, and their count."""
+    at = np.eye(24)[clock]
+    count = ~np.isnan(series) @ at
+    return np.nan_to_num(series) @ at / np.where(count, count, np.nan), count
 
 
 def wave(day: Floats) -> tuple[Floats, Floats]:

@@ -12,13 +12,17 @@ from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import DAY_US, Ints
 from herdline.features.farm_data import FarmData
+from herdline.features.hours import REACH
 from herdline.features.views import ANIMAL_HOURLY
+from herdline.models import tags
 from herdline.models.examples import Examples, Split, split_in_time
 from herdline.models.families.stress import answers
-from herdline.models.families.stress.answers import CHANCES, LEVEL, LEVELS, OUTPUTS
+from herdline.models.families.stress.answers import CHANCES, LEVEL, LEVELS
 from herdline.models.families.stress.architectures import ARCHITECTURES, f1_by_level
-from herdline.models.families.stress.assessment import assess, figure, level
+from herdline.models.families.stress.assessment import assess, chosen, figure, level
 from herdline.models.step_family import StepFamily
+
+_ALONE = ("steps", "activity_index", "lying_min")
 
 
 class Stress(StepFamily):
@@ -26,26 +30,33 @@ class Stress(StepFamily):
     view = ANIMAL_HOURLY
     subject = ANIMAL_HOURLY.subject
     shared = (kinds.ACTIVITY, kinds.BUDGETS, kinds.CLIMATE, kinds.WEATHER)
+    anchor_kinds, edition = tags.KINDS, 2
     architectures = ARCHITECTURES
     default, baseline = "circadian_trees", "circadian"
     error_name = "1 - macro-F1 of the level an hour ahead"
 
     def configure(self, data: FarmData, options: Params) -> Params:
-        series = data.view(self.view)
-        # Steps are no minutes, and would drown them.
-        budgets = [name for name in kinds.MINUTES if series.has(name)] or ["steps"]
-        if not series.has(budgets[0]):
-            raise NotEnoughDataError("stress needs hourly time budgets or steps, from tags or from collars")
-        return {"budgets": budgets}
+        """An animal whose tag has none of the `budgets`, or has them less often, is judged by one of `otherwise`."""
+        counts = [name for name in _ALONE if data.hours.has(name)]
+        budgets = [name for name in kinds.MINUTES if data.hours.has(name)] or counts[:1]
+        if not budgets:
+            raise NotEnoughDataError(
+                f"stress needs time budgets or one of {', '.join(_ALONE)}, from tags or from collars"
+            )
+        otherwise = [name for name in counts if name not in budgets]
+        return {"budgets": budgets, "otherwise": otherwise, "edition": self.edition}
 
     def outputs(self, params: Params) -> list[tuple[str, int]]:
-        return OUTPUTS
+        return answers.outputs(params)
 
     def anchors(self, params: Params) -> list[str]:
-        return params["budgets"]
+        return [*params["budgets"], *params.get("otherwise", ())]
+
+    def anchored(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
+        return tags.reported(data, params, self.anchors(params), ids, start, end)[0]
 
     def inputs(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
-        return assess(data, params["budgets"], ids, origins)
+        return assess(data, params, ids, origins)
 
     def lacking(self, inputs: Inputs, params: Params) -> NDArray[Any]:
         reasons = {
@@ -56,24 +67,41 @@ class Stress(StepFamily):
             "needs 9 of the last 12 hours, and the same hours yesterday": np.isnan(
                 figure(inputs, "distance")
             ),
-            "the herd has too little history for thresholds: about three days": np.isnan(level(inputs)),
+            "the herd has too little history for thresholds: about three days, or longer from daily totals": np.isnan(
+                level(inputs)
+            ),
         }
         return np.select(list(reasons.values()), list(reasons), "").astype(object)
 
     def explain(self, values: NDArray[np.float32], params: Params) -> str:
-        return answers.sentence(values)
+        return answers.sentence(values, params)
 
     def truth(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> NDArray[np.float32]:
-        """The level that the thresholds give to each hour once it has passed."""
-        asked = np.concatenate([origins << 21 | ids, origins + 1 << 21 | ids])
+        """The level that the thresholds give to each hour once it has passed and its reading has ended."""
+        asked = np.concatenate([origins << 21 | ids, self._following(data, params, ids, origins) << 21 | ids])
         hours, which = np.unique(asked, return_inverse=True)
         parts = np.array_split(hours, len(hours) // 50_000 + 1)
         levels = np.concatenate(
             [level(self.inputs(data, params, part % 2**21, part >> 21)) for part in parts]
         )
-        truth = np.full((len(ids), len(OUTPUTS)), np.nan, np.float32)
+        truth = np.full((len(ids), len(self.outputs(params))), np.nan, np.float32)
         truth[:, LEVEL] = levels[which].reshape(2, -1).T
         return truth
+
+    def _following(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Ints:
+        """The hour after each origin or, for a slower tag, the one in which its next reading ends."""
+        period_h = chosen(data, params, ids, origins)[1]
+        following, slow = origins + 1, np.flatnonzero(period_h > 1)
+        if len(slow):
+            (animals, animal), start = np.unique(ids[slow], return_inverse=True), int(following.min())
+            ended = self.anchored(data, params, animals, start, int(following.max()) + REACH)
+            ahead = ended[animal[:, None], (following[slow] - start)[:, None] + np.arange(REACH)]
+            # If that reading was lost, it is the hour in which it was due.
+            due = np.ceil(period_h[slow]).astype(np.int64)
+            following[slow] += np.where(
+                ahead.any(axis=1) & (ahead.argmax(axis=1) <= due), ahead.argmax(axis=1), due - 1
+            )
+        return following
 
     def examples(self, data: FarmData, params: Params) -> Examples:
         """In order of time, because a day's animals are assessed together."""
