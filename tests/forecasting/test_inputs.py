@@ -113,7 +113,7 @@ def test_a_routine_follows_the_wall_clock_across_summer_time(tmp_path):
         data = farm.data()
         params = family.baseline_params(data)
         inputs = family.inputs(data, params, np.array([1]), np.array([hours[-1] // HOUR_US]))
-    np.testing.assert_allclose(untrained(family, params).predict(inputs)[0, :, 0], range(4, 16), 1e-5)
+    np.testing.assert_allclose(untrained(family, params).predict(inputs)[0, :12, 0], range(4, 16), 1e-5)
 
 
 def test_an_origin_in_a_gap_is_answered_but_a_sensor_that_the_animal_lacks_is_not(farm):
@@ -126,7 +126,7 @@ def test_an_origin_in_a_gap_is_answered_but_a_sensor_that_the_animal_lacks_is_no
     ).data()
     params = family.baseline_params(data)
     ids, inputs = at_origin(family, data, params, NOW_US - 25 * HOUR_US)
-    answered = ~np.isnan(untrained(family, params).predict(inputs)[..., 0]).reshape(6, 2, 12)
+    answered = ~np.isnan(untrained(family, params).predict(inputs)[:, :24, 0]).reshape(6, 2, 12)
     assert answered[:, 0].all()
     assert ((data.herd.names[family.subject].texts[ids] != first) == answered[:, 1].T).all()
 

@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US
+from herdline.models.families.intake import engineered
 from herdline.models.family import all_families
+from herdline.models.forecasting.design import design
 from tests.rig import NOW_US, Rig, iso, us
 
 PINS = Path(__file__).with_name("editions.json")
@@ -68,12 +70,22 @@ def fill(rig):
     return farm.data()
 
 
+def _made_from(inputs, params):
+    """What architectures work out from the inputs before their weights see them."""
+    if "own" in inputs:
+        return {f"design {name}": values for name, values in vars(design(inputs)).items()}
+    if "habits" in inputs:
+        traits = engineered.Vocabulary.of(inputs["traits"])
+        return {"week": engineered.week(inputs, params), "flat": engineered.flat(inputs, params, traits)}
+    return {}
+
+
 def figures(family, data, params):
     """For each input: its shape, how many values are known, their mean size, and a sum in which each place counts."""
     examples = family.examples(data, params)
     examples = examples[np.lexsort((examples.origin_us, examples.subject_id))]
-    found = {}
-    for name, values in {**examples[:: 1 + len(examples) // 200].inputs(), "truth": examples.truth}.items():
+    found, inputs = {}, examples[:: 1 + len(examples) // 200].inputs()
+    for name, values in {**inputs, **_made_from(inputs, params), "truth": examples.truth}.items():
         # Logarithms keep a large input from hiding a change in a small one.
         flat = np.arcsinh(values.astype(float).ravel())
         known = flat[~np.isnan(flat)]

@@ -69,6 +69,7 @@ class Hours:
         self._channel = {measure.name: 2 * index for index, measure in enumerate(self._measures)}
         blank = np.tile(np.array([np.nan, 0], np.float32), len(self._measures))
         self._shared = WindowCache(self._load, len(herd.names[Subject.ANIMAL]), blank)
+        self._by_barn: dict[tuple[str, int], WindowCache] = {}
 
     def has(self, name: str) -> bool:
         """Whether any tag or collar of the farm has sent this variable."""
@@ -101,10 +102,26 @@ class Hours:
         """False if these hours hold nothing but what the hourly view has."""
         return bool(self._measures) and bool(self._shared.holds(ids, start, end).any())
 
+    def barn_means(self, name: str, wait_max: int, start: int, end: int) -> NDArray[np.floating]:
+        """`[barn, hour]`: the mean of those of its animals whose hour has a `Timed.wait` no longer than this."""
+
+        def values_of(ids: Ints, start: int, end: int) -> Singles:
+            timed = self.timed(name, ids, start, end)
+            return np.where(timed.wait <= wait_max, timed.values, np.nan)
+
+        if (name, wait_max) not in self._by_barn:
+            self._by_barn[name, wait_max] = self._hourly.barn_cache(values_of)
+        return self._by_barn[name, wait_max].get(
+            0, np.arange(len(self._herd.names[Subject.BARN])), start, end
+        )
+
     def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:
-        if kind is ACTIVITY and len(ids):
+        if kind in (ACTIVITY, BUDGETS) and len(ids):
             first, last = self.steps.at([time_us.min(), time_us.max()]).tolist()
-            self._shared.invalidate(np.unique(ids), first, last + REACH + 1)
+            for means in self._by_barn.values():
+                means.invalidate(None, first, last + REACH + 1)
+            if kind is ACTIVITY:
+                self._shared.invalidate(np.unique(ids), first, last + REACH + 1)
 
     def follow(self, herd: Herd, ids: Ints) -> None:
         """As `Series.follow`."""

@@ -78,6 +78,7 @@ class Series:
             for kind, measures in self._of_kind.items()
         }
         self._by_barn: dict[tuple[str, bool], WindowCache] = {}
+        self._barn_caches: list[WindowCache] = []
         self._recipes = lru_cache(64)(partial(_recipes, self._features, grid))
 
     def has(self, name: str) -> bool:
@@ -118,6 +119,10 @@ class Series:
                     table[at] = made.reshape(len(at), *table.shape[1:])
         return table.transpose(1, 2, 0)
 
+    def any_known(self, names: Sequence[str], ids: Ints, start: int, end: int) -> np.ndarray:
+        """`[subject, step]`: whether any of these has a value."""
+        return ~np.isnan(self.table(names, ids, start, end)).all(axis=2)
+
     def stored(self, variable: str, ids: Ints, start: int, end: int) -> np.ndarray:
         """`[subject, step]` of a variable that comes straight from readings, in the precision that it is kept in."""
         if variable not in self._measures:
@@ -142,6 +147,25 @@ class Series:
     def herd_table(self, names: Sequence[str], start: int, end: int) -> Floats:
         """`[barn, step, name]`: the mean over each barn's animals."""
         return np.stack([self._barn_layer(name, False, start, end) for name in names], axis=2)
+
+    def barn_cache(self, values_of: Callable[[Ints, int, int], np.ndarray]) -> WindowCache:
+        """Each barn's mean of `values_of(animals, start, end)[animal, step]`. It follows edits of the herd."""
+
+        def load(some: Ints | None, start: int, end: int) -> Iterator[Part]:
+            barns, count = np.arange(len(self._herd.names[Subject.BARN])), end - start
+            wanted = barns if some is None else some
+            ids = self._herd.names[Subject.ANIMAL].all() if some is None else self._herd.ever_in(some)
+            values = values_of(ids, start, end)
+            row, step = np.nonzero(~np.isnan(values))
+            barn = self.barns(ids[row], start + step)
+            known = barn != NOBODY
+            cell, size = (barn * count + step)[known], len(barns) * count
+            animals = np.bincount(cell, minlength=size)
+            mean = np.bincount(cell, values[row, step][known], size) / np.where(animals, animals, np.nan)
+            yield Part(wanted, start, mean.reshape(1, -1, count)[:, wanted])
+
+        self._barn_caches.append(WindowCache(load, len(self._herd.names[Subject.BARN]), np.array([np.nan])))
+        return self._barn_caches[-1]
 
     def herd_windows(self, names: Sequence[str], ids: Ints, origins: Ints, length: int) -> np.ndarray:
         """`[row, step, name]`: the mean of each animal's barn, for the steps that end one before its origin.
@@ -168,10 +192,10 @@ class Series:
         """Go on with an edited herd, in which these subjects have other readings, stays or traits."""
         for cells in self._cells.values():
             cells.reload(ids, len(herd.names[self.subject]))
-        if self._by_barn:
+        if self._barn_caches:
             known = ids[ids < len(self._herd.animals)]
             barns = np.union1d(self._herd.barns_ever(known), herd.barns_ever(ids))
-            for layer in self._by_barn.values():
+            for layer in self._barn_caches:
                 layer.reload(barns, len(herd.names[Subject.BARN]))
         self._herd = herd
 
@@ -211,28 +235,13 @@ class Series:
     def _barn_layer(self, name: str, visits: bool, start: int, end: int) -> np.ndarray:
         """`[barn, step]`: the mean over its animals of a variable, or of the visits that measured it."""
 
-        barns = np.arange(len(self._herd.names[Subject.BARN]))
-
-        def load(some: Ints | None, start: int, end: int) -> Iterator[Part]:
-            barns, count = np.arange(len(self._herd.names[Subject.BARN])), end - start
-            wanted = barns if some is None else some
-            ids = self._herd.names[Subject.ANIMAL].all() if some is None else self._herd.ever_in(some)
-            if visits:
-                made = self._measured(f"{self._measures[name][0][0].name}_visits", ids, start, end)
-                values = made + 0 * self._measured(name, ids, start, end)
-            else:
-                values = self.get(name, ids, start, end)
-            row, step = np.nonzero(~np.isnan(values))
-            barn = self.barns(ids[row], start + step)
-            known = barn != NOBODY
-            cell, size = (barn * count + step)[known], len(barns) * count
-            animals = np.bincount(cell, minlength=size)
-            mean = np.bincount(cell, values[row, step][known], size) / np.where(animals, animals, np.nan)
-            yield Part(wanted, start, mean.reshape(1, -1, count)[:, wanted])
+        def visits_of(ids: Ints, start: int, end: int) -> Floats:
+            made = self._measured(f"{self._measures[name][0][0].name}_visits", ids, start, end)
+            return made + 0 * self._measured(name, ids, start, end)
 
         if (name, visits) not in self._by_barn:
-            self._by_barn[name, visits] = WindowCache(load, len(barns), np.array([np.nan]))
-        return self._by_barn[name, visits].get(0, barns, start, end)
+            self._by_barn[name, visits] = self.barn_cache(visits_of if visits else partial(self.get, name))
+        return self._by_barn[name, visits].get(0, np.arange(len(self._herd.names[Subject.BARN])), start, end)
 
     def _load(self, kind: Kind, ids: Ints | None, start: int, end: int) -> Iterator[Part]:
         wanted = np.arange(len(self._herd.names[self.subject])) if ids is None else ids

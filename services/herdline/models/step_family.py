@@ -48,7 +48,7 @@ class StepFamily(Family):
 
     def anchored(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
         """`[subject, step]`: the steps that the stream answers from."""
-        return ~np.all(np.isnan(data.view(self.view).table(self.anchors(params), ids, start, end)), axis=2)
+        return data.view(self.view).any_known(self.anchors(params), ids, start, end)
 
     def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
         """`[subject, step]`: the origins to learn from and be judged on."""

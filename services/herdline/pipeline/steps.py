@@ -1,7 +1,8 @@
 """Closed steps to online features, to each family's window, and to predictions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -68,15 +69,23 @@ class ClosedSteps:
                 table = series.table(names, ids[found], int(newest.min()), int(newest.max()) + 1)
                 values[rows[found]] = table[np.arange(len(newest)), newest - newest.min()]
                 time_us[rows[found]] = series.steps.start_us(newest)
+        answered = np.zeros(len(taken), np.int64)
         for rows in _close_in_time(last):
             for family, model in models:
                 if model:
-                    self._ask(data, family, model, taken.subject_id[rows], last[rows], answer_from[rows])
+                    origins = self._ask(
+                        data, family, model, taken.subject_id[rows], last[rows], answer_from[rows]
+                    )
+                    answered[rows] = np.maximum(answered[rows], origins)
         self._features = FeatureRows(list(self._names[taken.subject_id]), time_us, names, values)
         # A subject whose newest closed steps are all gaps keeps its last row, unless it has no readings left.
         self._written = (time_us > 0) | (taken.published_us == 0)
         after = around.schedule.after(series.steps, taken, first_open)
-        self._after = replace(after, published_us=np.where(self._written, time_us, taken.published_us))
+        published_us = np.where(self._written, time_us, taken.published_us)
+        if view is ANIMAL_HOURLY:
+            # A slow tag has answers but no hourly features, and a new model must make those answers again.
+            published_us = np.maximum(published_us, (answered > 0) * series.steps.start_us(answered))
+        self._after = replace(after, published_us=published_us)
         self.jobs: list[Job] = [(asked.model.key, asked.inputs) for asked in self._asked]
         self._answers: list[Predictions] = []
         self._failure: HerdlineError | None = None
@@ -90,16 +99,17 @@ class ClosedSteps:
         ids: Ints,
         last: Ints,
         answer_from: Ints,
-    ) -> None:
+    ) -> Ints:
+        """Prepare the family's answers, and return each subject's newest origin, or 0."""
         series, params, windows = data.view(self._view), model.manifest.params, self._windows[family.name]
         anchors = family.anchors(params)
-        step, known = _recent_steps(series, anchors, ids, last)
+        step, known = _recent_steps(self._view.grid, partial(family.anchored, data, params), ids, last)
         newest = np.where(known, step, 0).max(axis=1)
         nothing = Window(model.key.version, lacking=f"no recent step has any of {', '.join(anchors)}")
         windows.update(dict.fromkeys(self._names[ids[newest == 0]], nothing))
         subject, column = np.nonzero(known & (step >= np.minimum(answer_from, newest)[:, None]))
         if not len(subject):
-            return
+            return newest
         origins = step[subject, column]
         origin_us = series.steps.start_us(origins)
         inputs = family.inputs(data, params, ids[subject], origins)
@@ -113,6 +123,7 @@ class ClosedSteps:
         if (enough := lacking == "").any():
             kept = {name: array[enough] for name, array in inputs.items()}
             self._asked.append(_Asked(model, ids[subject][enough], origin_us[enough], kept))
+        return newest
 
     def answer(self, outcomes: Sequence[Outcome]) -> None:
         for asked, outcome in zip(self._asked, outcomes, strict=True):
@@ -165,11 +176,13 @@ def _lookback(grid: Grid) -> int:
     return 7 if grid is Grid.DAY else 48
 
 
-def _recent_steps(series: Series, names: list[str], ids: Ints, last: Ints) -> tuple[Ints, np.ndarray]:
-    """`[subject, step]`: the steps up to each subject's last, and whether any variable has a value."""
-    length = _lookback(series.grid)
-    known = ~np.isnan(series.windows(names, ids, last, length)).all(axis=2)
-    return last[:, None] + np.arange(1 - length, 1), known
+def _recent_steps(
+    grid: Grid, known: Callable[[Ints, int, int], np.ndarray], ids: Ints, last: Ints
+) -> tuple[Ints, np.ndarray]:
+    """`[subject, step]`: the steps up to each subject's last, and what `known(ids, start, end)` says of them."""
+    step = last[:, None] + np.arange(1 - _lookback(grid), 1)
+    start = int(step.min())
+    return step, np.take_along_axis(known(ids, start, int(last.max()) + 1), step - start, axis=1)
 
 
 def _newest_measured(series: Series, ids: Ints, last: Ints) -> Ints:
@@ -177,7 +190,7 @@ def _newest_measured(series: Series, ids: Ints, last: Ints) -> Ints:
     newest = np.zeros_like(last)
     for names in (series.measured_names[:1], series.measured_names[1:]):
         if names and (newest < last).any():
-            step, known = _recent_steps(series, names, ids, last)
+            step, known = _recent_steps(series.grid, partial(series.any_known, names), ids, last)
             newest = np.maximum(newest, np.where(known, step, 0).max(axis=1))
     return newest
 

@@ -1,20 +1,21 @@
 """Stored models against what then happened: live accuracy, and comparisons on data that they never saw."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain.errors import HerdlineError, NotEnoughDataError
-from herdline.domain.predictions import ModelVersion, Params, Second
+from herdline.domain.predictions import Manifest, ModelVersion, Params, Second
 from herdline.domain.time import DAY_US, FOREVER_US, Grid, Ints, Steps
 from herdline.features.farm_data import FarmData
 from herdline.history import predictions, versions
 from herdline.history.farm_history import Tx
 from herdline.history.model_records import DayScore
 from herdline.history.tracks import BEHAVIOR
+from herdline.models import tags
 from herdline.models.bundle import Bundle
 from herdline.models.examples import Examples
 from herdline.models.families.behavior import spec as behavior
@@ -64,7 +65,7 @@ def compare(
 ) -> tuple[list[float], int]:
     """Each model's error on the same recent examples, and how many those are."""
     family, manifests = family_named(models[0].key.family), [model.manifest for model in models]
-    if len({(tuple(m.outputs), tuple(m.params.get("labels", ()))) for m in manifests}) > 1:
+    if len({_question(manifest) for manifest in manifests}) > 1:
         raise NotEnoughDataError(
             "these versions answer different questions: their labels, targets or horizons differ"
         )
@@ -93,6 +94,12 @@ def compare(
             raise values
         errors.append(family.error(examples, values, model.manifest.params))
     return errors, len(examples)
+
+
+def _question(manifest: Manifest) -> Hashable:
+    """Whether a model also tells the period of its readings is no difference in what it answers."""
+    outputs = tuple(output for output in manifest.outputs if not output[0].endswith(tags.PERIOD))
+    return outputs, tuple(manifest.params.get("labels", ()))
 
 
 def _fair(

@@ -3,6 +3,7 @@
 import zlib
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -13,14 +14,18 @@ from herdline.domain.farm import Subject
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
+from herdline.features.hours import Timed
 from herdline.models.forecasting import gaps, routine
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import RECENT, Question
 from herdline.models.step_family import StepFamily
+from herdline.models.tags import PERIOD
 
 SEASONS = ("Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov")
 _MARGIN = 24
 """Steps read before the oldest one used, so that cleaning and clock changes find their neighbors."""
+WAIT_H_MAX = 11
+"""An hour that waits no longer for its reading is known by the time that it is part of a routine 12 hours ahead."""
 
 
 class ForecastFamily(StepFamily):
@@ -30,6 +35,7 @@ class ForecastFamily(StepFamily):
     usual   [row, variable, memory, RECENT + horizon]: the same clock time on earlier days, shortest memory first
     misses  [row, variable, 2]: the middle 80% of own minus the longest memory's usual, over the window
     clock   [row, 1]: the origin's hour on the farm's clock
+    period_h  [row, variable]: the length of the newest reading, if the family takes readings longer than a step
     """
 
     candidates: ClassVar[Sequence[str]]
@@ -41,6 +47,15 @@ class ForecastFamily(StepFamily):
     @abstractmethod
     def surroundings(self, data: FarmData) -> list[str]:
         """The variables of `around` that the farm reports."""
+
+    def measured(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> Timed:
+        """`[subject, variable, step]`"""
+        return Timed.hourly(
+            data.view(self.view).table(params["variables"], ids, start, end).transpose(0, 2, 1)
+        )
+
+    def takes_long_readings(self, params: Params) -> bool:
+        return False
 
     def cleaned(self, values: Array, names: Sequence[str]) -> Array:
         """A window without its sensors' errors."""
@@ -57,7 +72,7 @@ class ForecastFamily(StepFamily):
         variables = [name for name in self.candidates if data.view(self.view).has(name)]
         if not variables:
             raise NotEnoughDataError(f"the farm reports none of {', '.join(self.candidates)}")
-        return Question(variables, self.surroundings(data), **options).params()
+        return Question(variables, self.surroundings(data), **options, edition=self.edition).params()
 
     def outputs(self, params: Params) -> list[tuple[str, int]]:
         question = Question(**params)
@@ -76,11 +91,20 @@ class ForecastFamily(StepFamily):
         names, window = question.variables, question.window
         distinct, which = np.unique(ids, return_inverse=True)
         first, start, earlier = self.spans(data, question, origins, window)
-        table = series.table(names, distinct, start, int(origins.max()) + 1).transpose(0, 2, 1)
-        table = table.astype(np.float32)
-        usual = routine.usual(self.mended(table, names), earlier, self.half_lives_days)
-        own = self.cleaned(routine.cut(table, which, origins - window + 1 - start, window), names)
+        timed = self.measured(data, params, distinct, start, int(origins.max()) + 1)
+        table, waits = timed.values.astype(np.float32, copy=False), timed.wait.any()
+        slow = timed.period_h > WAIT_H_MAX if waits else None
+        usual = routine.usual(self.mended(table, names), earlier, self.half_lives_days, slow)
+        cut = partial(routine.cut, subject=which, first=origins - window + 1 - start, length=window)
+        own = cut(table)
+        if waits:
+            own[cut(timed.wait) > np.arange(window)[::-1]] = np.nan
+        own, periods = self.cleaned(own, names), {}
+        if self.takes_long_readings(params):
+            period_h = cut(timed.period_h) + 0 * own if waits else 1 + 0 * own
+            periods = {PERIOD: gaps.last(period_h)[0][..., 0]}
         return {
+            **periods,
             "own": own,
             "usual": routine.cut(usual, which, first + window - RECENT, RECENT + question.horizon),
             "misses": gaps.middle(own - routine.cut(usual[:, :, -1], which, first, window)),

@@ -12,6 +12,7 @@ from herdline.models.examples import Examples
 from herdline.models.forecasting import gaps, intervals
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import RECENT, Question
+from herdline.models.tags import PERIOD, told_period
 
 if TYPE_CHECKING:
     from herdline.models.model import Model
@@ -58,8 +59,10 @@ class Forecaster(Architecture):
         question = Question(**model.params)
         value = _answerable(question, inputs, self.forecast(model, inputs))
         offsets = self.offsets(model, inputs, value)
+        offsets = np.stack([_by_reading(inputs, offsets[..., end]) for end in (0, 1)], axis=-1)
         ends = value + np.minimum(offsets[..., 0], 0), value + np.maximum(offsets[..., 1], 0)
-        return question.physical(np.stack([value, *ends], axis=-1)).reshape(len(value), -1, 3)
+        answer = question.physical(np.stack([value, *ends], axis=-1)).reshape(len(value), -1, 3)
+        return np.concatenate([answer, told_period(inputs[PERIOD])], axis=1) if PERIOD in inputs else answer
 
 
 def level(inputs: Inputs) -> Array:
@@ -69,4 +72,16 @@ def level(inputs: Inputs) -> Array:
 
 
 def _answerable(question: Question, inputs: Inputs, forecast: Array) -> Array:
-    return question.as_targets(question.physical(np.where(np.isnan(level(inputs)), np.nan, forecast)))
+    known = np.where(np.isnan(level(inputs)), np.nan, _by_reading(inputs, forecast))
+    return question.as_targets(question.physical(known))
+
+
+def _by_reading(inputs: Inputs, values: Array) -> Array:
+    """`[row, variable, ahead]`, with the hours of each coming reading averaged: a slow tag shows no finer detail."""
+    if PERIOD not in inputs or not (slow := inputs[PERIOD] > 1).any():
+        return values
+    since = gaps.last(inputs["own"][slow])[1] + np.arange(values.shape[-1])
+    reading = since // np.ceil(inputs[PERIOD][slow])[:, None]
+    together, values = reading[:, :, None] == reading[:, None], values.copy()
+    values[slow] = (together * values[slow][:, None]).sum(axis=2) / together.sum(axis=2)
+    return values

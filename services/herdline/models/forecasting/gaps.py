@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+MIDDLE_COUNT_MIN = 9
 
 
 def latest(values: Array) -> tuple[Array, Array]:
@@ -75,4 +76,6 @@ def middle(values: Array, share: float = 0.8) -> Array:
     rank = ((count + 1) * np.array([1 - share, 1 + share]) / 2 - 1).clip(0, np.maximum(count - 1, 0))
     ranked = np.sort(values, axis=-1)
     below, above = (np.take_along_axis(ranked, side(rank).astype(int), -1) for side in (np.floor, np.ceil))
-    return np.where(count >= 9, below + (above - below) * (rank % 1), np.nan).astype(np.float32)
+    return np.where(count >= MIDDLE_COUNT_MIN, below + (above - below) * (rank % 1), np.nan).astype(
+        np.float32
+    )

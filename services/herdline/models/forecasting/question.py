@@ -15,7 +15,7 @@ LIMITS = {
     **{
         number.name: (number.low, number.high) for number in (*kinds.ACTIVITY.numbers, *kinds.CLIMATE.numbers)
     },
-    **dict.fromkeys(kinds.MINUTES, (0, 60)),
+    **dict.fromkeys((*kinds.MINUTES, "lying_min"), (0, 60)),
     "thi": (-np.inf, np.inf),
 }
 
@@ -30,9 +30,10 @@ class Question:
     horizon: int
     days: int
     """How far back the subject's routine is taken from."""
+    edition: int = 1
 
     def params(self) -> Params:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if (name, value) != ("edition", 1)}
 
     @property
     def targets(self) -> list[str]:
@@ -51,8 +52,8 @@ class Question:
         return values.clip(*limits.T.reshape(2, -1, *[1] * (values.ndim - 2)))
 
     def by_target(self, truth: Array) -> Array:
-        """`[row, output]` as `[row, target, ahead]`."""
-        return truth.reshape(len(truth), -1, self.horizon)
+        """`[row, output]` as `[row, target, ahead]`, without any outputs that follow the forecasts."""
+        return truth[:, : len(self.targets) * self.horizon].reshape(len(truth), -1, self.horizon)
 
     def by_variable(self, truth: Array) -> Array:
         return self.by_target(truth)[:, : len(self.variables)]

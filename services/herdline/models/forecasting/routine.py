@@ -27,10 +27,11 @@ def earlier_days(steps: Steps, start: int, end: int, days: int) -> Ints:
     return step[then] + moved.clip(-day // 24, day // 24)
 
 
-def usual(table: Array, earlier: Ints, half_lives_days: Sequence[float]) -> Array:
+def usual(table: Array, earlier: Ints, half_lives_days: Sequence[float], slow: Array | None = None) -> Array:
     """`[subject, variable, memory, step]`: means of `table[subject, variable, earlier[day, step]]` over days.
 
     Each memory forgets at its own rate. Days with a gap are left out, and with no day at all it is NaN.
+    Where `slow[subject, variable, step]`, a value counts only from two days later: until then it may be unreported.
     """
     shares = (0.5 ** (np.arange(len(earlier)) / np.array(half_lives_days)[:, None])).astype(np.float32)
     means = np.empty((*table.shape[:2], len(shares), earlier.shape[1]), np.float32)
@@ -38,6 +39,8 @@ def usual(table: Array, earlier: Ints, half_lives_days: Sequence[float]) -> Arra
     for first in range(0, len(table), at_once):
         days = table[first : first + at_once].astype(np.float32, copy=False).take(earlier, axis=-1)
         missing = np.isnan(days)
+        if slow is not None:
+            missing[:, :, 0] |= slow[first : first + at_once].take(earlier[0], axis=-1)
         weight = shares @ (~missing).astype(np.float32)
         np.putmask(days, missing, 0)
         means[first : first + at_once] = shares @ days / np.where(weight, weight, np.nan)

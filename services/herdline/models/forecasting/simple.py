@@ -11,6 +11,7 @@ from herdline.models.forecasting import gaps
 from herdline.models.forecasting.forecaster import Forecaster, Sample, level
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import RECENT, Question
+from herdline.models.tags import PERIOD
 
 if TYPE_CHECKING:
     from herdline.models.model import Model
@@ -34,7 +35,12 @@ class Rule(Forecaster):
     def offsets(self, model: "Model", inputs: Inputs, forecast: Array) -> Array:
         if model.manifest.trained:
             return super().offsets(model, inputs, forecast)
-        return self.misses(Question(**model.params), inputs, forecast)
+        misses = self.misses(Question(**model.params), inputs, forecast)
+        if PERIOD in inputs:
+            # The hours of one reading are one miss, however many they are.
+            readings = (~np.isnan(inputs["own"])).sum(axis=-1) / inputs[PERIOD]
+            misses[readings < gaps.MIDDLE_COUNT_MIN] = np.nan
+        return misses
 
 
 class Persistence(Rule):
