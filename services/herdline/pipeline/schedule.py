@@ -84,9 +84,10 @@ class Schedule:
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY
             if len(ids) and (visits or weather or any(kind in family.shared for family in families_of(view))):
-                # Herd means leave out the newest step, so a herd mate's report of it changes nothing.
+                # Herd means leave out the step in which a reading ends, so a herd mate's report of it changes nothing.
                 steps, lag = Steps(view.grid, tx.farm.timezone), kind in view.kinds and not visits
-                first_us = int(steps.start_us(steps.at(time_us.min()) + lag))
+                counts_us = time_us + lag * (period_us - SLACK_US - 1).clip(0)
+                first_us = int(steps.start_us(steps.at(counts_us.min()) + lag))
                 marks.reopen(
                     tx, view.name, tx.now_us + SETTLE_US, first_us, int(time_us.max()) + _SHARED_REACH_US
                 )
