@@ -147,6 +147,9 @@ def test_a_message_of_too_many_readings_is_refused_whole(monkeypatch):
 def test_a_json_reading_means_what_protobufs_own_parser_makes_of_it(field, value):
     item = {"animal": "a", "time": "2026-06-01T08:00:00Z", "steps": 1, field: value}
     ours = decode([json.dumps({"activity": [item]}).encode()], NOW_US)
+    if value is True:  # Protobuf's parser takes it for the number 1.
+        assert (ours.accepted, len(ours.rejects)) == (0, 1)
+        return
     try:
         theirs = decode([json_format.ParseDict({"activity": [item]}, ReadingBatch())], NOW_US)
     except (json_format.ParseError, OverflowError, SystemError):

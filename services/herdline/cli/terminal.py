@@ -16,8 +16,9 @@ FarmOption = Annotated[str, typer.Option("--farm", help="The farm's name.", show
 
 def parse_time(text: str, timezone: str) -> int:
     """An ISO date or time, in microseconds. Without an offset it is the farm's local time."""
-    from herdline.domain.time import to_us
+    from herdline.domain.time import check_offset, to_us
 
+    check_offset(text)
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:

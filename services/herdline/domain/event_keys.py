@@ -7,6 +7,7 @@ the later report corrects the earlier one.
 
 import hashlib
 import json
+import re
 
 import polars as pl
 
@@ -14,9 +15,19 @@ DETAIL = "detail"
 """The last column of a stored event's key."""
 _DETAILS = ("state", "note", "dose", "milk_withheld_days", "meat_withheld_days")
 _ONE_AT_A_TIME = frozenset(
-    {"calving", "lambing", "kidding", "farrowing", "estrus", "insemination", "pregnancy_check", "dry_off"}
+    {"calving", "lambing", "kidding", "farrowing", "estrus", "insemination", "dryoff"}
+    | {
+        "pregnancycheck",
+        "pregcheck",
+        "pregnancytest",
+        "pregtest",
+        "pregnancydiagnosis",
+        "pregnancyscan",
+        "pd",
+    }
     | {"regrouping", "fan", "heater", "exhaust"}
 )
+"""Names by their letters alone. Stored keys rest on this list, so changing it needs a migration."""
 _SWITCHED = ("on", "off")
 
 
@@ -31,7 +42,7 @@ def _detail(event: dict[str, str | float | None]) -> str:
     given = {name: event[name] for name in _DETAILS if event.get(name) is not None}
     if (
         not given
-        or str(event["event"]).lower() in _ONE_AT_A_TIME
+        or re.sub("[^a-z]", "", str(event["event"]).lower()) in _ONE_AT_A_TIME
         or str(given.get("state")).lower() in _SWITCHED
     ):
         return ""

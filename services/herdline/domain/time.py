@@ -1,5 +1,7 @@
 """Event time: integer microseconds since 1970, and the farm's local steps."""
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
@@ -8,6 +10,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from herdline.domain.errors import InvalidError
 
 Ints = NDArray[np.int64]
 
@@ -19,6 +23,8 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 EARLIEST_US = 631_152_000 * SECOND_US  # 1990
 FOREVER_US = 4_102_444_800 * SECOND_US  # 2100: later than any reading, and still fits `pair_key`
 _CLOCK_BLOCK = 256
+_OFFSET_HOURS_MAX = 14
+_ZONES_FROM_US = 315_532_800 * SECOND_US  # 1980: earlier than any reading
 
 
 def to_us(moment: datetime) -> int:
@@ -27,6 +33,13 @@ def to_us(moment: datetime) -> int:
 
 def from_us(time_us: int) -> datetime:
     return EPOCH + timedelta(microseconds=int(time_us))
+
+
+def check_offset(text: str) -> None:
+    """Refuse an ISO time whose offset no clock has. Parsers take +05:99 for +06:39."""
+    found = re.search(r"\d[^\d-][\d:.,]+\s*([+-](\d\d?):?(\d\d?)?)(:?\d\d)?$", text)
+    if found and (int(found[2]) > _OFFSET_HOURS_MAX or int(found[3] or 0) > 59):
+        raise InvalidError(f"{found[1]} is not an offset from UTC: write it as +02:00")
 
 
 def pair_key(ids: ArrayLike, time_us: ArrayLike) -> Ints:
@@ -53,14 +66,23 @@ class Steps:
         """The step that holds each time."""
         times = np.asarray(time_us, np.int64)
         if self.grid is not Grid.DAY:
-            return (times + self._shift_us) // self.grid.value
+            changes_us, shifts_us = self._shifts
+            if not len(changes_us):
+                return (times + shifts_us[0]) // self.grid.value
+            in_utc = times // self.grid.value
+            return in_utc + (times >= self.start_us(in_utc + 1))
         utc_day = times // DAY_US
         return utc_day - (times < self.start_us(utc_day)) + (times >= self.start_us(utc_day + 1))
 
     def start_us(self, step: ArrayLike) -> Ints:
         steps = np.asarray(step, np.int64)
         if self.grid is not Grid.DAY:
-            return steps * self.grid.value - self._shift_us
+            changes_us, shifts_us = self._shifts
+            in_utc_us = steps * self.grid.value
+            return (
+                in_utc_us
+                - shifts_us[np.searchsorted(changes_us, in_utc_us, "right") if len(changes_us) else 0]
+            )
         if not steps.size:
             return steps
         first = int(steps.min())
@@ -75,15 +97,31 @@ class Steps:
         return hours[which.reshape(block.shape), within]
 
     @cached_property
-    def _shift_us(self) -> int:
-        return _offset_us(self.timezone) % self.grid.value
+    def _shifts(self) -> tuple[Ints, Ints]:
+        return _shifts(self.timezone, self.grid.value)
 
 
 @cache
-def _offset_us(timezone: str) -> int:
-    """Hours in India start at half past in UTC. Summer time moves the clock by whole steps."""
-    offset = ZoneInfo(timezone).utcoffset(datetime(2025, 1, 1))  # noqa: DTZ001
-    return (offset or timedelta()) // timedelta(microseconds=1)
+def _shifts(timezone: str, step_us: int) -> tuple[Ints, Ints]:
+    """The times at which the zone's steps move against those of UTC, and how far ahead they are before and after each.
+
+    Hours in India always start at half past in UTC. On Lord Howe Island they do so in winter alone.
+    """
+    zone = ZoneInfo(timezone)
+
+    def shift_us(time_us: int) -> int:
+        offset = from_us(time_us).astimezone(zone).utcoffset() or timedelta()
+        return offset // timedelta(microseconds=1) % step_us
+
+    changes_us, shifts_us, month_us = [], [shift_us(_ZONES_FROM_US)], 30 * DAY_US
+    for start_us in range(_ZONES_FROM_US, FOREVER_US, month_us):
+        if (then_us := shift_us(start_us + month_us)) != shifts_us[-1]:
+            minutes = range(start_us, start_us + month_us + 1, MINUTE_US)
+            changes_us.append(
+                minutes[bisect_left(minutes, True, key=lambda at: shift_us(at) != shifts_us[-1])]
+            )
+            shifts_us.append(then_us)
+    return np.array(changes_us, np.int64), np.array(shifts_us, np.int64)
 
 
 @lru_cache(maxsize=100_000)

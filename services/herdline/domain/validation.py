@@ -12,7 +12,6 @@ from herdline.domain.farm import Subject
 from herdline.domain.ids import CONTROL, TEXT_CHARS_MAX, clean_id
 from herdline.domain.kind import PERIOD_S_MAX, Check, Kind
 from herdline.domain.kinds import ACCELERATION, ANIMALS, EVENTS, LABELS, WEATHER
-from herdline.domain.kinds.activity import UNSTATED_PERIOD_S
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
 from herdline.domain.time import EARLIEST_US, MINUTE_US, SECOND_US
 
@@ -109,14 +108,7 @@ def _with_defaults(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
         pl.col(name).str.strip_chars().replace([""] if name in ("barn", "event") else _NO_TEXT, None)
         for name in kind.texts
     ]
-    if kind.counted:
-        # Minutes and steps are always counted over some time; a temperature may be a single moment.
-        counted = pl.any_horizontal(pl.col(kind.counted).is_not_null())
-        period_s = pl.col("period_s").fill_null(0)
-        filled.append(
-            pl.when(counted & (period_s == 0)).then(UNSTATED_PERIOD_S).otherwise(period_s).alias("period_s")
-        )
-    elif kind.has_period:
+    if kind.has_period:
         filled.append(pl.col("period_s").fill_null(0))
     return table.with_columns(filled)
 

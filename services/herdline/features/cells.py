@@ -8,11 +8,15 @@ from numpy.typing import NDArray
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import BUDGETS, PERIOD_S_MAX
 from herdline.domain.records import Spans, runs
-from herdline.domain.time import SECOND_US, Grid, Ints, Steps
+from herdline.domain.time import DAY_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.measures import Columns, Floats, Measure, Reduce
 
 COVERAGE_MIN = 0.8
+_COVERAGE_ENOUGH = COVERAGE_MIN - 1e-9
 _COVERAGE_OVERLAPPED = 1.1
+NO_DEVICE = 0
+"""The `sensor` of a source that names none."""
+_SENSOR_BITS = 21
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,18 @@ class Placed:
     share: Floats
     """How much of its step each reading covers."""
     columns: Columns
+
+
+@dataclass(frozen=True)
+class _BySource:
+    """One entry for each cell and source with a reading, in that order."""
+
+    key: Ints
+    """The cell, with the sensor in its lowest bits."""
+    value: Floats
+    total: Floats
+    """The share of the step that its periods cover, or the number of its single readings."""
+    enough: NDArray[np.bool_]
 
 
 def place(columns: Columns, row: Ints, sensor: Ints, rows: int, steps: Steps, start: int, end: int) -> Placed:
@@ -62,10 +78,15 @@ def reduce_cells(measure: Measure, placed: Placed) -> Floats:
         np.fmin.at(cells, placed.cell[rows], values[rows])
     elif len(rows):
         single = placed.period_us[rows] == 0
-        # Later choices overwrite earlier ones, so the finest readings with enough coverage win.
-        for chosen in (*_without_overlaps(placed, rows[~single]), rows[single]):
-            if len(chosen):
-                cell, value = _reduce(measure, placed, chosen, values)
+        periods, singles = _without_overlaps(placed, rows[~single]), rows[single]
+        if measure.kind.stations:
+            singles = _once_each(placed, singles)
+        if measure.kind.stations and measure.reduce is Reduce.SUM:
+            _add_stations(cells, measure, placed, periods, singles, values)
+        else:
+            # Later choices overwrite earlier ones, so the finest readings with enough coverage win.
+            for chosen in filter(len, (*periods, singles)):
+                cell, value = _across_sources(measure, _by_source(measure, placed, chosen, values))
                 cells[cell] = value
     return cells.reshape(placed.shape)
 
@@ -75,7 +96,7 @@ def _without_overlaps(placed: Placed, rows: Ints) -> list[Ints]:
     length_class = np.rint(2 * np.log2(placed.period_us[rows]))
     if not len(rows) or length_class.min() == length_class.max():
         return [rows]
-    track = np.unique(placed.cell // placed.shape[1] << 21 | placed.sensor, return_inverse=True)[1]
+    track = np.unique(placed.cell // placed.shape[1] << _SENSOR_BITS | placed.sensor, return_inverse=True)[1]
     spans = Spans(track, placed.time_us, placed.time_us + placed.period_us)
     classes = np.unique(length_class)
     choices = []
@@ -89,18 +110,21 @@ def _without_overlaps(placed: Placed, rows: Ints) -> list[Ints]:
     return choices
 
 
-def _reduce(measure: Measure, placed: Placed, rows: Ints, all_values: Floats) -> tuple[Ints, Floats]:
-    single = placed.period_us[rows[0]] == 0
-    of_animals = Subject.ANIMAL in measure.kind.subjects
-    sensor = placed.sensor[rows]
-    if single and of_animals and measure.reduce is Reduce.SUM and sensor.min() != sensor.max():
-        # Visits to different troughs add up; one visit that came by two routes counts once.
-        rows = rows[np.lexsort((placed.time_us[rows], placed.cell[rows]))]
-        again = (np.diff(placed.cell[rows]) == 0) & (np.diff(placed.time_us[rows]) == 0)
-        rows = rows[np.append(True, ~again)]
-        sensor = np.zeros_like(rows)
-    values = all_values[rows]
-    first, stop = runs(placed.cell[rows] << 21 | sensor)
+def _once_each(placed: Placed, visits: Ints) -> Ints:
+    """An animal is at one place at a time, so visits at one instant are one that came by several routes."""
+    sensor = placed.sensor[visits]
+    visits = visits[np.lexsort((sensor, sensor == NO_DEVICE, placed.time_us[visits], placed.cell[visits]))]
+    again = np.zeros(len(visits), bool)
+    again[1:] = (np.diff(placed.cell[visits]) == 0) & (np.diff(placed.time_us[visits]) == 0)
+    return np.sort(visits[~again])
+
+
+def _by_source(measure: Measure, placed: Placed, rows: Ints, all_values: Floats) -> _BySource:
+    """Reduce rows that are all periods or all single moments."""
+    single, values = placed.period_us[rows[0]] == 0, all_values[rows]
+    # A mean by yield is of all the milk, whichever meter took it, and a sample need not cover the step.
+    key = placed.cell[rows] << _SENSOR_BITS | (0 if measure.weight else placed.sensor[rows])
+    first, stop = runs(key)
     weight = np.ones(len(rows)) if single else placed.share[rows]
     total = np.add.reduceat(weight, first)
     coverage = np.ones(len(first)) if single else total
@@ -124,11 +148,63 @@ def _reduce(measure: Measure, placed: Placed, rows: Ints, all_values: Floats) ->
             value = np.minimum(
                 np.add.reduceat(weight * values, first) if measure.kind is BUDGETS else total, 1
             )
-    enough: NDArray[np.bool_] = coverage >= (0 if measure.reduce is Reduce.COVERAGE else COVERAGE_MIN - 1e-9)
-    cell, value, total = placed.cell[rows[first]][enough], value[enough], total[enough]
+    any_will_do = measure.reduce is Reduce.COVERAGE or bool(measure.weight)
+    return _BySource(key[first], value, total, any_will_do | (coverage >= _COVERAGE_ENOUGH))
+
+
+def _across_sources(measure: Measure, found: _BySource) -> tuple[Ints, Floats]:
+    """An animal's value is that of her source with most coverage. A barn's is the mean of its sources."""
+    cell, value, total = (
+        column[found.enough] for column in (found.key >> _SENSOR_BITS, found.value, found.total)
+    )
     first, stop = runs(cell)
     if len(first) == len(cell):
         return cell, value
-    if of_animals:
+    if Subject.ANIMAL in measure.kind.subjects:
         return cell[first], value[np.lexsort((-total.round(6), cell))][first]
     return cell[first], np.add.reduceat(value, first) / (stop - first)
+
+
+def _add_stations(
+    cells: Floats, measure: Measure, placed: Placed, periods: list[Ints], visits: Ints, values: Floats
+) -> None:
+    """Fill in what an animal took at all the troughs, feeders or milk meters.
+
+    Each named device is one of them, and they add up. A device's totals and its visits tell of the same water, and
+    a total with no device is the animal's whole, by another route. Any route may lack some, so the greatest counts.
+    """
+    totals = [_by_source(measure, placed, chosen, values) for chosen in periods if len(chosen)]
+    keys, amounts = np.zeros(0, np.int64), np.zeros(0)
+    if totals:
+        # The coarser choice has every source. The finer takes its place where it covers the step.
+        coarse, fine = totals[0], totals[-1]
+        keys = np.union1d(coarse.key, fine.key)
+        amounts = np.zeros(len(keys))
+        amounts[np.searchsorted(keys, coarse.key)] = coarse.value
+        amounts[np.searchsorted(keys, fine.key[fine.enough])] = fine.value[fine.enough]
+        cells[_covered(placed, periods[0])] = cells[_covered(placed, periods[-1])] = 0
+    if len(visits):
+        made = _by_source(measure, placed, visits, values)
+        cells[made.key >> _SENSOR_BITS] = 0
+        np.add.at(cells, made.key >> _SENSOR_BITS, made.value)
+        keys, amounts = np.append(keys, made.key), np.append(amounts, made.value)
+    if totals:
+        keys, source = np.unique(keys, return_inverse=True)
+        greatest = np.zeros(len(keys))
+        np.maximum.at(greatest, source, amounts)
+        cell, sensor = np.divmod(keys, 1 << _SENSOR_BITS)
+        for route in (sensor == NO_DEVICE, sensor != NO_DEVICE):
+            np.maximum(cells, np.bincount(cell[route], greatest[route], len(cells)), out=cells)
+
+
+def _covered(placed: Placed, rows: Ints) -> Ints:
+    """The cells that these periods cover enough of between them, whatever their sources."""
+    rows = rows[np.lexsort((placed.time_us[rows], placed.cell[rows]))]
+    cell, period_us = placed.cell[rows], placed.period_us[rows]
+    first, stop = runs(cell)
+    # Cells are laid apart on one line, so that one running maximum finds how far each is covered already.
+    since_us = placed.time_us[rows] - np.repeat(placed.time_us[rows[first]], stop - first)
+    start_us = np.repeat(np.arange(len(first)), stop - first) * 3 * DAY_US + since_us
+    reach_us = np.maximum.accumulate(start_us + period_us)
+    new_us = reach_us - np.maximum(start_us, np.append(0, reach_us[:-1]))
+    return cell[first][np.add.reduceat(new_us / period_us * placed.share[rows], first) >= _COVERAGE_ENOUGH]

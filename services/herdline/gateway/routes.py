@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 from google.api import annotations_pb2
-from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
@@ -16,6 +15,7 @@ from google.protobuf.message_factory import GetMessageClass
 from herdline.domain.errors import InvalidError
 from herdline.service.core import methods
 from herdline.service.imports import FILE_BYTES_MAX
+from herdline.wire import json_input
 from herdline.wire.decode import MESSAGE_BYTES_MAX
 
 
@@ -74,16 +74,9 @@ class Route:
                     )
                 value = _query_value(fields[name], text)
                 given[name] = [*given.get(name, ()), value] if fields[name].is_repeated else value
-            return json_format.ParseDict({**given, **path}, request)
-        except (
-            json_format.ParseError,
-            ValueError,
-            TypeError,
-            OverflowError,
-            RecursionError,
-            SystemError,
-        ) as error:
-            raise InvalidError(ascii(" ".join(str(error).split()))[1:-1]) from None
+        except (ValueError, RecursionError) as error:
+            raise InvalidError(f"the body is not valid JSON: {error}") from None
+        return json_input.parse({**given, **path}, request, self.name)
 
 
 def _query_value(field: FieldDescriptor, text: str) -> Any:

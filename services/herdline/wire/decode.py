@@ -9,27 +9,27 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from google.protobuf import json_format
 from google.protobuf.message import DecodeError
-from google.protobuf.timestamp_pb2 import Timestamp
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.ids import clean_id
-from herdline.domain.kinds import ACCELERATION, KINDS, LABELS, Kind
+from herdline.domain.kinds import ACCELERATION, BATTERY, KINDS, LABELS, Kind
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
-from herdline.domain.time import EARLIEST_US, SECOND_US
+from herdline.domain.time import EARLIEST_US, MINUTE_US, SECOND_US
 from herdline.domain.validation import CLOCK_SKEW_US, TOO_EARLY, TOO_LATE, admit
 from herdline.v1 import readings_pb2 as pb
+from herdline.wire import json_input
 from herdline.wire.times import stamp, stamp_us
 
 MESSAGE_BYTES_MAX = 4_000_000
 READINGS_MAX = 100_000
 """In one message."""
 _ROW_BITS = 32
-_REASON_CHARS_MAX = 300
 _TIME_CHARS_MAX = 40
 _PLAIN = frozenset((str, int, float))
+_BATTERY_EVERY_US = 10 * MINUTE_US
+_remembered_time = lru_cache(4096)(json_input.parse_time)
 
 Numbered = list[tuple[int, Any]]
 
@@ -45,10 +45,9 @@ def decode(messages: Sequence[bytes | pb.ReadingBatch], now_us: int) -> Readings
         except InvalidError as error:
             readings.rejects.append(Reject("", number << _ROW_BITS, str(error)))
     if blocks := found.pop(ACCELERATION, None):
-        labelled = _admit_blocks(readings, blocks, now_us)
-        readings.accepted -= len(labelled)
-        if labelled:
-            found[LABELS] += labelled
+        for kind, carried in _admit_blocks(readings, blocks, now_us).items():
+            readings.accepted -= len(carried)
+            found[kind] += carried
     for kind, rows in found.items():
         admit(readings, kind, _table(kind, rows), now_us)
     readings.rejects.sort(key=lambda reject: (reject.row >> _ROW_BITS, reject.kind, reject.row))
@@ -101,32 +100,23 @@ def _split_json(document: Any, first_row: int, rejects: list[Reject]) -> dict[Ki
         kind, add = KINDS[name], getattr(batch, name).add
         for row, item in enumerate(items or (), first_row):
             try:
-                if not isinstance(item, dict):
-                    raise json_format.ParseError("a reading is a JSON object")
-                reading = _from_json(item, add)
+                reading = _from_json(name, item, add)
                 found[kind].append((row, reading))
-            except (json_format.ParseError, ValueError, TypeError, OverflowError, SystemError) as error:
-                rejects.append(
-                    Reject(name, row, ascii(" ".join(str(error).split()))[1:-1][:_REASON_CHARS_MAX])
-                )
+            except InvalidError as error:
+                rejects.append(Reject(name, row, str(error)))
     return found
 
 
-def _from_json(item: dict[str, Any], add: Callable[..., Any]) -> Any:
-    """`ParseDict` takes ten times as long, so it gets only what the message's own constructor cannot take."""
-    if _PLAIN.issuperset(map(type, item.values())):
-        with suppress(ValueError, TypeError, OverflowError, AttributeError):
-            return add(**item | {"time": _time_from_json(item.get("time"))})
-    return json_format.ParseDict(item, add())
-
-
-@lru_cache(4096)
-def _time_from_json(text: str) -> Timestamp:
-    if len(text) > _TIME_CHARS_MAX:
-        raise ValueError("too long to remember")
-    time = Timestamp()
-    time.FromJsonString(text)
-    return time
+def _from_json(kind_name: str, item: Any, add: Callable[..., Any]) -> Any:
+    """`parse` takes ten times as long, so it gets only what the message's own constructor cannot take."""
+    if not isinstance(item, dict):
+        raise InvalidError("a reading is a JSON object")
+    if _PLAIN.issuperset(map(type, item.values())) and len(str(item.get("time"))) <= _TIME_CHARS_MAX:
+        with suppress(InvalidError, ValueError, TypeError, OverflowError, AttributeError):
+            return add(**item | {"time": _remembered_time(item.get("time"))})
+    if type(item.get("dose")) in (int, float):
+        item = item | {"dose": str(item["dose"])}
+    return json_input.parse(item, add(), kind_name)
 
 
 def _check_count(count: int) -> None:
@@ -151,9 +141,10 @@ def _table(kind: Kind, rows: Numbered) -> pl.DataFrame:
     return pl.DataFrame(columns, {name: types[name] for name in columns})
 
 
-def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> Numbered:
-    """Add the good blocks as one signal; return the labels that they carry."""
-    wearers, starts_us, rates_hz, packed, labelled = [], [], [], [], []
+def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> dict[Kind, Numbered]:
+    """Add the good blocks as one signal; return the labels and battery levels that they carry."""
+    wearers, starts_us, rates_hz, packed = [], [], [], []
+    carried: dict[Kind, Numbered] = defaultdict(list)
     for row, block in blocks:
         try:
             wearer = clean_id("animal", block.animal), clean_id("device", block.device)
@@ -177,7 +168,17 @@ def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> Numbered
         packed.append(samples)
         if behavior:
             names = {"animal": block.animal, "device": block.device, "behavior": block.behavior}
-            labelled.append((row, pb.Label(time=block.time, end=stamp(end_us), **names)))
+            carried[LABELS].append((row, pb.Label(time=block.time, end=stamp(end_us), **names)))
+        if block.HasField("battery_pct"):
+            if 0 <= block.battery_pct <= 100:
+                time = stamp(start_us - start_us % _BATTERY_EVERY_US)
+                level = pb.Battery(
+                    animal=block.animal, device=block.device, time=time, battery_pct=block.battery_pct
+                )
+                carried[BATTERY].append((row, level))
+            else:
+                reason = f"battery_pct {block.battery_pct} is outside 0 to 100; the other values were kept"
+                readings.rejects.append(Reject(ACCELERATION.name, row, reason, partial=True))
     if wearers:
         counts = np.array([len(samples) // 6 for samples in packed])
         wearer_of = np.repeat(np.arange(len(counts)), counts)
@@ -186,7 +187,7 @@ def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> Numbered
         milli_g = np.frombuffer(b"".join(packed), "<i2").reshape(-1, 3)
         readings.signals.append(Signal(wearers, wearer_of, np.repeat(starts_us, counts) + offset_us, milli_g))
         readings.accepted += len(wearers)
-    return labelled
+    return carried
 
 
 def _packed(block: pb.Acceleration) -> bytes:

@@ -63,8 +63,14 @@ _NUMBERS = (
 
 
 def _checks(now_us: int) -> Iterator[Check]:
-    period_s = pl.col("period_s").replace(0, UNSTATED_PERIOD_S)
-    return (fits_period(number.name, 60, period_s) for number in _NUMBERS if number.unit == "min")
+    period_s = pl.col("period_s")
+    for name in (number.name for number in _NUMBERS if number.unit == "min"):
+        yield fits_period(name, 60, period_s)
+        # The row's period is longer than it says, so its other values would be wrong too.
+        yield Check(
+            (period_s == 0) & (pl.col(name) * 60 > UNSTATED_PERIOD_S + 0.5),
+            pl.format(f"{name} {{}} does not fit in a period of {UNSTATED_PERIOD_S} s: give period_s", name),
+        )
 
 
 KIND = Kind(

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from herdline.domain.farm import Subject
 from herdline.domain.kind import (
     STATION_BATTERY_PCT,
+    Check,
     Kind,
     Number,
     Reduce,
@@ -33,10 +36,17 @@ LEVELS = tuple(number.name.removesuffix("_min") for number in _NUMBERS if number
 """The columns that also have a `_min` and a `_max`."""
 
 
+def _checks(now_us: int) -> Iterator[Check]:
+    for low, high in ((f"{name}_min", f"{name}_max") for name in LEVELS):
+        why = pl.format(f"{low} {{}} is above {high} {{}}", low, high)
+        yield Check(pl.col(low) > pl.col(high), why, (low, high))
+
+
 KIND = Kind(
     "weather",
     (Subject.FARM,),
     _NUMBERS,
     has_period=True,
     sensors=Sensors("Weather", 2 * DAY_US),
+    checks=_checks,
 )

@@ -7,7 +7,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.period import Period, day_named
-from herdline.domain.time import from_us, to_us
+from herdline.domain.time import check_offset, from_us, to_us
 from herdline.wire.times import stamp_us
 
 
@@ -48,6 +48,7 @@ class Calendar:
 
     def parse(self, text: str) -> int:
         """A time typed on the farm's clock, unless it has an offset."""
+        check_offset(text)
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:

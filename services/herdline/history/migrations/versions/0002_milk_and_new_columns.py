@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,7 +11,16 @@ revision = "0002"
 down_revision = "0001"
 
 _ONE_AT_A_TIME = frozenset(
-    {"calving", "lambing", "kidding", "farrowing", "estrus", "insemination", "pregnancy_check", "dry_off"}
+    {"calving", "lambing", "kidding", "farrowing", "estrus", "insemination", "dryoff"}
+    | {
+        "pregnancycheck",
+        "pregcheck",
+        "pregnancytest",
+        "pregtest",
+        "pregnancydiagnosis",
+        "pregnancyscan",
+        "pd",
+    }
     | {"regrouping", "fan", "heater", "exhaust"}
 )
 
@@ -75,6 +85,6 @@ def _rekey_events() -> None:
 
 def _detail(event: str, state: str) -> str:
     """The key that the same event gets if it is delivered again."""
-    if event.lower() in _ONE_AT_A_TIME or state.lower() in ("on", "off"):
+    if re.sub("[^a-z]", "", event.lower()) in _ONE_AT_A_TIME or state.lower() in ("on", "off"):
         return ""
     return hashlib.sha256(json.dumps({"state": state}).encode()).hexdigest()[:16]
