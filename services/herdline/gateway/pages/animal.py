@@ -1,4 +1,4 @@
-"""One animal: what it did, what was expected of it, and what it drank, ate and weighed."""
+"""One animal: what it did, what was expected of it, and what it drank, ate, gave and weighed."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,6 +10,7 @@ from fastapi import Response
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.time import DAY_US, Grid, Steps
+from herdline.features.measures import ANIMAL_KINDS, Reduce
 from herdline.gateway.pages import events
 from herdline.gateway.pages.charts import COLORS, Chart, Json
 from herdline.gateway.pages.collar import Collar
@@ -24,8 +25,13 @@ from herdline.wire.timelines import during, estimated, measured
 from herdline.wire.times import stamp, stamp_us
 
 _BUDGET = ("feeding_min", "rumination_min", "drinking_min", "active_min", "intense_min", "resting_min")
-_HOURLY = (*_BUDGET, "body_temp_c", "steps", "vm_g", "delta_vm_g", "water_l", "dmi_kg", "feed_kg")
-_AMOUNTS = ("water_l", "dmi_kg", "feed_kg", "weight_kg")
+_CHARTED = {n.variable: n for kind in ANIMAL_KINDS for n in kind.numbers if n.reduce and n.label}
+_HOURLY = tuple(dict.fromkeys((*_BUDGET, *(name for name, number in _CHARTED.items() if number.hourly))))
+_AMOUNTS = sorted(
+    (name for name in _CHARTED if name not in kinds.BUDGETS.variables),
+    key=lambda name: not _CHARTED[name].trends,
+)
+"""What is charted by the day. The time budgets and the collar's signal have charts of their own."""
 _HOURLY_BARS_DAYS_MAX = 7
 _AMOUNT_DAYS_MIN = 14
 _DOWNLOADS = ("budget", "timeline", "signal", "rhythm", "forecast", "amounts")
@@ -210,8 +216,9 @@ class AnimalView:
         figures = {}
         for name in _AMOUNTS:
             chart = Chart(Grid.DAY, self._zone, name)
-            if name == "weight_kg":
-                chart.line(self._daily, name, mode="lines+markers", connectgaps=True)
+            if _CHARTED[name].reduce is not Reduce.SUM:
+                # What is measured only now and then, as weight is, has no gaps to show.
+                chart.line(self._daily, name, mode="lines+markers", connectgaps=not _CHARTED[name].hourly)
             else:
                 chart.bars(self._daily, name, "Measured").forecast(
                     estimated(self.intake.past, name), "Estimated"

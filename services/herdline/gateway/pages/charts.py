@@ -24,6 +24,7 @@ COLORS = {
     "water_l": "#2f6fb0",
     "dmi_kg": "#3f9b5f",
     "feed_kg": "#3f9b5f",
+    "milk_kg": "#52bfd0",
 }
 
 

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from herdline.domain.kinds import KINDS
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.herd import PAGE_SIZE
 from herdline.gateway.pages.visit import Visit
@@ -11,7 +12,8 @@ from herdline.gateway.pages.visit import Visit
 def sensors(visit: Visit) -> Response:
     filters = {"kind": visit.text("kind"), "search": visit.text("search")}
     found = visit.call("Overview.ListSensors", page_size=PAGE_SIZE, page_token=visit.text("skip"), **filters)
-    return visit.render("sensors", found=found, size=PAGE_SIZE)
+    batteries = any(sensor.HasField("battery_pct") for sensor in found.sensors)
+    return visit.render("sensors", found=found, size=PAGE_SIZE, kinds=KINDS, batteries=batteries)
 
 
 @page("/farms/{farm}/rejects")
