@@ -154,9 +154,8 @@ def _by_source(measure: Measure, placed: Placed, rows: Ints, all_values: Floats)
 
 def _across_sources(measure: Measure, found: _BySource) -> tuple[Ints, Floats]:
     """An animal's value is that of her source with most coverage. A barn's is the mean of its sources."""
-    cell, value, total = (
-        column[found.enough] for column in (found.key >> _SENSOR_BITS, found.value, found.total)
-    )
+    kept = found.enough
+    cell, value, total = found.key[kept] >> _SENSOR_BITS, found.value[kept], found.total[kept]
     first, stop = runs(cell)
     if len(first) == len(cell):
         return cell, value

@@ -47,7 +47,8 @@ def settle(tx: Tx, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
         zip(pair_key(stored["source_id"], stored["time_us"]).tolist(), stored_s.tolist(), strict=True)
     )
     keys, periods = pair_key(new["source_id"], new["time_us"]).tolist(), sent["period_s"].copy()
-    periods[unstated] = np.maximum(list(map(known.get, keys, own_s.tolist())), _shortest_s(kind, new))
+    found_s = [known.get(key, shown) for key, shown in zip(keys, own_s.tolist(), strict=True)]
+    periods[unstated] = np.maximum(found_s, _shortest_s(kind, new))
     table = table.with_columns(period_s=periods)
     if not (shortened := stored_s < stored["period_s"]).any():
         return table
