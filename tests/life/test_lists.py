@@ -103,7 +103,7 @@ def test_a_corrected_check_corrects_the_stage_and_the_features(farm):
         events=[
             event("a", -100, "calving"),
             event("a", -40, "AI"),
-            event("a", -5, "pregnancy_check", "open"),
+            event("a", -5, "Preg check", "open"),
         ],
     )
 
@@ -113,7 +113,7 @@ def test_a_corrected_check_corrects_the_stage_and_the_features(farm):
         return farm.call("Overview.SearchHerd").rows[0].stage, *map(features.get, asked)
 
     assert told() == ("open", 1, 99, None, 0, None)
-    farm.send(events=[event("a", -5, "pregnancy_check", "pregnant")])
+    farm.send(events=[event("a", -5, "Preg check", "pregnant")])
     assert told() == ("pregnant", 1, 99, 241, 1, None)
     exported = farm.features("animal_daily")
     assert exported.select("days_to_due", "pregnant").rows() == [(276, 0), (241, 1)]
