@@ -13,7 +13,8 @@ from herdline.service import exports
 
 def test_stock_feast_reads_features_online_and_at_a_point_in_time(rig, farm, tmp_path, monkeypatch):
     farm.send(
-        water=[{"animal": "007", "time": f"2026-06-{day}T08:00:00Z", "water_l": day} for day in (12, 13, 14)]
+        water=[{"animal": "007", "time": f"2026-06-{day}T08:00:00Z", "water_l": day} for day in (12, 13, 14)],
+        milk=[{"animal": "007", "time": f"2026-06-{day}T05:00:00Z", "milk_kg": 2 * day} for day in (12, 14)],
     )
     exports.offline_features(farm.history, rig.pipeline.around.schedule, rig.settings.data_dir, silent)
     from click.testing import CliRunner
@@ -34,7 +35,11 @@ def test_stock_feast_reads_features_online_and_at_a_point_in_time(rig, farm, tmp
     assert (online["water_l"], online["water_l_mean_3d"]) == ([14], [13])
     assert online["step_start"] == [datetime(2026, 6, 14, tzinfo=UTC)]
 
+    milk = ["animal_daily:milk_kg_mean_3d"]
+    assert store.get_online_features(milk, [cow]).to_dict()["milk_kg_mean_3d"] == [26]
+
     moments = [datetime(2026, 6, 13, 23, tzinfo=UTC), datetime(2026, 6, 14, 0, tzinfo=UTC)]
     asked = pd.DataFrame([{**cow, "event_timestamp": moment} for moment in moments])
     past = store.get_historical_features(asked, features).to_df().sort_values("event_timestamp")
     assert past[["water_l", "water_l_mean_3d"]].to_numpy().tolist() == [[12, 12], [13, 12.5]]
+    assert store.get_historical_features(asked, milk).to_df()["milk_kg_mean_3d"].to_list() == [24, 24]

@@ -6,7 +6,8 @@ import pytest
 from herdline.domain.farm import Subject
 from herdline.domain.time import Grid
 from herdline.history import batteries
-from tests.rig import NOW_US, us
+from tests.releases.release import Release
+from tests.rig import NOW_US, Rig, TestFarm, us
 
 
 def daily(farm, name, days=3):
@@ -19,8 +20,7 @@ def at(time, **values):
     return {"animal": "a", "time": f"2026-06-{time}:00Z", **values}
 
 
-def test_milkings_add_up_and_their_fat_is_averaged_by_yield(rig):
-    farm = rig.farm()
+def test_milkings_add_up_and_their_fat_is_averaged_by_yield(farm):
     farm.send(
         milk=[
             at("10T05:00", milk_kg=30, fat_pct=3),
@@ -34,16 +34,14 @@ def test_milkings_add_up_and_their_fat_is_averaged_by_yield(rig):
     assert daily(farm, "fat_pct") == pytest.approx([3.5, np.nan, 4], nan_ok=True)
 
 
-def test_counts_add_up_and_rumen_ph_is_averaged(rig):
-    farm = rig.farm()
+def test_counts_add_up_and_rumen_ph_is_averaged(farm):
     half = {"period_s": 43200, "activity_index": 70, "lying_min": 400, "resting_min": 500, "lying_bouts": 4}
     farm.send(activity=[at("10T00:00", **half, rumen_ph=6), at("10T12:00", **half, rumen_ph=7)])
     names = ("activity_index", "lying_min", "lying_bouts", "rumen_ph")
     assert [daily(farm, name, 1)[0] for name in names] == [140, 800, 8, 6.5]
 
 
-def test_each_device_keeps_its_own_newest_battery_level(rig):
-    farm = rig.farm()
+def test_each_device_keeps_its_own_newest_battery_level(farm):
     farm.send(
         activity=[
             at("14T00:00", device="tag", steps=1, battery_pct=20),
@@ -65,8 +63,7 @@ def test_each_device_keeps_its_own_newest_battery_level(rig):
     }
 
 
-def test_two_treatments_at_one_time_are_both_kept_and_a_redelivery_is_not(rig):
-    farm = rig.farm()
+def test_two_treatments_at_one_time_are_both_kept_and_a_redelivery_is_not(farm):
     events = [
         at("10T08:00", event="treatment", note="penicillin", dose="20 mL", milk_withheld_days=4),
         at("10T08:00", event="treatment", note="meloxicam", meat_withheld_days=15),
@@ -84,8 +81,7 @@ def test_two_treatments_at_one_time_are_both_kept_and_a_redelivery_is_not(rig):
     ]
 
 
-def test_an_animal_keeps_her_due_date_parity_and_reason_for_leaving(rig):
-    farm = rig.farm()
+def test_an_animal_keeps_her_due_date_parity_and_reason_for_leaving(farm):
     farm.send(animals=[{"animal": "a", "due_date": "2026-07-01", "parity": 0, "left_reason": "sold"}])
     assert farm.data().herd.animals.select("due_date", "parity", "left_reason").row(1) == (
         "2026-07-01",
@@ -94,3 +90,13 @@ def test_an_animal_keeps_her_due_date_parity_and_reason_for_leaving(rig):
     )
     (sent,) = farm.call("Readings.ListReadings", kind="animals").batch.animals
     assert sent.HasField("parity")
+
+
+def test_an_event_that_the_first_release_stored_is_still_one_when_it_is_delivered_again(tmp_path):
+    release = Release(tmp_path)
+    with Rig(release.folder / "data", release.now_us) as rig:
+        farm = TestFarm(rig)
+        stored = farm.call("Readings.ListReadings", kind="events").batch
+        assert "leptospirosis" in [event.state for event in stored.events]
+        assert farm.call("Readings.Ingest", batch=stored).accepted == len(stored.events)
+        assert farm.call("Readings.ListReadings", kind="events").batch == stored
