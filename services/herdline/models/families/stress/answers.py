@@ -19,6 +19,7 @@ OUTPUTS = [
 ]
 LEVEL = slice(1, 3)
 CHANCES = slice(3, 9)
+_FAR_SCORE = 4
 
 
 def outputs(params: Params) -> list[tuple[str, int]]:
@@ -53,6 +54,8 @@ def sentence(values: NDArray[np.float32], params: Params) -> str:
         f" {now['threshold_mild']:.1f} for mild and {now['threshold_high']:.1f} for high",
         f"Score {now['score']:.1f}",
     ]
+    if now["score"] >= _FAR_SCORE and not now["level"]:
+        parts[0] += ", yet far from its usual day: the level compares it only with yesterday"
     if "amplitude" in now:
         parts[-1] += f", amplitude {now['amplitude']:.1f}"
     if "phase_shift_h" in now:

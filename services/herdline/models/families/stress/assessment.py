@@ -7,10 +7,11 @@ import numpy as np
 
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import MINUTES
-from herdline.domain.predictions import Inputs, Params
+from herdline.domain.predictions import Inputs, Params, edition_of
 from herdline.domain.time import Grid, Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
+from herdline.features.usual import MAD_TO_SD, median
 from herdline.features.views import ANIMAL_HOURLY
 from herdline.models import tags
 from herdline.models.families.stress import activity, rhythm
@@ -33,6 +34,7 @@ FIGURES = ("score", *FORETELLING, *EXPLAINING, "stuck")
 _OWN_HOURS_MIN, _HERD_HOURS_MIN, _DISTANCES_MIN = 4 * 24, 48, 10
 _SPREAD_MIN = 1.0
 """In minutes. Without it, an animal as regular as a clock would be high on a rounding error."""
+_EPISODE_SIGMAS = 6
 _RHYTHM_PERIOD_H_MAX = 6
 """With fewer than four readings a day there is no wave to speak of."""
 
@@ -206,9 +208,16 @@ class _Fortnight:
 
     def _score(self, row: Ints, span: Ints, seen: Floats) -> Floats:
         """The same distance, but from the usual rhythm instead of yesterday's, in standard deviations."""
-        center, spread = self._moments(self._past([e.past_misses for e in self._expected]))
+        past = self._past([e.past_misses for e in self._expected])
+        center, spread = self._moments(past if edition_of(self._params) == 1 else self._ordinary(past))
         now = [rhythm.distance((seen - e.level[row, span]) * e.shrink[row, span]) for e in self._expected]
         return (np.fmin.reduce(now) - center[row[:, 0]]) / spread[row[:, 0]]
+
+    def _ordinary(self, distances: Floats) -> Floats:
+        """Without those of an episode: yesterday's illness must not make today's look ordinary."""
+        middle = median(distances)[:, None]
+        spread = (MAD_TO_SD * median(np.abs(distances - middle)))[:, None].clip(self._spread_min)
+        return np.where(distances > middle + _EPISODE_SIGMAS * spread, np.nan, distances)
 
     def _moments(self, distances: Floats) -> tuple[Floats, Floats]:
         center = gaps.mean(distances)

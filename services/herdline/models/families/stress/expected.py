@@ -45,9 +45,9 @@ def _usual_day(record: Record, clock: Ints) -> Expected:
     profiles = [usual.profile(usual.by_day(layer, day, clock[hours])) for layer in layers]
     budgets = np.stack([profile.level for profile in profiles], axis=2)
     held_out = np.stack([profile.held_out[:, day, clock[hours]] for profile in profiles], axis=2)
-    misses = np.full(record.trusted.shape, np.nan)
-    misses[:, hours] = record.reference[:, hours] - record.weights.level(held_out)
     level = record.weights.level(budgets)[:, clock]
+    misses = (record.reference - level)[:, :REFERENCE]
+    misses[:, hours] = record.reference[:, hours] - record.weights.level(held_out)
     return Expected(rhythm.yesterday(clock), level, budgets, misses, np.broadcast_to(1.0, level.shape))
 
 
