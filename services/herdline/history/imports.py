@@ -9,6 +9,7 @@ from sqlalchemy import func
 
 from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import Subject
+from herdline.domain.readings import Readings
 from herdline.domain.time import Ints
 from herdline.history import herds, journal
 from herdline.history.farm_history import Tx
@@ -25,7 +26,7 @@ class Import:
     author: str
     file_name: str
     kind: str
-    farm_timezone: str
+    farm_timezone: str = ""
     """The farm's zone at the time, if the file's times were read in it; else empty."""
     rows: int = 0
     first_us: int | None = None
@@ -37,15 +38,15 @@ class Import:
         return f"import {self.number} ({self.file_name})"
 
 
-def begin(tx: Tx, author: str, file_name: str, kind: str, farm_timezone: str) -> int:
+def begin(tx: Tx, author: str, file_name: str, kind: str) -> int:
     number = (tx.run(tx.select(imports, func.max(_c.number))).scalar() or 0) + 1
-    tx.insert(imports, **vars(Import(number, tx.now_us, author, file_name, kind, farm_timezone)))
+    tx.insert(imports, **vars(Import(number, tx.now_us, author, file_name, kind)))
     return number
 
 
 @contextmanager
-def writing(tx: Tx, number: int, rows: int, times_us: Ints) -> Iterator[None]:
-    """What the block stores is a part of this import, with so many rows at these times."""
+def writing(tx: Tx, number: int, part: Readings, on_farm_clock: bool) -> Iterator[None]:
+    """The block stores one part of this import."""
     if (found := get(tx, number)).undone_us is not None:
         raise ConflictError(f"{found} was undone while it ran")
     known = {subject: len(herds.load(tx).names[subject]) for subject in INVENTED}
@@ -55,9 +56,14 @@ def writing(tx: Tx, number: int, rows: int, times_us: Ints) -> Iterator[None]:
     for subject, count in known.items():
         if len(new := np.arange(count, len(herds.load(tx).names[subject]))):
             tx.upsert(invented_subjects, {"subject_id": new}, subject=subject.value, import_number=number)
-    times_us = np.append(times_us, [us for us in (found.first_us, found.last_us) if us is not None])
+    times_us = np.concatenate([
+        np.array([us for us in (found.first_us, found.last_us) if us is not None], np.int64),
+        *(table["time_us"].drop_nulls().to_numpy() for table in part.tables.values()),
+        *(signal.time_us for signal in part.signals),
+    ])
     span = {"first_us": int(times_us.min()), "last_us": int(times_us.max())} if len(times_us) else {}
-    _set(tx, number, rows=found.rows + rows, **span)
+    zone = tx.farm.timezone if on_farm_clock and span else found.farm_timezone
+    _set(tx, number, rows=found.rows + part.accepted, farm_timezone=zone, **span)
 
 
 def finish(tx: Tx, number: int) -> None:

@@ -58,10 +58,10 @@ def around(samples: Records) -> Spans:
 
 def reversal(tx: Tx, entry: Entry, for_real: bool) -> Write:
     """The instants to erase and the samples to put back. With `for_real` the journal is changed to match."""
-    own = _decode(journal.read(tx, entry))
+    own = decode(journal.read(tx, entry))
     near_us = entry.first_us - SECOND_US, entry.last_us + SECOND_US
     for later, data in journal.overlapping(tx, _TARGET, *near_us, entry.sequence):
-        theirs = _decode(data)
+        theirs = decode(data)
         if not len(shared := own.instants[same_instant(own.instants, theirs.instants)]):
             continue
         if for_real and later.import_number:
@@ -76,7 +76,7 @@ def reversal(tx: Tx, entry: Entry, for_real: bool) -> Write:
 def forget(tx: Tx, spans: Spans) -> None:
     """Take samples that were removed out of every entry, so that no undo brings them back."""
     for entry, data in journal.overlapping(tx, _TARGET, int(spans.start_us.min()), int(spans.end_us.max())):
-        write = _decode(data)
+        write = decode(data)
         if (gone := spans.hold(write.instants)).all():
             journal.drop(tx, entry)
         elif gone.any():
@@ -107,7 +107,7 @@ def _encode(write: Write) -> bytes:
     )
 
 
-def _decode(data: bytes) -> Write:
+def decode(data: bytes) -> Write:
     end = _LENGTH.size + _LENGTH.unpack_from(data)[0]
     before = track_codec.decode(data[end:]) if data[end:] else Records.empty(ACCELERATION.channels)
     return Write(track_codec.decode(data[_LENGTH.size : end]), before)

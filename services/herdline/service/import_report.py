@@ -10,6 +10,7 @@ from herdline.history import herds
 from herdline.history.farm_history import FarmHistory
 from herdline.importers.files import File
 from herdline.importers.table_files import with_times
+from herdline.service import shifted_copies
 from herdline.v1 import imports_pb2 as pb
 
 _REJECTS_LISTED_MAX = 1000
@@ -21,7 +22,7 @@ class ImportReport:
     """Made before the first row is stored, so that it can tell which names are new."""
 
     def __init__(self, farm: FarmHistory) -> None:
-        self._response, self._timezone = pb.ImportFileResponse(), farm.farm.timezone
+        self._response, self._timezone, self._farm = pb.ImportFileResponse(), farm.farm.timezone, farm
         with farm.read() as tx:
             self._known = herds.load(tx).names
         self._named: dict[Subject, set[str]] = {Subject.ANIMAL: set(), Subject.BARN: set()}
@@ -31,10 +32,12 @@ class ImportReport:
         return self._response.accepted
 
     def add(self, kind: Kind, rows: pl.DataFrame, readings: Readings) -> None:
-        """`readings` are what became of `rows`."""
+        """`readings` are what became of `rows`. They are not stored yet."""
         response = self._response
         if readings.accepted and not response.preview:
             self._preview(kind, rows.filter(~pl.col("row").is_in([r.row for r in readings.rejects])))
+            with self._farm.read() as tx:
+                response.notes.extend(shifted_copies.notes(tx, kind, readings))
         response.accepted += readings.accepted
         response.rejected += len(readings.rejects)
         for reject in readings.rejects[: _REJECTS_LISTED_MAX - len(response.rejects)]:
@@ -44,9 +47,9 @@ class ImportReport:
                 names.update(table[subject.value].drop_nulls().unique() if subject.value in table else ())
         self._named[Subject.ANIMAL].update(name for signal in readings.signals for name, _ in signal.wearers)
 
-    def finish(self, file: File) -> pb.ImportFileResponse:
+    def finish(self, file: File, import_number: int) -> pb.ImportFileResponse:
         response = self._response
-        response.kind = file.kind.name
+        response.kind, response.import_number = file.kind.name, import_number
         response.notes.extend(file.notes)
         for subject, names in self._named.items():
             # On a farm that has its herd, a new name is often an old one spelled another way.

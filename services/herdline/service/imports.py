@@ -5,12 +5,14 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.kinds import Kind
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings
 from herdline.domain.validation import admit
-from herdline.history.farm_history import FarmHistory
+from herdline.history import corrections, imports
+from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.periods import nearest_period
 from herdline.history.readings import save_rejects
 from herdline.history.retention import reject_expired
@@ -43,7 +45,7 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
     with call.service.throttle.turn(("files", farm.farm.id)), TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(content)
-        return import_file(call.service.pipeline, farm, path, options, request.validate_only)
+        return import_file(call.service.pipeline, farm, path, options, request.validate_only, caller=call.caller)
 
 
 def import_file(
@@ -53,14 +55,18 @@ def import_file(
     options: Options = Options(),  # noqa: B008
     validate_only: bool = False,
     progress: Progress = silent,
+    caller: Caller | None = None,
 ) -> pb.ImportFileResponse:
-    """Store a file's good rows. What they make due is left to `Pipeline.drain` or a running server."""
+    """Store a file's good rows, as an import that can be undone. With no `caller`, it is the command line's.
+
+    What they make due is left to `Pipeline.drain` or a running server.
+    """
 
     def stored_period(kind: Kind, time_us: int) -> tuple[int, int] | None:
         with farm.read() as tx:
             return nearest_period(tx, kind, time_us)
 
-    report, waiting = ImportReport(farm), 0
+    report, waiting, number = ImportReport(farm), 0, 0
     progress(path.name, 0, 1)
     try:
         file = File(path, options, farm.farm.timezone, stored_period)
@@ -69,21 +75,32 @@ def import_file(
             with farm.read() as tx:
                 admit(readings, file.kind, as_first_sent(tx, file.kind, rows), tx.now_us)
             reject_expired(farm, readings)
+            report.add(file.kind, rows, readings)
             if not validate_only:
                 with farm.write() as tx:
-                    pipeline.store(tx, readings)
+                    if readings.accepted:
+                        number = number or _begin(tx, caller, path, file)
+                        on_farm_clock = not options.timezone
+                        with imports.writing(tx, number, readings, on_farm_clock):
+                            pipeline.store(tx, readings)
                     save_rejects(tx, [(path.name, reject) for reject in readings.rejects])
                 pipeline.wake()
                 waiting += sum(len(signal.time_us) for signal in readings.signals)
                 if waiting >= _SAMPLES_PER_DRAIN:
                     pipeline.drain(farm)
                     waiting = 0
-            report.add(file.kind, rows, readings)
             progress(path.name, done, 1)
     except InvalidError as error:
-        kept = report.accepted and not validate_only
-        tail = f" ({report.accepted:,} earlier rows were stored; importing them again does no harm)"
-        raise InvalidError(f"{path.name}: {error}{tail if kept else ''}") from None
+        tail = f" ({report.accepted:,} earlier rows were stored, as import {number}; undo it, or import them again)"
+        raise InvalidError(f"{path.name}: {error}{tail if number else ''}") from None
     finally:
         progress(path.name, 1, 1)
-    return report.finish(file)
+    if number:
+        with farm.write() as tx:
+            imports.finish(tx, number)
+    return report.finish(file, number)
+
+
+def _begin(tx: Tx, caller: Caller | None, path: Path, file: File) -> int:
+    name = path.name.encode(errors="replace").decode()
+    return imports.begin(tx, corrections.author(tx, caller), name, file.kind.name)

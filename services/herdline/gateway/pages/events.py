@@ -1,29 +1,25 @@
-"""Management events: logging one, and listing them."""
+"""Management events: logging, changing and deleting one, and listing them."""
 
 from typing import Any
 
 import polars as pl
 from fastapi import Response
+from google.protobuf import json_format
 
-from herdline.domain.errors import InvalidError, NotFoundError
+from herdline.domain import events as meanings
+from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
+from herdline.domain.kinds import EVENTS
 from herdline.domain.period import Period
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, redirect
+from herdline.service.event_edits import typed_event
 from herdline.v1.readings_pb2 import Event, ReadingBatch
 from herdline.wire.timelines import during
-from herdline.wire.times import stamp, stamp_us
+from herdline.wire.times import stamp_us
 
-_USUAL = (
-    "feeding",
-    "cleaning",
-    "vaccination",
-    "treatment",
-    "hoof trimming",
-    "regrouping",
-    "fan",
-    "heater",
-    "exhaust",
-)
+_USUAL = (*meanings.Event, "feeding", "cleaning", "vaccination", "hoof trimming", "fan", "heater", "exhaust")
+_COLUMNS = ("animal", "barn", *EVENTS.texts, *EVENTS.number_names)
+_FORM_TIME = "%Y-%m-%dT%H:%M"
 
 
 def of(visit: Visit, subjects: list[str], period: Period) -> list[Any]:
@@ -39,38 +35,85 @@ def of(visit: Visit, subjects: list[str], period: Period) -> list[Any]:
 
 @page("/farms/{farm}/events")
 def events(visit: Visit) -> Response:
-    return _events_page(visit, "")
+    return _events_page(visit)
 
 
-def _events_page(visit: Visit, problem: str) -> Response:
+def _events_page(visit: Visit, problem: str = "", preview: str = "") -> Response:
+    """With `edit` in the address or the form, which holds a stored event as JSON, the form changes that event."""
     period = visit.calendar.period(visit.text("from"), visit.text("to"), visit.number("days", 7), 0)
     found = of(visit, [], period)
     if visit.text("download"):
-        rows = [(stamp_us(e.time), e.animal or None, e.barn or None, e.event, e.state or None) for e in found]
-        columns = {"time_us": pl.Int64, **dict.fromkeys(("animal", "barn", "event", "state"), pl.String)}
-        return visit.download("events", pl.DataFrame(rows, columns, orient="row"))
-    names = dict.fromkeys([*_USUAL, *(event.event for event in found[:1000])])
-    values = {"events": found, "period": period, "names": names, "barns": visit.call("Herds.ListBarns").barns}
-    return visit.render("events", 400 if problem else 200, problem=problem, **values)
+        types = {name: pl.Float64 if name in EVENTS.number_names else pl.String for name in _COLUMNS}
+        rows = [{"time_us": stamp_us(event.time), **_columns(event)} for event in found]
+        return visit.download("events", pl.DataFrame(rows, {"time_us": pl.Int64, **types}))
+    form: dict[str, Any] = {name: visit.text(name) for name in (*_COLUMNS, "time")}
+    if visit.text("edit") and not visit.form:
+        edited = _edited(visit)
+        form |= _columns(edited) | {"time": f"{visit.calendar.local(edited.time):{_FORM_TIME}}"}
+    return visit.render(
+        "events",
+        400 if problem else 200,
+        problem=problem,
+        preview=preview,
+        form=form | {"time": form["time"] or f"{visit.calendar.now:{_FORM_TIME}}"},
+        events=found,
+        as_json=lambda event: json_format.MessageToJson(event, indent=None),
+        period=period,
+        names=dict.fromkeys([*_USUAL, *(event.event for event in found[:1000])]),
+        barns=visit.call("Herds.ListBarns").barns,
+    )
 
 
 @page("/farms/{farm}/events", "POST")
-def log_event(visit: Visit) -> Response:
-    animal, barn = visit.text("animal"), visit.text("barn")
+def save_event(visit: Visit) -> Response:
     try:
-        if bool(animal) == bool(barn):
-            raise InvalidError("name either an animal or a barn")
-        # Readings register a name that is new, and a slip of the finger must not.
-        if animal:
-            visit.call("Herds.ListAnimals", subjects=[animal])
-        elif barn not in (known.name for known in visit.call("Herds.ListBarns").barns):
-            raise NotFoundError(f"this farm has no barn {barn!r}")
-        time = stamp(visit.calendar.parse(visit.text("time")))
-        event = Event(
-            animal=animal, barn=barn, time=time, event=visit.text("event"), state=visit.text("state")
-        )
-        for reject in visit.call("Readings.Ingest", batch=ReadingBatch(events=[event])).rejects:
-            raise InvalidError(reject.reason)
-    except (InvalidError, NotFoundError) as error:
+        if not visit.text("edit"):
+            return _log(visit, _typed(visit))
+        stored, action = _edited(visit), visit.text("action")
+        if action == "save":
+            corrected = _typed(visit)
+            # The form shows minutes and no device, and must not lose what it does not show.
+            if visit.text("time") == f"{visit.calendar.local(stored.time):{_FORM_TIME}}":
+                corrected.time.CopyFrom(stored.time)
+            if (corrected.animal, corrected.barn) == (stored.animal, stored.barn):
+                corrected.device = stored.device
+            visit.call("Corrections.UpdateEvent", event=stored, corrected=corrected)
+        elif action == "confirm":
+            visit.call("Corrections.DeleteEvent", event=stored)
+        else:
+            return _events_page(visit, preview=visit.call("Corrections.DeleteEvent", event=stored, validate_only=True).what)
+    except (InvalidError, NotFoundError, ConflictError) as error:
         return _events_page(visit, str(error))
+    shown = {name: visit.text(name) for name in ("from", "to", "days")}
+    return redirect(visit.to("events", done="corrected", **shown))
+
+
+def _log(visit: Visit, event: Event) -> Response:
+    # Readings register a name that is new, and a slip of the finger must not.
+    if event.animal:
+        visit.call("Herds.ListAnimals", subjects=[event.animal])
+    elif event.barn not in (known.name for known in visit.call("Herds.ListBarns").barns):
+        raise NotFoundError(f"this farm has no barn {event.barn!r}")
+    batch = ReadingBatch(events=[event])
+    # An event with one impossible value would be stored without it.
+    for validate_only in (True, False):
+        for reject in visit.call("Readings.Ingest", batch=batch, validate_only=validate_only).rejects:
+            raise InvalidError(reject.reason)
     return redirect(visit.to("events", done="logged"))
+
+
+def _typed(visit: Visit) -> Event:
+    if bool(visit.text("animal")) == bool(visit.text("barn")):
+        raise InvalidError("name either an animal or a barn")
+    return typed_event(visit.calendar.parse(visit.text("time")), {name: visit.text(name) for name in _COLUMNS})
+
+
+def _edited(visit: Visit) -> Event:
+    try:
+        return json_format.Parse(visit.text("edit"), Event())
+    except json_format.ParseError:
+        raise InvalidError("this address names no event; choose one from the list") from None
+
+
+def _columns(event: Event) -> dict[str, Any]:
+    return {field.name: value for field, value in event.ListFields() if field.name in _COLUMNS}

@@ -1,0 +1,93 @@
+"""Removing readings. What was made from them follows, through `aftermath`."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from herdline.domain import kinds
+from herdline.domain.kinds import Kind
+from herdline.domain.records import Spans
+from herdline.domain.selection import Selection
+from herdline.domain.time import HOUR_US
+from herdline.history import herds, journal_rows, journal_samples, readings, removed, schema, track_erasure
+from herdline.history.farm_history import Tx
+from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.pipeline import aftermath
+from herdline.pipeline.recent_motion import whole
+from herdline.pipeline.schedule import Schedule
+
+
+def find(tx: Tx, selection: Selection) -> tuple[Spans, int]:
+    """Where each source has chosen readings, from its first to its last, and how many they are.
+
+    Acceleration is counted in ten-minute stretches, since counting its samples would mean reading them all.
+    """
+    found, count = [], 0
+    for sources, start_us, end_us in selection.spans(herds.load(tx)).by_range():
+        if selection.kind is kinds.ACCELERATION:
+            extents = _recorded(tx, sources, start_us, end_us)
+        else:
+            extents = readings.extents(tx, selection.kind, sources, start_us, end_us)
+        found += [(source, first_us, last_us + 1) for source, first_us, last_us, _ in extents.iter_rows()]
+        count += int(extents["count"].sum())
+    return Spans(*np.array(found, np.int64).reshape(-1, 3).T), count
+
+
+def remove(tx: Tx, schedule: Schedule, selection: Selection) -> tuple[Spans, int]:
+    """Remove the chosen readings for good. Returns as `find` does."""
+    kind, (spans, count) = selection.kind, find(tx, selection)
+    if not len(spans):
+        return spans, count
+    if kind is kinds.ACCELERATION:
+        track_erasure.erase_spans(tx, ACCELERATION, spans)
+        journal_samples.forget(tx, spans)
+        aftermath.of_samples(tx, schedule, whole(spans), spans)
+        # A stretch ends on the ten minutes, and the collar may still be filling it.
+        removed.note(
+            tx, kind, replace(spans, end_us=spans.end_us.clip(max=tx.now_us))[spans.start_us < tx.now_us]
+        )
+        return spans, count
+
+    def gone(rows: pl.DataFrame) -> pl.Series:
+        time_us = rows["time_us"].to_numpy()
+        return pl.Series(spans.overlap(rows["source_id"].to_numpy(), time_us, time_us))
+
+    readings.delete(tx, kind, spans)
+    journal_rows.forget(tx, schema.readings[kind], int(spans.start_us.min()), int(spans.end_us.max()), gone)
+    removed.note(tx, kind, spans)
+    aftermath.of_readings(tx, schedule, kind, spans)
+    return spans, count
+
+
+def remove_rows(tx: Tx, schedule: Schedule, kind: Kind, rows: pl.DataFrame) -> None:
+    """Remove these stored rows, and no other of the same source and time."""
+    table, spans = schema.readings[kind], spans_of(rows)
+    keys = rows.select(journal_rows.key_names(table))
+
+    def gone(some: pl.DataFrame) -> pl.Series:
+        return some.to_struct().is_in(keys.to_struct().implode())
+
+    tx.delete_rows(table, keys)
+    journal_rows.forget(tx, table, int(spans.start_us.min()), int(spans.end_us.max()), gone)
+    removed.note(tx, kind, spans)
+    aftermath.of_readings(tx, schedule, kind, spans)
+
+
+def spans_of(rows: pl.DataFrame) -> Spans:
+    """From each source's first row to its last."""
+    time_us = pl.col("time_us")
+    return Spans(*rows.group_by("source_id").agg(start=time_us.min(), end=time_us.max() + 1).to_numpy().T)
+
+
+def _recorded(tx: Tx, sources: np.ndarray, start_us: int, end_us: int) -> pl.DataFrame:
+    """As `readings.extents`. Behavior and its hourly budgets outlive the samples that they came from."""
+    tracks = (track.stretches(tx, sources, start_us, end_us) for track in (ACCELERATION, BEHAVIOR))
+    stretches = pl.concat(pl.DataFrame(vars(one)).cast(pl.Int64) for one in tracks).unique()
+    stretches = stretches.select(
+        source_id="source", first_us="start_us", last_us=pl.col("end_us") - 1, count=1
+    )
+    hours = readings.extents(tx, kinds.BUDGETS, sources, start_us, end_us)
+    hours = hours.with_columns(last_us=(pl.col("last_us") + HOUR_US).clip(upper_bound=end_us) - 1, count=0)
+    both = pl.concat([stretches, hours], how="vertical_relaxed").group_by("source_id")
+    return both.agg(pl.col("first_us").min(), pl.col("last_us").max(), pl.col("count").sum())

@@ -1,0 +1,103 @@
+"""Undoing an import from its journal, the newest entry first."""
+
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from herdline.domain.farm import Subject
+from herdline.domain.kinds import Kind
+from herdline.domain.records import Records, Spans, same_instant
+from herdline.domain.time import MINUTE_US, SECOND_US
+from herdline.history import herds, imports, journal, journal_rows, journal_samples, readings, schema, track_erasure
+from herdline.history.farm_history import Tx
+from herdline.history.imports import Import
+from herdline.history.journal import Entry
+from herdline.history.tracks import ACCELERATION
+from herdline.pipeline import aftermath
+from herdline.pipeline.recent_motion import whole
+from herdline.pipeline.removal import spans_of
+from herdline.pipeline.task import Surroundings
+
+_TRANSACTION_S = 2
+"""A long undo commits this often, since the farm's live readings wait for its lock."""
+_KINDS = {table.name: kind for kind, table in schema.readings.items()}
+
+
+@dataclass
+class Tally:
+    """What an undo does, by the name of a kind of reading or of one of the herd's tables."""
+
+    removed: Counter[str] = field(default_factory=Counter)
+    restored: Counter[str] = field(default_factory=Counter)
+    subjects: dict[Subject, list[str]] = field(default_factory=dict)
+
+
+def preview(tx: Tx, chosen: Import) -> Tally:
+    """It changes nothing. Its subjects are all that the import invented, though some may be in use."""
+    tally, names = Tally(), herds.load(tx).names
+    for entry in journal.of_import(tx, chosen.number):
+        if entry.target == ACCELERATION.name:
+            _count_samples(tally, journal_samples.reversal(tx, entry, for_real=False))
+        else:
+            _reverse_rows(tx, entry, tally, for_real=False)
+    for subject in imports.INVENTED:
+        invented = names[subject].texts[imports.invented(tx, subject, chosen.number)]
+        tally.subjects[subject] = [name for name in invented if name]
+    return tally
+
+
+def step(tx: Tx, around: Surroundings, chosen: Import, tally: Tally) -> bool:
+    """Undo some of the import, and add it to the tally; say whether the whole is now undone.
+
+    An entry goes in the transaction that reverses it, so an undo that is cut short can be run again.
+    """
+    entries, stop_at = journal.of_import(tx, chosen.number), time.monotonic() + _TRANSACTION_S
+    changed = defaultdict[Kind, list[pl.DataFrame]](list)
+    while entries and time.monotonic() < stop_at:
+        if (entry := entries.pop()).target == ACCELERATION.name:
+            _undo_samples(tx, around, chosen, entry, tally)
+        elif len(rows := _reverse_rows(tx, entry, tally, for_real=True)):
+            changed[_KINDS[entry.target]].append(rows.select("source_id", "time_us"))
+    for kind, parts in changed.items():
+        aftermath.of_readings(tx, around.schedule, kind, spans_of(pl.concat(parts)), chosen.started_us)
+    if entries:
+        return False
+    imports.mark_undone(tx, chosen.number)
+    return True
+
+
+def _reverse_rows(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
+    """The rows that change."""
+    kind = _KINDS[entry.target]
+    table, name, stored = schema.readings[kind], kind.name, partial(readings.near, tx, kind)
+    change = journal_rows.reversal(tx, table, entry, stored, for_real)
+    if for_real:
+        journal_rows.apply(tx, table, change)
+    tally.removed[name] += len(change.deleted)
+    tally.restored[name] += len(change.restored)
+    return pl.concat([change.deleted, change.restored])
+
+
+def _undo_samples(tx: Tx, around: Surroundings, chosen: Import, entry: Entry, tally: Tally) -> None:
+    write = journal_samples.reversal(tx, entry, for_real=True)
+    if not len(instants := write.instants):
+        return
+    _count_samples(tally, write)
+
+    def ours(samples: Records) -> np.ndarray:
+        return same_instant(samples, instants)
+
+    track_erasure.erase(tx, ACCELERATION, journal_samples.around(instants), ours)
+    if len(write.before):
+        tx.state.signal_sequence = ACCELERATION.append(tx, write.before)
+    seconds, stretches = whole(Spans.of(instants, SECOND_US)), Spans.of(instants, 30 * MINUTE_US)
+    aftermath.of_samples(tx, around.schedule, seconds, stretches, chosen.started_us)
+
+
+def _count_samples(tally: Tally, write: journal_samples.Write) -> None:
+    tally.removed[ACCELERATION.name] += len(write.instants) - len(write.before)
+    tally.restored[ACCELERATION.name] += len(write.before)
