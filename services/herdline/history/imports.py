@@ -56,11 +56,13 @@ def writing(tx: Tx, number: int, part: Readings, on_farm_clock: bool) -> Iterato
     for subject, count in known.items():
         if len(new := np.arange(count, len(herds.load(tx).names[subject]))):
             tx.upsert(invented_subjects, {"subject_id": new}, subject=subject.value, import_number=number)
-    times_us = np.concatenate([
-        np.array([us for us in (found.first_us, found.last_us) if us is not None], np.int64),
-        *(table["time_us"].drop_nulls().to_numpy() for table in part.tables.values()),
-        *(signal.time_us for signal in part.signals),
-    ])
+    times_us = np.concatenate(
+        [
+            np.array([us for us in (found.first_us, found.last_us) if us is not None], np.int64),
+            *(table["time_us"].drop_nulls().to_numpy() for table in part.tables.values()),
+            *(signal.time_us for signal in part.signals),
+        ]
+    )
     span = {"first_us": int(times_us.min()), "last_us": int(times_us.max())} if len(times_us) else {}
     zone = tx.farm.timezone if on_farm_clock and span else found.farm_timezone
     _set(tx, number, rows=found.rows + part.accepted, farm_timezone=zone, **span)

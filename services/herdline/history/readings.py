@@ -103,13 +103,14 @@ def delete(tx: Tx, kind: Kind, spans: Spans) -> None:
         tx.run(_within(tx, tx.delete(stored), kind, sources, start_us, end_us))
 
 
-def drop_empty_columns(tx: Tx, kind: Kind) -> None:
-    """After a removal, take from the farm's `columns` those of this kind that have no value left."""
-    stored, prefix = schema.readings[kind], f"{kind.name}."
+def drop_empty_columns(tx: Tx, kind: Kind) -> bool:
+    """Take from the farm's `columns` those of this kind that have no value left; say whether there were any."""
+    stored, prefix, count = schema.readings[kind], f"{kind.name}.", len(tx.state.columns)
     for name in [column.removeprefix(prefix) for column in tx.state.columns if column.startswith(prefix)]:
         filled = stored.c.period_s == 0 if name == VISITS else stored.c[name].is_not(None)
         if not tx.tuples(tx.select(stored, "time_us").where(filled).limit(1)):
             tx.state.columns.remove(prefix + name)
+    return len(tx.state.columns) < count
 
 
 def numbers(tx: Tx, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:

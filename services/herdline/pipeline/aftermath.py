@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, func
 
 from herdline.alerts import due
 from herdline.domain import kinds
+from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.records import Spans
 from herdline.domain.selection import by_holder
@@ -20,14 +21,14 @@ from herdline.history.tracks import BEHAVIOR
 from herdline.history.work import RESCORE
 from herdline.pipeline import budgets, changes
 from herdline.pipeline.recent_motion import CONTEXT_US, whole
-from herdline.pipeline.schedule import Schedule, families_of
+from herdline.pipeline.schedule import families_of
+from herdline.pipeline.task import Surroundings
 
 
-def of_readings(tx: Tx, schedule: Schedule, kind: Kind, spans: Spans, since_us: int = 0) -> None:
+def of_readings(tx: Tx, around: Surroundings, kind: Kind, spans: Spans, since_us: int = 0) -> None:
     """Stored rows in these spans have gone or changed. Answers issued before `since_us` never saw them."""
     tx.revise()
-    readings.drop_empty_columns(tx, kind)
-    herd = herds.load(tx)
+    herd, schedule, shrank = herds.load(tx), around.schedule, readings.drop_empty_columns(tx, kind)
     spans, holder = by_holder(herd, spans)
     for subject in kind.subjects:
         own = np.isin(spans.source, herd.sources_of(subject)) & (holder >= 0)
@@ -38,6 +39,12 @@ def of_readings(tx: Tx, schedule: Schedule, kind: Kind, spans: Spans, since_us: 
         first_us, last_us = np.full(len(ids), FOREVER_US), np.zeros(len(ids), np.int64)
         np.minimum.at(first_us, which, spans.start_us[own])
         np.maximum.at(last_us, which, spans.end_us[own] - 1)
+        if shrank:
+            # A family may have lost the last input that it can use, and then nothing would overwrite its windows.
+            named = {one: list(herd.names[one].texts[ids]) if one is subject else [] for one in Subject}
+            around.online.delete(
+                tx.farm, named, {f.name: subject for view in views for f in families_of(view)}
+            )
         before = [marks.of(tx, view.name, ids) for view in views]
         # As for late readings, this reopens whoever else has them as an input.
         both_us = np.append(first_us, last_us)
@@ -77,7 +84,7 @@ def _answer_again(tx: Tx, view: View, before: Marks, first_us: Ints, last_us: In
     marks.save(tx, view.name, again[sure])
 
 
-def of_samples(tx: Tx, schedule: Schedule, seconds: Spans, stretches: Spans, since_us: int = 0) -> None:
+def of_samples(tx: Tx, around: Surroundings, seconds: Spans, stretches: Spans, since_us: int = 0) -> None:
     """Samples in these whole seconds have gone or changed. `stretches` hold them, and bridge no empty hour."""
     track_erasure.erase_spans(tx, BEHAVIOR, seconds)
     source, time_us = sightings.mating(tx, int(seconds.start_us.min()), int(seconds.end_us.max()))
@@ -89,7 +96,7 @@ def of_samples(tx: Tx, schedule: Schedule, seconds: Spans, stretches: Spans, sin
     hours = Spans(stretches.source, steps.start_us(start_us), steps.start_us(end_us))
     readings.delete(tx, kinds.BUDGETS, hours)
     redo(tx, budgets.JOB, hours)
-    of_readings(tx, schedule, kinds.BUDGETS, hours, since_us)
+    of_readings(tx, around, kinds.BUDGETS, hours, since_us)
 
 
 def redo(tx: Tx, job: str, spans: Spans) -> None:

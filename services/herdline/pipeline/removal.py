@@ -15,7 +15,7 @@ from herdline.history.farm_history import Tx
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
 from herdline.pipeline import aftermath
 from herdline.pipeline.recent_motion import whole
-from herdline.pipeline.schedule import Schedule
+from herdline.pipeline.task import Surroundings
 
 
 def find(tx: Tx, selection: Selection) -> tuple[Spans, int]:
@@ -34,7 +34,7 @@ def find(tx: Tx, selection: Selection) -> tuple[Spans, int]:
     return Spans(*np.array(found, np.int64).reshape(-1, 3).T), count
 
 
-def remove(tx: Tx, schedule: Schedule, selection: Selection) -> tuple[Spans, int]:
+def remove(tx: Tx, around: Surroundings, selection: Selection) -> tuple[Spans, int]:
     """Remove the chosen readings for good. Returns as `find` does."""
     kind, (spans, count) = selection.kind, find(tx, selection)
     if not len(spans):
@@ -42,7 +42,7 @@ def remove(tx: Tx, schedule: Schedule, selection: Selection) -> tuple[Spans, int
     if kind is kinds.ACCELERATION:
         track_erasure.erase_spans(tx, ACCELERATION, spans)
         journal_samples.forget(tx, spans)
-        aftermath.of_samples(tx, schedule, whole(spans), spans)
+        aftermath.of_samples(tx, around, whole(spans), spans)
         # A stretch ends on the ten minutes, and the collar may still be filling it.
         removed.note(
             tx, kind, replace(spans, end_us=spans.end_us.clip(max=tx.now_us))[spans.start_us < tx.now_us]
@@ -56,11 +56,11 @@ def remove(tx: Tx, schedule: Schedule, selection: Selection) -> tuple[Spans, int
     readings.delete(tx, kind, spans)
     journal_rows.forget(tx, schema.readings[kind], int(spans.start_us.min()), int(spans.end_us.max()), gone)
     removed.note(tx, kind, spans)
-    aftermath.of_readings(tx, schedule, kind, spans)
+    aftermath.of_readings(tx, around, kind, spans)
     return spans, count
 
 
-def remove_rows(tx: Tx, schedule: Schedule, kind: Kind, rows: pl.DataFrame) -> None:
+def remove_rows(tx: Tx, around: Surroundings, kind: Kind, rows: pl.DataFrame) -> None:
     """Remove these stored rows, and no other of the same source and time."""
     table, spans = schema.readings[kind], spans_of(rows)
     keys = rows.select(journal_rows.key_names(table))
@@ -71,7 +71,7 @@ def remove_rows(tx: Tx, schedule: Schedule, kind: Kind, rows: pl.DataFrame) -> N
     tx.delete_rows(table, keys)
     journal_rows.forget(tx, table, int(spans.start_us.min()), int(spans.end_us.max()), gone)
     removed.note(tx, kind, spans)
-    aftermath.of_readings(tx, schedule, kind, spans)
+    aftermath.of_readings(tx, around, kind, spans)
 
 
 def spans_of(rows: pl.DataFrame) -> Spans:

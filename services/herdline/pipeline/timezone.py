@@ -14,10 +14,11 @@ from herdline.history import herds, readings, schema
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import BEHAVIOR
 from herdline.pipeline import aftermath, budgets
-from herdline.pipeline.schedule import Schedule, families_of
+from herdline.pipeline.schedule import families_of
+from herdline.pipeline.task import Surroundings
 
 
-def change(tx: Tx, schedule: Schedule, timezone: str) -> None:
+def change(tx: Tx, around: Surroundings, timezone: str) -> None:
     old_hours, new_hours = Steps(Grid.HOUR, tx.farm.timezone), Steps(Grid.HOUR, timezone)
     tx.run(schema.farms.update().where(schema.farms.c.id == tx.farm.id).values(timezone=timezone))
     tx.state.timezone, tx.farm = timezone, replace(tx.farm, timezone=timezone)
@@ -25,7 +26,7 @@ def change(tx: Tx, schedule: Schedule, timezone: str) -> None:
     herds.changed(tx)
     tx.revise()
     if old_hours.start_us(old_hours.at(tx.now_us)) != new_hours.start_us(new_hours.at(tx.now_us)):
-        _add_up_hours_again(tx, schedule)
+        _add_up_hours_again(tx, around)
     c = schema.marks.c
     for view in VIEWS.values():
         _drop_answers_off_the_grid(tx, view)
@@ -34,14 +35,14 @@ def change(tx: Tx, schedule: Schedule, timezone: str) -> None:
     due.record_changed(tx)
 
 
-def _add_up_hours_again(tx: Tx, schedule: Schedule) -> None:
+def _add_up_hours_again(tx: Tx, around: Surroundings) -> None:
     """The zones differ by part of an hour. Budgets whose seconds have expired keep the hours that they have."""
     kept = BEHAVIOR.stretches(tx, herds.load(tx).sources_of(Subject.ANIMAL))
     if len(first := kept[runs(kept.source)[0]]):
         hours = Spans(first.source, (first.start_us - HOUR_US + 1).clip(0), np.full(len(first), FOREVER_US))
         readings.delete(tx, kinds.BUDGETS, hours)
         aftermath.redo(tx, budgets.JOB, hours)
-        aftermath.of_readings(tx, schedule, kinds.BUDGETS, hours, since_us=FOREVER_US)
+        aftermath.of_readings(tx, around, kinds.BUDGETS, hours, since_us=FOREVER_US)
 
 
 def _drop_answers_off_the_grid(tx: Tx, view: View) -> None:

@@ -12,7 +12,16 @@ from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.records import Records, Spans, same_instant
 from herdline.domain.time import MINUTE_US, SECOND_US
-from herdline.history import herds, imports, journal, journal_rows, journal_samples, readings, schema, track_erasure
+from herdline.history import (
+    herds,
+    imports,
+    journal,
+    journal_rows,
+    journal_samples,
+    readings,
+    schema,
+    track_erasure,
+)
 from herdline.history.farm_history import Tx
 from herdline.history.imports import Import
 from herdline.history.journal import Entry
@@ -57,13 +66,15 @@ def step(tx: Tx, around: Surroundings, chosen: Import, tally: Tally) -> bool:
     """
     entries, stop_at = journal.of_import(tx, chosen.number), time.monotonic() + _TRANSACTION_S
     changed = defaultdict[Kind, list[pl.DataFrame]](list)
-    while entries and time.monotonic() < stop_at:
+    while entries:
         if (entry := entries.pop()).target == ACCELERATION.name:
             _undo_samples(tx, around, chosen, entry, tally)
         elif len(rows := _reverse_rows(tx, entry, tally, for_real=True)):
             changed[_KINDS[entry.target]].append(rows.select("source_id", "time_us"))
+        if time.monotonic() >= stop_at:
+            break
     for kind, parts in changed.items():
-        aftermath.of_readings(tx, around.schedule, kind, spans_of(pl.concat(parts)), chosen.started_us)
+        aftermath.of_readings(tx, around, kind, spans_of(pl.concat(parts)), chosen.started_us)
     if entries:
         return False
     imports.mark_undone(tx, chosen.number)
@@ -95,7 +106,7 @@ def _undo_samples(tx: Tx, around: Surroundings, chosen: Import, entry: Entry, ta
     if len(write.before):
         tx.state.signal_sequence = ACCELERATION.append(tx, write.before)
     seconds, stretches = whole(Spans.of(instants, SECOND_US)), Spans.of(instants, 30 * MINUTE_US)
-    aftermath.of_samples(tx, around.schedule, seconds, stretches, chosen.started_us)
+    aftermath.of_samples(tx, around, seconds, stretches, chosen.started_us)
 
 
 def _count_samples(tally: Tally, write: journal_samples.Write) -> None:

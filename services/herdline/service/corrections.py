@@ -24,7 +24,13 @@ from herdline.v1 import corrections_pb2 as pb
 from herdline.wire.times import stamp
 
 _NAMES_LISTED_MAX = 5
-_PAST = {"undo": "undid", "remove": "removed", "put back": "put back", "delete": "deleted", "change": "changed"}
+_PAST = {
+    "undo": "undid",
+    "remove": "removed",
+    "put back": "put back",
+    "delete": "deleted",
+    "change": "changed",
+}
 
 
 @contextmanager
@@ -63,15 +69,21 @@ def remove_readings(call: Call, request: pb.RemoveReadingsRequest) -> pb.Correct
         if request.validate_only:
             spans, result.removed = removal.find(tx, selection)
         else:
-            spans, result.removed = removal.remove(tx, call.service.pipeline.around.schedule, selection)
+            spans, result.removed = removal.remove(tx, call.service.pipeline.around, selection)
         if not len(spans):
             result.notes.append(f"no readings of {selection.kind.name} fit that choice")
             return result
         amount = f"{counted(result.removed, 'row')} of {selection.kind.name}"
         if selection.kind is kinds.ACCELERATION:
-            amount = f"up to {duration(600 * result.removed)} of acceleration" if result.removed else "acceleration"
+            amount = (
+                f"up to {duration(600 * result.removed)} of acceleration"
+                if result.removed
+                else "acceleration"
+            )
             result.notes.append("the behavior and time budgets that came from it go too; labels stay")
-        first, last = (local(int(us), tx.farm.timezone) for us in (spans.start_us.min(), spans.end_us.max() - 1))
+        first, last = (
+            local(int(us), tx.farm.timezone) for us in (spans.start_us.min(), spans.end_us.max() - 1)
+        )
         result.what = f"{verb(request, 'remove')} {amount} ({_whose(tx, spans)}), from {first} to {last}"
     return result
 
@@ -79,7 +91,9 @@ def remove_readings(call: Call, request: pb.RemoveReadingsRequest) -> pb.Correct
 def _selection(tx: Tx, request: pb.RemoveReadingsRequest) -> Selection:
     kind, herd = kinds.kind_named(request.kind), herds.load(tx)
     if kind is kinds.ANIMALS:
-        raise InvalidError("animals are records, not readings: delete an animal or a stay, or undo their import")
+        raise InvalidError(
+            "animals are records, not readings: delete an animal or a stay, or undo their import"
+        )
     if request.animal and request.barn:
         raise InvalidError("name either an animal or a barn")
     subject, subject_id = None, 0
@@ -113,14 +127,16 @@ def change_timezone(call: Call, request: pb.ChangeTimezoneRequest) -> pb.Correct
             result.notes.append(f"the farm's time zone is {new} already")
             return result
         result.what = f"{verb(request, 'change')} the time zone from {tx.farm.timezone} to {new}"
-        result.notes.append("readings keep their instants; answers for days that the farm no longer has are dropped")
+        result.notes.append(
+            "readings keep their instants; answers for days that the farm no longer has are dropped"
+        )
         if misread := [str(one) for one in imports.standing(tx)[::-1] if one.farm_timezone not in ("", new)]:
             result.notes.append(
                 f"these files' times were read on the old clock: {', '.join(misread)}."
                 f" If they were local times in {new}, undo each and import it again"
             )
         if not request.validate_only:
-            timezone.change(tx, call.service.pipeline.around.schedule, new)
+            timezone.change(tx, call.service.pipeline.around, new)
     return result
 
 
@@ -130,6 +146,8 @@ def list_corrections(call: Call, request: pb.ListCorrectionsRequest) -> pb.ListC
     with call.farm(request.farm).read() as tx:
         found = corrections.newest(tx, size + 1, paging.token(request))
     return pb.ListCorrectionsResponse(
-        corrections=[pb.Correction(time=stamp(c.made_us), author=c.author, what=c.what) for c in found[:size]],
+        corrections=[
+            pb.Correction(time=stamp(c.made_us), author=c.author, what=c.what) for c in found[:size]
+        ],
         next_page_token=str(found[size - 1].sequence) if len(found) > size else "",
     )

@@ -35,7 +35,9 @@ class ImportReport:
         """`readings` are what became of `rows`. They are not stored yet."""
         response = self._response
         if readings.accepted and not response.preview:
-            self._preview(kind, rows.filter(~pl.col("row").is_in([r.row for r in readings.rejects])))
+            self._preview(
+                kind, rows.filter(~pl.col("row").is_in([r.row for r in readings.rejects if not r.partial]))
+            )
             with self._farm.read() as tx:
                 response.notes.extend(shifted_copies.notes(tx, kind, readings))
         response.accepted += readings.accepted

@@ -45,7 +45,9 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
     with call.service.throttle.turn(("files", farm.farm.id)), TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(content)
-        return import_file(call.service.pipeline, farm, path, options, request.validate_only, caller=call.caller)
+        return import_file(
+            call.service.pipeline, farm, path, options, request.validate_only, caller=call.caller
+        )
 
 
 def import_file(

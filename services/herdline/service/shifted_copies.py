@@ -69,7 +69,9 @@ def _rows(tx: Tx, kind: Kind, table: pl.DataFrame) -> tuple[pl.DataFrame, pl.Dat
     """The sample with a row for each source that may have sent it, and what those have stored near its times."""
     herd, ids = herds.load(tx), list(kind.id_columns)
     senders = table.select(ids).unique(maintain_order=True).head(_SOURCES).with_row_index("sender")
-    table = table.join(senders, ids, nulls_equal=True).sort("time_us").group_by("sender").head(_ROWS_PER_SOURCE)
+    table = (
+        table.join(senders, ids, nulls_equal=True).sort("time_us").group_by("sender").head(_ROWS_PER_SOURCE)
+    )
     # A label's end moves with its start.
     values = [name for name in (*kind.number_names, *kind.texts) if table[name].null_count() < len(table)]
     found = [pl.DataFrame(schema=table.select("sender", "time_us", *values).schema)]
@@ -94,7 +96,9 @@ def _samples(tx: Tx, signal: Signal) -> tuple[pl.DataFrame, pl.DataFrame]:
     stored = Records.empty(len(_AXES))
     if len(spans):
         recorded = ACCELERATION.stretches(tx, sources, int(start_us.min()), int(start_us.max()) + length_us)
-        stored = ACCELERATION.read(tx, spans[recorded.overlap(spans.source, spans.start_us, spans.end_us - 1)])
+        stored = ACCELERATION.read(
+            tx, spans[recorded.overlap(spans.source, spans.start_us, spans.end_us - 1)]
+        )
     return _frame(sample[sample.time_us < first_us + length_us]).drop("source_id"), _frame(stored)
 
 

@@ -30,7 +30,9 @@ def list_imports(call: Call, request: pb.ListImportsRequest) -> pb.ListImportsRe
 
 
 def _message(one: Import) -> pb.Import:
-    first, last, undone = (None if us is None else stamp(us) for us in (one.first_us, one.last_us, one.undone_us))
+    first, last, undone = (
+        None if us is None else stamp(us) for us in (one.first_us, one.last_us, one.undone_us)
+    )
     return pb.Import(
         number=one.number,
         time=stamp(one.started_us),
@@ -69,15 +71,21 @@ def _chosen(tx: Tx, number: int) -> Import:
     return chosen
 
 
-def _describe(request: pb.UndoImportRequest, result: pb.CorrectionResult, chosen: Import, tally: undo.Tally) -> pb.CorrectionResult:
-    undo_, remove, put_back, delete = (verb(request, word) for word in ("undo", "remove", "put back", "delete"))
+def _describe(
+    request: pb.UndoImportRequest, result: pb.CorrectionResult, chosen: Import, tally: undo.Tally
+) -> pb.CorrectionResult:
+    undo_, remove, put_back, delete = (
+        verb(request, word) for word in ("undo", "remove", "put back", "delete")
+    )
     unless = ", unless something else refers to them" if request.validate_only else ""
     result.import_number = chosen.number
     result.removed, result.restored = tally.removed.total(), tally.restored.total()
     result.animals.extend(tally.subjects.get(Subject.ANIMAL, ()))
     result.barns.extend(tally.subjects.get(Subject.BARN, ()))
     parts = [f"{remove} {_amount(name, count)}" for name, count in tally.removed.items() if count]
-    parts += [f"{put_back} {_amount(name, count)} as before" for name, count in tally.restored.items() if count]
+    parts += [
+        f"{put_back} {_amount(name, count)} as before" for name, count in tally.restored.items() if count
+    ]
     parts += [
         f"{delete} {counted(len(names), subject)} ({listed(names)}){unless}"
         for subject, names in tally.subjects.items()

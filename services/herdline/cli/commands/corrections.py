@@ -28,7 +28,17 @@ def list_imports(farm: FarmOption) -> None:
         return "undone" if one.HasField("undone") else "" if one.finished else "unfinished"
 
     rows = [
-        (i.number, when(i, "time"), i.author, i.file_name, i.kind, f"{i.rows:,}", when(i, "first"), when(i, "last"), state(i))
+        (
+            i.number,
+            when(i, "time"),
+            i.author,
+            i.file_name,
+            i.kind,
+            f"{i.rows:,}",
+            when(i, "first"),
+            when(i, "last"),
+            state(i),
+        )
         for i in call.ask_all("Corrections.ListImports", farm=farm)[::-1]
     ]
     show_table("", ["import", "when", "who", "file", "kind", "rows", "first", "last", "state"], rows)
@@ -38,7 +48,8 @@ def list_imports(farm: FarmOption) -> None:
 def undo_import(
     farm: FarmOption,
     number: Annotated[
-        int | None, typer.Argument(metavar="[IMPORT]", min=1, max=2**31 - 1, help="A number from `herdline imports`.")
+        int | None,
+        typer.Argument(metavar="[IMPORT]", min=1, max=2**31 - 1, help="A number from `herdline imports`."),
     ] = None,
     yes: YesOption = False,
 ) -> None:
@@ -55,7 +66,9 @@ def remove_readings(
     animal: Annotated[str | None, typer.Option(help="Only this animal's.")] = None,
     barn: Annotated[str | None, typer.Option(help="Only this barn's own.")] = None,
     device: Annotated[str | None, typer.Option(help="Only this device's.")] = None,
-    start: Annotated[str | None, typer.Option("--from", help="From this local time on, as in 2026-03-31T14:00.")] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", help="From this local time on, as in 2026-03-31T14:00.")
+    ] = None,
     end: Annotated[str | None, typer.Option("--to", help="Up to this local time, which is left out.")] = None,
     yes: YesOption = False,
 ) -> None:

@@ -25,13 +25,23 @@ Detail = Annotated[str, typer.Option(help="Where several events fit, the one wit
 
 @event_app.command("delete")
 def delete_event(
-    name: Name, farm: FarmOption, time: Time, animal: Animal = "", barn: Barn = "", state: Detail = "", note: Detail = "", dose: Detail = "", yes: YesOption = False
+    name: Name,
+    farm: FarmOption,
+    time: Time,
+    animal: Animal = "",
+    barn: Barn = "",
+    state: Detail = "",
+    note: Detail = "",
+    dose: Detail = "",
+    yes: YesOption = False,
 ) -> None:
     """Delete one event."""
     from herdline.cli.compose import operator
 
     call = operator()
-    event = _event(call, farm, event=name, time=time, animal=animal, barn=barn, state=state, note=note, dose=dose)
+    event = _event(
+        call, farm, event=name, time=time, animal=animal, barn=barn, state=state, note=note, dose=dose
+    )
     correct(call, "Corrections.DeleteEvent", yes, farm=farm, event=event)
 
 
@@ -40,7 +50,9 @@ def edit_event(
     name: Name,
     farm: FarmOption,
     time: Time,
-    changes: Annotated[list[str], typer.Option("--set", help="COLUMN=VALUE, such as dose=20mL; COLUMN= empties it.")],
+    changes: Annotated[
+        list[str], typer.Option("--set", help="COLUMN=VALUE, such as dose=20mL; COLUMN= empties it.")
+    ],
     animal: Animal = "",
     barn: Barn = "",
     state: Detail = "",
@@ -53,7 +65,9 @@ def edit_event(
     from herdline.service.event_edits import stored_event
 
     call, given = operator(), dict(change.partition("=")[::2] for change in changes)
-    event = _event(call, farm, event=name, time=time, animal=animal, barn=barn, state=state, note=note, dose=dose)
+    event = _event(
+        call, farm, event=name, time=time, animal=animal, barn=barn, state=state, note=note, dose=dose
+    )
     new, corrected = _event(call, farm, **given), stored_event(call.farm(farm), event)
     for column in (*given, *(("animal", "barn", "device") if {"animal", "barn"} & set(given) else ())):
         corrected.ClearField(column)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from herdline.cli.commands.corrections import YesOption, correct
 from herdline.cli.terminal import progress_bars, show_table
 from herdline.domain.errors import InvalidError
 
@@ -46,13 +47,17 @@ def set_farm(
     ration_nem: Annotated[
         float | None, typer.Option(help="The ration's NEm, in Mcal per kg of dry matter.")
     ] = None,
+    timezone: Annotated[str, typer.Option(help="Another time zone, such as Europe/Rome.")] = "",
+    yes: YesOption = False,
 ) -> None:
-    """Change a farm's settings."""
+    """Change a farm's settings, or its time zone."""
     from herdline.cli.compose import operator
     from herdline.service import farms
     from herdline.v1.farms_pb2 import FarmSettings, UpdateFarmRequest
 
     call, labels = operator(), dict(item.rpartition("=")[::2] for item in behavior or ())
+    if timezone:
+        correct(call, "Corrections.ChangeTimezone", yes, farm=name, timezone=timezone)
     settings = FarmSettings(behavior_map=labels, ration_nem_mcal_kg=ration_nem)
     farms.update_farm(call, UpdateFarmRequest(farm=name, settings=settings))
     with progress_bars() as progress:
@@ -76,9 +81,7 @@ def export_farm(name: str, out: Annotated[Path, typer.Option(help="A .zip file."
 
 
 @farm_app.command("delete")
-def delete_farm(
-    name: str, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
-) -> None:
+def delete_farm(name: str, yes: YesOption = False) -> None:
     """Delete a farm for good: its history, features, models and topic."""
     from herdline.cli.compose import operator
     from herdline.service import farms

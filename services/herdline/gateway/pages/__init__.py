@@ -7,6 +7,7 @@ from herdline.gateway.pages import (  # noqa: F401 (each adds its pages)
     assets,
     assistant,
     barns,
+    corrections,
     events,
     herd,
     imports,

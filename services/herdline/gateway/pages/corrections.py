@@ -32,7 +32,9 @@ def undo_import(visit: Visit) -> Response:
 @page("/farms/{farm}/corrections/remove", "POST")
 def remove_readings(visit: Visit) -> Response:
     names = {name: visit.text(name) for name in ("kind", "animal", "barn", "device")}
-    times = {name: stamp(visit.calendar.parse(text)) for name in ("start", "end") if (text := visit.text(name))}
+    times = {
+        name: stamp(visit.calendar.parse(text)) for name in ("start", "end") if (text := visit.text(name))
+    }
     return _correct(visit, "Corrections.RemoveReadings", **names, **times)
 
 

@@ -81,7 +81,9 @@ def save_event(visit: Visit) -> Response:
         elif action == "confirm":
             visit.call("Corrections.DeleteEvent", event=stored)
         else:
-            return _events_page(visit, preview=visit.call("Corrections.DeleteEvent", event=stored, validate_only=True).what)
+            return _events_page(
+                visit, preview=visit.call("Corrections.DeleteEvent", event=stored, validate_only=True).what
+            )
     except (InvalidError, NotFoundError, ConflictError) as error:
         return _events_page(visit, str(error))
     shown = {name: visit.text(name) for name in ("from", "to", "days")}
@@ -105,7 +107,9 @@ def _log(visit: Visit, event: Event) -> Response:
 def _typed(visit: Visit) -> Event:
     if bool(visit.text("animal")) == bool(visit.text("barn")):
         raise InvalidError("name either an animal or a barn")
-    return typed_event(visit.calendar.parse(visit.text("time")), {name: visit.text(name) for name in _COLUMNS})
+    return typed_event(
+        visit.calendar.parse(visit.text("time")), {name: visit.text(name) for name in _COLUMNS}
+    )
 
 
 def _edited(visit: Visit) -> Event:

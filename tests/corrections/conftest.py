@@ -1,0 +1,1 @@
+from tests.pipeline.conftest import toy  # noqa: F401 (a fixture)
