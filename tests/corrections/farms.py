@@ -72,7 +72,11 @@ def assert_same(farm, reference):
         assert stored(farm, kind) == stored(reference, kind), kind
     assert farm.data().columns == reference.data().columns
     for ours, theirs in zip(outcome(farm), outcome(reference), strict=True):
-        assert ours == pytest.approx(theirs, rel=1e-5, abs=1e-6)
+        assert not ours.keys() ^ theirs.keys(), ours.keys() ^ theirs.keys()
+        differing = {
+            key: (v, theirs[key]) for key, v in ours.items() if v != pytest.approx(theirs[key], 1e-5, 1e-6)
+        }
+        assert not differing, differing
     for view in VIEWS:
         assert farm.features(view).rows(named=True) == reference.features(view).rows(named=True), view
     assert _behavior(farm) == _behavior(reference)

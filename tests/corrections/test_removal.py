@@ -104,7 +104,9 @@ def test_samples_that_are_being_classified_when_they_are_removed_leave_no_behavi
     farm.call("Corrections.RemoveReadings", kind="acceleration", animal="bella")
     task.commit()
     farm.drain()
-    assert [frame.animal for frame in farm.call("Predictions.ListBehavior").frames] == ["daisy"]
+    assert {name for frame in farm.call("Predictions.ListBehavior").frames for name in frame.animals} == {
+        "daisy"
+    }
 
 
 def test_a_replay_from_kafka_brings_nothing_back_but_a_new_message_or_a_file_can(rig, farm):

@@ -105,12 +105,14 @@ def test_undone_acceleration_takes_its_labels_behavior_and_budgets_with_it(rig):
         import_rows(farm, samples("bella", 5400, 60, seed=1))
     import_rows(messy, samples("bella", 5370, 2000, seed=2) | {"behavior": ["grazing"] * 20_000})
     import_rows(messy, samples("bella", 5380, 30, seed=4), drain=False)
+    labels = stored(messy, "labels")
     assert "budgets.collar_coverage" in messy.data().columns
     for farm in (messy, clean):
         farm.send(acceleration=[late], drain=farm is clean)
 
     result = undo(messy, 2)
-    assert (result.removed, result.restored) == (20_000 - 300 - 200 + 1, 100)
+    # 300 samples were there before, of which 200 have been imported again, and 200 more were sent since.
+    assert (result.removed, result.restored) == (20_000 - 300 - 200 + len(labels), 100)
     undo(messy, 3)
     assert_same(messy, clean)
 

@@ -1,9 +1,9 @@
 """A person's choice of readings: by kind, subject, device and time."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
+import polars as pl
 
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
@@ -39,16 +39,13 @@ class Selection:
 
 def by_holder(herd: Herd, spans: Spans) -> tuple[Spans, Ints]:
     """The spans, cut wherever their source changes hands, and the subject of each piece."""
-    dated = herd.assigned.select("source", "start_us", "end_us")
-    edges = {source: [] for source in dated["source"]}  # type: ignore[var-annotated]
-    for source, *times_us in dated.iter_rows():
-        edges[source] += times_us
-    pieces = [
-        (source, *piece)
-        for source, start_us, end_us in zip(*(part.tolist() for part in vars(spans).values()), strict=True)
-        for piece in pairwise(
-            sorted({start_us, end_us, *(us for us in edges.get(source, ()) if start_us < us < end_us)})
-        )
-    ]
-    cut = Spans(*np.array(pieces, np.int64).reshape(-1, 3).T)
-    return cut, herd.subject_of(cut.source, cut.start_us)
+    periods = herd.periods_of(np.unique(spans.source).astype(np.int64))
+    pieces = pl.DataFrame(vars(spans)).cast(pl.Int64).join(periods, "source", suffix="_held")
+    pieces = pieces.select(
+        "source",
+        pl.max_horizontal("start_us", "start_us_held"),
+        pl.min_horizontal("end_us", "end_us_held"),
+        "subject_id",
+    )
+    *cut, holder = pieces.filter(pl.col("start_us") < pl.col("end_us")).to_numpy().T
+    return Spans(*cut), holder

@@ -49,13 +49,10 @@ def writing(tx: Tx, number: int, part: Readings, on_farm_clock: bool) -> Iterato
     """The block stores one part of this import."""
     if (found := get(tx, number)).undone_us is not None:
         raise ConflictError(f"{found} was undone while it ran")
-    known = {subject: len(herds.load(tx).names[subject]) for subject in INVENTED}
     tx.import_number = number
-    yield
+    with inventing(tx, number):
+        yield
     tx.import_number = 0
-    for subject, count in known.items():
-        if len(new := np.arange(count, len(herds.load(tx).names[subject]))):
-            tx.upsert(invented_subjects, {"subject_id": new}, subject=subject.value, import_number=number)
     times_us = np.concatenate(
         [
             np.array([us for us in (found.first_us, found.last_us) if us is not None], np.int64),
@@ -66,6 +63,16 @@ def writing(tx: Tx, number: int, part: Readings, on_farm_clock: bool) -> Iterato
     span = {"first_us": int(times_us.min()), "last_us": int(times_us.max())} if len(times_us) else {}
     zone = tx.farm.timezone if on_farm_clock and span else found.farm_timezone
     _set(tx, number, rows=found.rows + part.accepted, farm_timezone=zone, **span)
+
+
+@contextmanager
+def inventing(tx: Tx, number: int) -> Iterator[None]:
+    """The animals and barns that the block registers are this import's."""
+    known = {subject: len(herds.load(tx).names[subject]) for subject in INVENTED}
+    yield
+    for subject, count in known.items():
+        if len(new := np.arange(count, len(herds.load(tx).names[subject]))):
+            tx.upsert(invented_subjects, {"subject_id": new}, subject=subject.value, import_number=number)
 
 
 def finish(tx: Tx, number: int) -> None:
@@ -89,9 +96,9 @@ def newest(tx: Tx, count: int, before: int = 0) -> list[Import]:
     return _newest(tx, count, *([_c.number < min(before, 2**31 - 1)] if before else []))
 
 
-def standing(tx: Tx, count: int | None = None, kind: str = "") -> list[Import]:
+def standing(tx: Tx, count: int | None = None) -> list[Import]:
     """Those that have not been undone, the newest first."""
-    return _newest(tx, count, _c.undone_us.is_(None), *([_c.kind == kind] if kind else []))
+    return _newest(tx, count, _c.undone_us.is_(None))
 
 
 def invented(tx: Tx, subject: Subject, number: int | None = None) -> Ints:

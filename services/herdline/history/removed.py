@@ -31,7 +31,10 @@ def note(tx: Tx, kind: Kind, spans: Spans) -> None:
     rows = {
         "sequence": np.arange(len(spans)) + tx.next_sequence(len(spans)),
         "subject": of["subject"].to_list(),
-        "name": [herd.names[Subject(s)].texts[i] for s, i in of.select("subject", "subject_id").iter_rows()],
+        "name": [
+            named or herd.names[Subject(s)].texts[i]
+            for s, i, named in of.select("subject", "subject_id", "named").rows()
+        ],
         "device": of["device"].to_list(),
         "first_us": spans.start_us,
         "last_us": spans.end_us - 1,

@@ -19,7 +19,7 @@ from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
 from herdline.history.tracks import BEHAVIOR
 from herdline.history.work import RESCORE
-from herdline.pipeline import budgets, changes
+from herdline.pipeline import budgets, recount
 from herdline.pipeline.recent_motion import CONTEXT_US, whole
 from herdline.pipeline.schedule import families_of
 from herdline.pipeline.task import Surroundings
@@ -49,7 +49,7 @@ def of_readings(tx: Tx, around: Surroundings, kind: Kind, spans: Spans, since_us
         # As for late readings, this reopens whoever else has them as an input.
         both_us = np.append(first_us, last_us)
         schedule.note_readings(tx, kind, np.tile(ids, 2), both_us, np.zeros_like(both_us))
-        changes.recount(tx, schedule, subject, ids)
+        recount.recount(tx, schedule, subject, ids)
         for view, mark in zip(views, before, strict=True):
             if kind in view.kinds:
                 _answer_again(tx, view, mark, first_us, last_us, since_us)

@@ -12,7 +12,7 @@ from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings, Signal
 from herdline.domain.records import Records, merge
 from herdline.domain.time import SECOND_US
-from herdline.history import herds, journal_samples, readings, unstated_periods
+from herdline.history import herds, journal_herd, journal_samples, readings, unstated_periods
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import ACCELERATION, RECORDS_PER_PASS
 from herdline.pipeline import herd_edits
@@ -22,7 +22,8 @@ from herdline.pipeline.schedule import Schedule
 
 def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> None:
     if kinds.ANIMALS in batch.tables:
-        herd_edits.save_animals(tx, schedule, batch.tables[kinds.ANIMALS])
+        with journal_herd.watching(tx, batch.tables[kinds.ANIMALS]):
+            herd_edits.save_animals(tx, schedule, batch.tables[kinds.ANIMALS])
     for kind, table in batch.tables.items():
         if kind is not kinds.ANIMALS:
             rows = unstated_periods.settle(tx, kind, readings.with_sources(tx, kind, table))

@@ -16,6 +16,7 @@ from herdline.history import (
     herds,
     imports,
     journal,
+    journal_herd,
     journal_rows,
     journal_samples,
     readings,
@@ -26,7 +27,7 @@ from herdline.history.farm_history import Tx
 from herdline.history.imports import Import
 from herdline.history.journal import Entry
 from herdline.history.tracks import ACCELERATION
-from herdline.pipeline import aftermath
+from herdline.pipeline import aftermath, herd_edits
 from herdline.pipeline.recent_motion import whole
 from herdline.pipeline.removal import spans_of
 from herdline.pipeline.task import Surroundings
@@ -51,6 +52,8 @@ def preview(tx: Tx, chosen: Import) -> Tally:
     for entry in journal.of_import(tx, chosen.number):
         if entry.target == ACCELERATION.name:
             _count_samples(tally, journal_samples.reversal(tx, entry, for_real=False))
+        elif entry.target in journal_herd.TARGETS:
+            _reverse_herd(tx, entry, tally, for_real=False)
         else:
             _reverse_rows(tx, entry, tally, for_real=False)
     for subject in imports.INVENTED:
@@ -65,6 +68,13 @@ def step(tx: Tx, around: Surroundings, chosen: Import, tally: Tally) -> bool:
     An entry goes in the transaction that reverses it, so an undo that is cut short can be run again.
     """
     entries, stop_at = journal.of_import(tx, chosen.number), time.monotonic() + _TRANSACTION_S
+    if entries and entries[-1].target in journal_herd.TARGETS:
+        # The herd's tables point at each other, so they go back together.
+        with herd_edits.editing(tx, around):
+            before = herds.load(tx)
+            while entries:
+                _reverse_herd(tx, entries.pop(), tally, for_real=True)
+            journal_herd.mend(tx, before, chosen.number)
     changed = defaultdict[Kind, list[pl.DataFrame]](list)
     while entries:
         if (entry := entries.pop()).target == ACCELERATION.name:
@@ -91,6 +101,18 @@ def _reverse_rows(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> pl.Data
     tally.removed[name] += len(change.deleted)
     tally.restored[name] += len(change.restored)
     return pl.concat([change.deleted, change.restored])
+
+
+def _reverse_herd(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> None:
+    change = journal_herd.reversal(tx, entry, for_real)
+    restored = change.restored
+    if entry.target == schema.subjects.name:  # The invented are counted by themselves.
+        restored = restored.filter(
+            ~np.isin(restored["id"], imports.invented(tx, Subject.ANIMAL, entry.import_number))
+        )
+    if entry.target != schema.sources.name:
+        tally.removed[entry.target] += len(change.deleted)
+        tally.restored[entry.target] += len(restored)
 
 
 def _undo_samples(tx: Tx, around: Surroundings, chosen: Import, entry: Entry, tally: Tally) -> None:

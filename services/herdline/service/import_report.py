@@ -35,15 +35,19 @@ class ImportReport:
         """`readings` are what became of `rows`. They are not stored yet."""
         response = self._response
         if readings.accepted and not response.preview:
-            self._preview(
-                kind, rows.filter(~pl.col("row").is_in([r.row for r in readings.rejects if not r.partial]))
-            )
+            if kind in readings.tables:
+                self._preview(
+                    kind, readings.tables[kind].select(pl.selectors.by_name(rows.columns, require_all=False))
+                )
+            else:
+                self._preview(kind, rows.filter(~pl.col("row").is_in([r.row for r in readings.rejects])))
             with self._farm.read() as tx:
                 response.notes.extend(shifted_copies.notes(tx, kind, readings))
         response.accepted += readings.accepted
         response.rejected += len(readings.rejects)
+        response.partly_rejected += sum(reject.partial for reject in readings.rejects)
         for reject in readings.rejects[: _REJECTS_LISTED_MAX - len(response.rejects)]:
-            response.rejects.add(row=reject.row, reason=reject.reason)
+            response.rejects.add(row=reject.row, reason=reject.reason, partial=reject.partial)
         for subject, names in self._named.items():
             for table in readings.tables.values():
                 names.update(table[subject.value].drop_nulls().unique() if subject.value in table else ())

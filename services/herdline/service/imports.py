@@ -7,11 +7,12 @@ from tempfile import TemporaryDirectory
 
 from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError, LimitError
+from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings
 from herdline.domain.validation import admit
-from herdline.history import corrections, imports
+from herdline.history import corrections, herds, imports
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.periods import nearest_period
 from herdline.history.readings import save_rejects
@@ -68,10 +69,14 @@ def import_file(
         with farm.read() as tx:
             return nearest_period(tx, kind, time_us)
 
+    def is_known(animal: str) -> bool:
+        with farm.read() as tx:
+            return bool(herds.load(tx).names[Subject.ANIMAL].ids.get(animal))
+
     report, waiting, number = ImportReport(farm), 0, 0
     progress(path.name, 0, 1)
     try:
-        file = File(path, options, farm.farm.timezone, stored_period)
+        file = File(path, options, farm.farm.timezone, stored_period, is_known)
         for rows, done in file.parts():
             readings = Readings()
             with farm.read() as tx:
@@ -82,8 +87,7 @@ def import_file(
                 with farm.write() as tx:
                     if readings.accepted:
                         number = number or _begin(tx, caller, path, file)
-                        on_farm_clock = not options.timezone
-                        with imports.writing(tx, number, readings, on_farm_clock):
+                        with imports.writing(tx, number, readings, file.used_farm_clock):
                             pipeline.store(tx, readings)
                     save_rejects(tx, [(path.name, reject) for reject in readings.rejects])
                 pipeline.wake()

@@ -139,7 +139,8 @@ def animals(herd: Herd, ids: Ints) -> pl.DataFrame:
     names = {subject: pl.Series(names.texts, dtype=pl.String) for subject, names in herd.names.items()}
     records = herd.animals[ids].with_columns(animal_id=ids, animal=names[Subject.ANIMAL][ids])
     stays = herd.stay_rows.with_columns(
-        barn=names[Subject.BARN][herd.stay_rows["barn_id"]], time_us=pl.col("start_us").replace(0, None)
+        barn=names[Subject.BARN].gather(herd.stay_rows["barn_id"]),
+        time_us=pl.col("start_us").replace(0, None),
     )
     table = records.join(stays, on="animal_id", how="left").sort("animal_id", "start_us")
     return table.select(name for name in schema(kinds.ANIMALS) if name not in ("row", "device"))

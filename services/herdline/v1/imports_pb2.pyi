@@ -49,7 +49,7 @@ class ImportFileRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., encoded: _Optional[bytes] = ..., validate_only: _Optional[bool] = ..., map: _Optional[_Iterable[str]] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., timezone: _Optional[str] = ..., dates: _Optional[str] = ..., decimal: _Optional[str] = ..., repeated_hour: _Optional[str] = ..., period: _Optional[str] = ..., sheet: _Optional[str] = ..., encoding: _Optional[str] = ..., columns: _Optional[str] = ..., date: _Optional[str] = ...) -> None: ...
 
 class ImportFileResponse(_message.Message):
-    __slots__ = ("kind", "accepted", "rejected", "rejects", "columns", "notes", "preview_columns", "preview", "import_number")
+    __slots__ = ("kind", "accepted", "rejected", "rejects", "columns", "notes", "preview_columns", "preview", "import_number", "partly_rejected")
     KIND_FIELD_NUMBER: _ClassVar[int]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     REJECTED_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +59,7 @@ class ImportFileResponse(_message.Message):
     PREVIEW_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
     IMPORT_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    PARTLY_REJECTED_FIELD_NUMBER: _ClassVar[int]
     kind: str
     accepted: int
     rejected: int
@@ -68,15 +69,18 @@ class ImportFileResponse(_message.Message):
     preview_columns: _containers.RepeatedScalarFieldContainer[str]
     preview: _containers.RepeatedCompositeFieldContainer[PreviewRow]
     import_number: int
-    def __init__(self, kind: _Optional[str] = ..., accepted: _Optional[int] = ..., rejected: _Optional[int] = ..., rejects: _Optional[_Iterable[_Union[RejectedRow, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[FileColumn, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., preview_columns: _Optional[_Iterable[str]] = ..., preview: _Optional[_Iterable[_Union[PreviewRow, _Mapping]]] = ..., import_number: _Optional[int] = ...) -> None: ...
+    partly_rejected: int
+    def __init__(self, kind: _Optional[str] = ..., accepted: _Optional[int] = ..., rejected: _Optional[int] = ..., rejects: _Optional[_Iterable[_Union[RejectedRow, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[FileColumn, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., preview_columns: _Optional[_Iterable[str]] = ..., preview: _Optional[_Iterable[_Union[PreviewRow, _Mapping]]] = ..., import_number: _Optional[int] = ..., partly_rejected: _Optional[int] = ...) -> None: ...
 
 class RejectedRow(_message.Message):
-    __slots__ = ("row", "reason")
+    __slots__ = ("row", "reason", "partial")
     ROW_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    PARTIAL_FIELD_NUMBER: _ClassVar[int]
     row: int
     reason: str
-    def __init__(self, row: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+    partial: bool
+    def __init__(self, row: _Optional[int] = ..., reason: _Optional[str] = ..., partial: _Optional[bool] = ...) -> None: ...
 
 class FileColumn(_message.Message):
     __slots__ = ("heading", "column", "unit")
