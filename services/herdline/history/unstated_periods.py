@@ -38,10 +38,12 @@ def settle(tx: Tx, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
     count = len(stored["time_us"])
     shown_s = _shown_s(kind, {name: np.append(stored[name], new[name]) for name in new}, count)
     own_s, stored_s = shown_s[count:], np.minimum(stored["period_s"], shown_s[:count]).astype(np.int64)
-    if count and journal.meets_an_import(
-        tx, schema.readings[kind].name, *np.sort(stored["time_us"])[[0, -1]]
+    # Undoing an import finds its rows by their keys, and would delete a row that it had moved as one of its own.
+    if tx.import_number or (
+        count
+        and journal.meets_an_import(tx, schema.readings[kind].name, *np.sort(stored["time_us"])[[0, -1]])
     ):
-        stored_s = stored["period_s"].astype(np.int64)  # Undoing an import finds its rows by their keys.
+        stored_s = stored["period_s"].astype(np.int64)
     # A report that comes again has the period that it is stored under.
     known = dict(
         zip(pair_key(stored["source_id"], stored["time_us"]).tolist(), stored_s.tolist(), strict=True)
