@@ -16,6 +16,7 @@ from tests.upkeep.answers import answers, fill
 from tests.upkeep.collars import collar, days_pass
 from tests.upkeep.test_backup import *  # noqa: F403
 from tests.upkeep.test_retention import *  # noqa: F403
+from tests.upkeep.test_what_retention_spares import *  # noqa: F403
 
 pytestmark = pytest.mark.cluster
 

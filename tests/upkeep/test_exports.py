@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -13,7 +14,10 @@ from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
 from herdline.features.series import Series
 from herdline.models.family import family_named
 from herdline.service import exports
-from tests.rig import NOW_US, iso, us
+from herdline.service.imports import import_file
+from tests.releases.release import Release
+from tests.rig import NOW_US, Rig, TestFarm, iso, us
+from tests.upkeep.collars import collar, days_pass
 
 
 def exported(farm):
@@ -74,3 +78,40 @@ def test_a_farms_export_has_the_answers_first_issued_and_no_webhook_secret(barns
     assert set(now.join(first, on=["subject", "origin"], how="semi")["value"]) == {30}
     assert json.loads(archive.read("webhooks.jsonl"))["url"] == "https://hooks.example/herd"
     assert not any(secret.encode() in archive.read(name) for name in archive.namelist())
+
+
+def test_budgets_that_outlived_their_samples_go_with_the_farm_and_import_into_another(rig, farm, tmp_path):
+    farm.ingest(collar(NOW_US - 3 * HOUR_US, 3600, "a", "collar-1", shake=400))
+    farm.ingest(collar(NOW_US - 2 * HOUR_US, 3000, "a", "collar-1"))
+    days_pass(rig, 91)
+    archive, copy = exported(farm), rig.farm("copy")
+    assert sorted(name for name in archive.namelist() if name.startswith("readings/")) == [
+        f"readings/{kind}.parquet" for kind in ("animals", "budgets")
+    ]
+    for kind in ("animals", "budgets"):
+        file = Path(archive.extract(f"readings/{kind}.parquet", tmp_path))
+        assert not import_file(rig.pipeline, copy.history, file).rejects
+    copy.drain()
+    hours = copy.features("animal_hourly")
+    assert hours.select("active_min", "resting_min").rows() == [(60, 0), (0, 50)]
+    assert_frame_equal(hours, farm.features("animal_hourly"))
+
+
+def test_every_reading_of_a_whole_farm_comes_back_from_its_export(tmp_path):
+    def every(farm):
+        tables = (pl.concat(t for t, _ in exports.readings(farm.history, k)) for k in kinds.STORED.values())
+        return [table.sort(table.columns) for table in tables]
+
+    release = Release(tmp_path / "release")
+    with Rig(release.folder / "data", release.now_us) as rig:
+        farm, copy = TestFarm(rig), rig.farm("copy", "Europe/Rome")
+        farm.send(
+            drain=False, milk=[{"animal": "H-7", "time": iso(NOW_US), "milk_kg": 12, "battery_pct": 80}]
+        )
+        exported(farm).extractall(tmp_path / "north")
+        for file in sorted(tmp_path.glob("north/readings/*.parquet")):
+            assert not import_file(rig.pipeline, copy.history, file).rejects
+        for ours, theirs in zip(every(farm), every(copy), strict=True):
+            assert_frame_equal(ours, theirs)
+        imports = exported(copy).read("imports.jsonl").splitlines()
+    assert len(imports) == 12

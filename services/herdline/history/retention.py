@@ -19,6 +19,7 @@ from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, Grid, I
 from herdline.domain.validation import CLOCK_SKEW_US
 from herdline.history import herds, kept_recordings, schema
 from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.import_tables import journal
 from herdline.history.tracks import ACCELERATION, Track
 
 _SOURCES_PER_QUERY = 100
@@ -102,6 +103,23 @@ def _labelled(tx: Tx, source: Ints, first_us: Ints, last_us: Ints) -> NDArray[np
 
 def expire_readings(farm: FarmHistory, before_us: int) -> Iterator[int]:
     """Whole local days of the whole farm: with part of one gone, its sums and zeros would be wrong."""
+    removed = 0
+    for rows in _expire_days(farm, before_us):
+        removed += rows
+        yield rows
+    if removed:
+        _expire_journal(farm)
+
+
+def _expire_journal(farm: FarmHistory) -> None:
+    """What an import wrote is copied in the journal, for its undo. The copy goes once all its days have."""
+    for table in _EXPIRING.values():
+        with farm.write() as tx:
+            oldest = tx.select(table, func.coalesce(func.min(table.c.time_us), FOREVER_US)).scalar_subquery()
+            tx.run(tx.delete(journal).where(journal.c.target == table.name, journal.c.last_us < oldest))
+
+
+def _expire_days(farm: FarmHistory, before_us: int) -> Iterator[int]:
     days, from_us = Steps(Grid.DAY, farm.farm.timezone), 0
     while True:
         with farm.write() as tx:

@@ -30,6 +30,8 @@ _PAGED_LISTS = {
     "assignments": "Farms.ListAssignments",
     "alerts": "Alerts.ListAlerts",
     "rejects": "Readings.ListRejects",
+    "imports": "Corrections.ListImports",
+    "corrections": "Corrections.ListCorrections",
 }
 
 
@@ -100,7 +102,11 @@ def _bundles(farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]]]:
 
 def _tables(farm: FarmHistory) -> Iterator[tuple[str, exports.Parts]]:
     for kind in kinds.STORED.values():
-        yield f"readings/{kind.name}", exports.readings(farm, kind)
+        parts = exports.readings(farm, kind)
+        if kind is kinds.ACCELERATION:
+            # The labels have a file of their own, and importing both would store them twice.
+            parts = ((table.drop("behavior"), done) for table, done in parts)
+        yield f"readings/{kind.name}", parts
     for family in all_families().values():
         yield f"predictions/{family.name}", exports.answers(farm, family)
         if isinstance(family, StepFamily):
