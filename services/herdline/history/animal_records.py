@@ -6,13 +6,15 @@ import polars as pl
 
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.farm import Subject
-from herdline.domain.time import from_us
+from herdline.domain.time import SECOND_US, from_us
 from herdline.history import herds, identities, reused_numbers
 from herdline.history.farm_history import Tx
 from herdline.history.herd_tables import drop, put
 from herdline.history.herds import TRAITS
 from herdline.history.schema import stays
 
+Stay = dict[str, Any]
+"""A row of `Herd.stay_rows`."""
 STAY_VALUES = ("left_us", "barn_id", "production_system")
 
 
@@ -69,53 +71,45 @@ def clear_traits(tx: Tx, animal_id: int, traits: list[str]) -> None:
 def take_back_leaving(tx: Tx, animal_id: int) -> None:
     herd = herds.load(tx)
     for left_us in herd.departures.filter(animal_id=animal_id)["left_us"]:
-        for start_us in herd.stay_rows.filter(pl.col("left_us") >= left_us, animal_id=animal_id)["start_us"]:
-            edit_stay(tx, animal_id, start_us, {"left_us": None})
+        for row in herd.stay_rows.filter(pl.col("left_us") >= left_us, animal_id=animal_id).to_dicts():
+            replace_stay(tx, row, row | {"left_us": None})
 
 
-def edit_stay(tx: Tx, animal_id: int, start_us: int, values: dict[str, Any]) -> None:
-    """Set some of a stay's columns, of which `start_us` may be one."""
-    old, herd = _stay(tx, animal_id, start_us), herds.load(tx)
-    new = old.row(0, named=True) | values
-    if new["left_us"] is not None and new["left_us"] < new["start_us"]:
-        raise InvalidError("left must be after the stay's start")
-    if new["start_us"] != start_us and len(
-        herd.stay_rows.filter(animal_id=animal_id, start_us=new["start_us"])
-    ):
-        raise ConflictError("another of this animal's stays starts at that time; change or delete that one")
-    drop(tx, stays, old)
-    if new["start_us"] or any(new[name] is not None for name in STAY_VALUES):
-        put(tx, stays, pl.DataFrame([new], old.schema))
-    _drop_left_reason(tx, animal_id, had_left=animal_id in herd.departures["animal_id"])
-
-
-def delete_stay(tx: Tx, animal_id: int, start_us: int) -> None:
-    had_left = animal_id in herds.load(tx).departures["animal_id"]
-    drop(tx, stays, _stay(tx, animal_id, start_us))
-    _drop_left_reason(tx, animal_id, had_left)
-
-
-def _drop_left_reason(tx: Tx, animal_id: int, had_left: bool) -> None:
-    if had_left and animal_id not in herds.load(tx).departures["animal_id"]:
-        clear_traits(tx, animal_id, ["left_reason"])
-
-
-def _stay(tx: Tx, animal_id: int, start_us: int) -> pl.DataFrame:
+def stay(tx: Tx, animal_id: int, start_us: int) -> Stay:
+    """A start also matches to the second, which is as much as lists show."""
     herd = herds.load(tx)
-    if not len(found := herd.stay_rows.filter(animal_id=animal_id, start_us=start_us)):
+    hers = herd.stay_rows.filter(pl.col("start_us") // SECOND_US == start_us // SECOND_US, animal_id=animal_id)
+    if not len(hers):
         when = f"from {from_us(start_us).isoformat()}" if start_us else "without a start"
         raise NotFoundError(f"animal {herd.names[Subject.ANIMAL].texts[animal_id]!r} has no stay {when}")
-    return found
+    return hers.sort((pl.col("start_us") - start_us).abs()).row(0, named=True)
+
+
+def replace_stay(tx: Tx, old: Stay, new: Stay | None) -> None:
+    """With None, or with a stay that says nothing, the old one is deleted."""
+    herd, animal_id = herds.load(tx), old["animal_id"]
+    drop(tx, stays, pl.DataFrame([old]))
+    if new and (new["start_us"] or any(new[name] is not None for name in STAY_VALUES)):
+        if new["left_us"] is not None and new["left_us"] < new["start_us"]:
+            raise InvalidError("left must be after the stay's start")
+        if len(herds.load(tx).stay_rows.filter(animal_id=animal_id, start_us=new["start_us"])):
+            raise ConflictError("another of this animal's stays starts at that time; change or delete that one")
+        put(tx, stays, pl.DataFrame([new], herd.stay_rows.schema))
+        reused_numbers.redate(tx, old, new)
+    if animal_id in herd.departures["animal_id"] and animal_id not in herds.load(tx).departures["animal_id"]:
+        clear_traits(tx, animal_id, ["left_reason"])
 
 
 def rename(tx: Tx, subject: Subject, number: int, name: str) -> None:
     """An animal keeps its old name as another id if readings have used it, since more may come."""
     herd = herds.load(tx)
     old, holder = herd.names[subject].texts[number], herd.names[subject].ids.get(name, number)
+    if name == old:
+        return
     if holder != number:
         raise ConflictError(f"{name!r} is already an id of {subject} {herd.names[subject].texts[holder]!r}")
     if subject is Subject.ANIMAL:
         identities.remove(tx, number, [name])
     herds.put_subjects(tx, subject, pl.DataFrame({"id": number, "name": name}))
-    if subject is Subject.ANIMAL and len(herd.sources.filter(named=old)):
+    if subject is Subject.ANIMAL and len(herd.sources.filter(named=old, subject_id=number)):
         identities.add(tx, {old: number}, replaced=True)

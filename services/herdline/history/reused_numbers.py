@@ -1,7 +1,9 @@
 """Passing a number from an animal that has left to a new one, and back. The rule is in `domain.reused_numbers`."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import count
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -88,10 +90,20 @@ def _pass_on(tx: Tx, bearers: dict[str, list[Bearer]]) -> None:
     _point_sources(tx, {number: each[-1].animal_id for number, each in bearers.items()})
 
 
-def give_back(tx: Tx, animal_id: int, number: str) -> None:
-    """The animal that had this number last is gone from the records, so it is her predecessor's again."""
+def redate(tx: Tx, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """A stay was corrected. If a number changed hands at its start or its end, that moves with it."""
     herd = herds.load(tx)
-    if len(last := herd.former_ids.filter(pl.col("animal_id") != animal_id, name=number).tail(1)):
+    name = herd.names[Subject.ANIMAL].texts[old["animal_id"]]
+    for edge, whose in (("left_us", {"animal_id": old["animal_id"]}), ("start_us", {"name": name})):
+        if old[edge] and new[edge] and old[edge] != new[edge]:
+            drop(tx, former_ids, rows := herd.former_ids.filter(until_us=old[edge], **whose))
+            put(tx, former_ids, rows.with_columns(until_us=pl.lit(new[edge], pl.Int64)))
+
+
+def give_back(tx: Tx, number: str) -> None:
+    """The animal that had this number last was deleted, so it is her predecessor's again."""
+    herd = herds.load(tx)
+    if len(last := herd.former_ids.filter(name=number).tail(1)):
         earlier_id = last["animal_id"][0]
         if herd.names[Subject.ANIMAL].texts[earlier_id].startswith(f"{_shortened(number)} (left "):
             herds.put_subjects(tx, Subject.ANIMAL, pl.DataFrame({"id": earlier_id, "name": number}))

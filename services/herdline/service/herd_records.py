@@ -1,6 +1,7 @@
 """A farm's animals, barns and devices as they stand now."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -74,13 +75,15 @@ def checked(tx: Tx, reading: Animal) -> pl.DataFrame:
     return readings.tables[kinds.ANIMALS]
 
 
+def as_animal(name: str, request: Any) -> Animal:
+    """With the traits that a request gives."""
+    return Animal(animal=name, **{field.name: value for field, value in request.ListFields() if field.name in herds.TRAITS})
+
+
 def _as_reading(tx: Tx, animal_id: int, request: pb.SaveAnimalRequest) -> Animal:
     herd = herds.load(tx)
-    name = herd.names[Subject.ANIMAL].texts[animal_id]
-    reading = Animal(animal=name, barn=request.barn, production_system=request.production_system)
-    for trait in herds.TRAITS:
-        if trait != "parity" or request.HasField(trait):
-            setattr(reading, trait, getattr(request, trait))
+    reading = as_animal(herd.names[Subject.ANIMAL].texts[animal_id], request)
+    reading.barn, reading.production_system = request.barn, request.production_system
     (now,) = _animals(herd, np.array([animal_id]), tx.now_us)
     given = [(getattr(request, name), getattr(now, name)) for name in ("barn", "production_system")]
     starts_us = herd.stay_rows.filter(pl.col("animal_id") == animal_id, pl.col("start_us") <= tx.now_us)[

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from herdline.service.core import Call
 
 app = typer.Typer()
-animal_app = typer.Typer(no_args_is_help=True, help="Register, change and list animals.")
-barn_app = typer.Typer(no_args_is_help=True, help="Register and list barns.")
+animal_app = typer.Typer(no_args_is_help=True, help="Register, list, correct and delete animals.")
+barn_app = typer.Typer(no_args_is_help=True, help="Register, list, rename and delete barns.")
 device_app = typer.Typer(no_args_is_help=True, help="List devices and their assignments.")
 app.add_typer(animal_app, name="animal")
 app.add_typer(barn_app, name="barn")
@@ -33,20 +33,24 @@ def set_animal(
     breed: str = "",
     sex: str = "",
     birth_date: str = "",
+    due_date: Annotated[str, typer.Option(help="When she is expected to give birth.")] = "",
+    parity: Annotated[int | None, typer.Option(min=0, max=1000, help="How often she has given birth.")] = None,
     barn: str = "",
     production_system: str = "",
     since: Annotated[str | None, typer.Option(help="When it entered that barn or system.")] = None,
     left: Annotated[str | None, typer.Option(help="When it left the farm.")] = None,
+    left_reason: Annotated[str, typer.Option(help="Why it left, such as sold or died.")] = "",
 ) -> None:
     """Register an animal or change its record. What is left out keeps its value."""
-    call = _operator()
+    call = operator()
     traits = {"eid": eid, "species": species, "breed": breed, "sex": sex, "birth_date": birth_date}
+    life = {"due_date": due_date, "parity": parity, "left_reason": left_reason}
     stay = {
         "barn": barn,
         "production_system": production_system,
-        **_times(call, farm, since=since, left=left),
+        **stamps(call, farm, since=since, left=left),
     }
-    _change(call, "Herds.SaveAnimal", farm, name=name, add_ids=add_id, remove_ids=remove_id, **traits, **stay)
+    _change(call, "Herds.SaveAnimal", farm, name=name, add_ids=add_id, remove_ids=remove_id, **traits, **life, **stay)
 
 
 @animal_app.command("list")
@@ -54,7 +58,7 @@ def list_animals(
     farm: FarmOption, barn: str = "", search: Annotated[str, typer.Option(help="Part of any id.")] = ""
 ) -> None:
     """Animals as they stand now."""
-    found = _operator().ask_all("Herds.ListAnimals", farm=farm, barn=barn, search=search)
+    found = operator().ask_all("Herds.ListAnimals", farm=farm, barn=barn, search=search)
     rows = ((a.name, a.eid, ", ".join(a.other_ids), a.species, a.barn, ", ".join(a.devices)) for a in found)
     show_table("", ["animal", "eid", "other ids", "species", "barn", "devices"], rows)
 
@@ -62,13 +66,13 @@ def list_animals(
 @barn_app.command("create")
 def create_barn(name: str, farm: FarmOption) -> None:
     """Register a barn."""
-    _change(_operator(), "Herds.SaveBarn", farm, name=name)
+    _change(operator(), "Herds.SaveBarn", farm, name=name)
 
 
 @barn_app.command("list")
 def list_barns(farm: FarmOption) -> None:
     """Barns as they stand now."""
-    found = _operator().ask_all("Herds.ListBarns", farm=farm)
+    found = operator().ask_all("Herds.ListBarns", farm=farm)
     show_table("", ["barn", "animals", "devices"], ((b.name, b.animals, ", ".join(b.devices)) for b in found))
 
 
@@ -77,14 +81,14 @@ def list_devices(
     farm: FarmOption, unassigned: Annotated[bool, typer.Option("--unassigned", help="Only those.")] = False
 ) -> None:
     """Devices, each with its present holder."""
-    found = _operator().ask_all("Herds.ListDevices", farm=farm, unassigned=unassigned)
+    found = operator().ask_all("Herds.ListDevices", farm=farm, unassigned=unassigned)
     show_table("", ["device", "animal", "barn"], ((d.name, d.animal, d.barn) for d in found))
 
 
 @device_app.command("assignments")
 def list_assignments(farm: FarmOption, device: str = "", animal: str = "", barn: str = "") -> None:
     """Who held each device, and when."""
-    call = _operator()
+    call = operator()
     zone = call.farm(farm).farm.timezone
 
     def shown(assignment: Any, time: str) -> str:
@@ -106,15 +110,18 @@ def assign(
     barn: str | None = None,
     end: str | None = None,
 ) -> None:
-    """Say which animal wore a device, or which barn held it. Its readings move with it."""
+    """Say which animal wore a device, or which barn held it. Its readings move with it.
+
+    With --end it is a loan: afterwards the earlier holder has the device again.
+    """
     if (animal is None) == (barn is None):
         raise typer.BadParameter("give either --animal or --barn")
-    call = _operator()
+    call = operator()
     assignment = {
         "device": device,
         "animal": animal,
         "barn": barn,
-        **_times(call, farm, start=start, end=end),
+        **stamps(call, farm, start=start, end=end),
     }
     _change(call, "Farms.AssignDevice", farm, assignment=assignment)
 
@@ -124,17 +131,17 @@ def unassign(
     device: str, farm: FarmOption, start: Annotated[str, typer.Option(help="The assignment's start.")]
 ) -> None:
     """Take back an assignment that was a mistake. To end one, assign again with --end."""
-    call = _operator()
-    _change(call, "Farms.DeleteAssignment", farm, device=device, **_times(call, farm, start=start))
+    call = operator()
+    _change(call, "Farms.DeleteAssignment", farm, device=device, **stamps(call, farm, start=start))
 
 
-def _operator() -> "Call":
-    from herdline.cli.compose import operator
+def operator() -> "Call":
+    from herdline.cli import compose
 
-    return operator()
+    return compose.operator()
 
 
-def _times(call: "Call", farm: str, **texts: str | None) -> dict[str, "Timestamp"]:
+def stamps(call: "Call", farm: str, **texts: str | None) -> dict[str, "Timestamp"]:
     from herdline.wire.times import stamp
 
     zone = call.farm(farm).farm.timezone
