@@ -92,7 +92,9 @@ def measure(count: int) -> None:
                 call.service.pipeline.drain(call.farm("north"))
                 runs.append((time.process_time() - started - looks_s[0], looks_s[0]))
             work_s, look_s = map(statistics.median, zip(*runs, strict=True))
-            print(f"{count:>7,} animals  {name:<30} {work_s:6.3f} s, and {look_s:.3f} s for alerts", flush=True)
+            print(
+                f"{count:>7,} animals  {name:<30} {work_s:6.3f} s, and {look_s:.3f} s for alerts", flush=True
+            )
         call.service.pipeline.history.close()
     pipeline_module.Alerting = alerting  # type: ignore[misc]
 

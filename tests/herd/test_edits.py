@@ -29,9 +29,13 @@ def stock(farm):
     farm.send(
         drain=False,
         animals=[{"animal": "a", "eid": TAG, **EAST}, {"animal": "b", "breed": "Jersey", **EAST}],
-        activity=[row for n, name in enumerate("abc") for row in hourly(50, plus=n, animal=name, feeding_min=9 + n)]
+        activity=[
+            row for n, name in enumerate("abc") for row in hourly(50, plus=n, animal=name, feeding_min=9 + n)
+        ]
         + hourly(50, device="collar"),
-        water=[{"animal": name, "time": text_ago(hours), "water_l": 9} for name, hours in (("a", 2), ("b", 5))],
+        water=[
+            {"animal": name, "time": text_ago(hours), "water_l": 9} for name, hours in (("a", 2), ("b", 5))
+        ],
         climate=[{"barn": "east", "time": text_ago(n / 6), "temp_c": 20 + n % 3} for n in range(1, 40)],
     )
     assign(farm, "collar", 55, animal="d")
@@ -68,7 +72,9 @@ def clean(tmp_path_factory):
 
 
 def invented_animal(farm):
-    farm.send(animals=[{"animal": "x", "eid": NEW_TAG, **EAST}], activity=hourly(50, plus=900, animal=NEW_TAG))
+    farm.send(
+        animals=[{"animal": "x", "eid": NEW_TAG, **EAST}], activity=hourly(50, plus=900, animal=NEW_TAG)
+    )
     farm.send(water=[{"animal": "x", "device": "bucket", "time": text_ago(1), "water_l": 4}])
     assign(farm, "collar", 9, animal="x")
     raise_alert(farm, "x")
@@ -148,12 +154,16 @@ def test_each_mistake_taken_back_leaves_the_farm_as_it_was_and_a_preview_changes
         assert answers(farm) == clean, mistake.__name__
         # What the process has kept up by the log of changes is what a new one would read.
         with farm.history.read() as tx:
-            assert all(rows.equals(herds.load(tx).stored[name]) for name, rows in herd_tables.read(tx).items())
+            assert all(
+                rows.equals(herds.load(tx).stored[name]) for name, rows in herd_tables.read(tx).items()
+            )
 
 
 def test_a_preview_says_what_would_go_and_what_would_move(farm):
     assign(farm, "collar", 9, animal="a")
-    farm.send(activity=hourly(3, device="collar"), weights=[{"animal": "a", "time": text_ago(1), "weight_kg": 9}])
+    farm.send(
+        activity=hourly(3, device="collar"), weights=[{"animal": "a", "time": text_ago(1), "weight_kg": 9}]
+    )
     preview = farm.call("HerdEdits.DeleteAnimal", name="a", validate_only=True)
     assert preview.what == "delete animal a, with 1 assignment, 1 row of weights"
     assert "from a to nobody: 3 readings" in preview.notes
@@ -190,9 +200,16 @@ def test_sources_that_do_not_say_which_id_they_came_under_are_parted_by_number(f
     farm.send(activity=[*hourly(2, 2, animal="a"), *hourly(1, animal="b")])
     change(farm, "Herds.SaveAnimal", name="a", add_ids=["b"])
     with farm.history.write() as tx:  # As the migration leaves two animals that release 0.1.0 joined.
-        tx.run(tx.update(herd_tables.sources).where(herd_tables.sources.c.subject == Subject.ANIMAL.value).values(named="a"))
+        tx.run(
+            tx.update(herd_tables.sources)
+            .where(herd_tables.sources.c.subject == Subject.ANIMAL.value)
+            .values(named="a")
+        )
         herds.changed(tx)
-    assert "choose the sources" in farm.call("HerdEdits.PartAnimal", name="a", id="b", validate_only=True).notes[-1]
+    assert (
+        "choose the sources"
+        in farm.call("HerdEdits.PartAnimal", name="a", id="b", validate_only=True).notes[-1]
+    )
     _, second = farm.call("HerdEdits.ListSources", animal="a").sources
     assert (second.kinds, second.first) == (["activity"], ago(1))
     change(farm, "HerdEdits.PartAnimal", name="a", id="b", sources=[second.number])

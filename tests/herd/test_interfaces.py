@@ -19,7 +19,9 @@ def confirm(visitor, page, **form):
     preview = visitor.post(page, **form)
     assert preview.status_code == 200, words(preview)
     offered = re.search(r'id="preview">(.*?)</form>', preview.text, re.DOTALL)[1]
-    fields = {name: html.unescape(value) for name, value in re.findall(r'name="(\w+)" value="(.*?)"', offered)}
+    fields = {
+        name: html.unescape(value) for name, value in re.findall(r'name="(\w+)" value="(.*?)"', offered)
+    }
     done = visitor.post(page, **fields)
     assert visitor.http.get(done.headers["location"]).status_code == 200
     return words(preview)
@@ -34,11 +36,15 @@ def test_the_pages_preview_and_make_each_correction(tmp_path):
         assert "<b>a" not in form
 
         stay = dict(re.findall(r'name="(start_us|since|since_was)" value="(.+?)"', form))
-        said = confirm(visitor, page, animal=TAG, action="stay", barn="east", production_system="grazing", **stay)
+        said = confirm(
+            visitor, page, animal=TAG, action="stay", barn="east", production_system="grazing", **stay
+        )
         assert "production system from none to grazing" in said
         assert "since from" not in said
 
-        said = confirm(visitor, page, animal=TAG, action="record", new_name="a", eid=TAG, breed="", parity="2")
+        said = confirm(
+            visitor, page, animal=TAG, action="record", new_name="a", eid=TAG, breed="", parity="2"
+        )
         assert "name from <b>a to a, breed from Jersey to none, parity from none to 2" in said
         refused = visitor.post(page, animal="a", action="record", birth_date="2999-01-01")
         assert (refused.status_code, "in the future" in words(refused)) == (400, True)
@@ -61,7 +67,11 @@ def test_the_commands_ask_first_and_make_each_correction(rig, farm, monkeypatch)
     app = create_app()
 
     def run(line, answer="y"):
-        return CliRunner().invoke(app, [*line.split(), "--farm", "north"], input=answer, catch_exceptions=False).output
+        return (
+            CliRunner()
+            .invoke(app, [*line.split(), "--farm", "north"], input=answer, catch_exceptions=False)
+            .output
+        )
 
     farm.send(animals=RECORDS, activity=hourly(2, animal=TAG))
     run(f"animal set {TAG} --parity 3 --due-date 2026-09-01 --left 2026-06-15T09:00 --left-reason sold")

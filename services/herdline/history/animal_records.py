@@ -78,7 +78,9 @@ def take_back_leaving(tx: Tx, animal_id: int) -> None:
 def stay(tx: Tx, animal_id: int, start_us: int) -> Stay:
     """A start also matches to the second, which is as much as lists show."""
     herd = herds.load(tx)
-    hers = herd.stay_rows.filter(pl.col("start_us") // SECOND_US == start_us // SECOND_US, animal_id=animal_id)
+    hers = herd.stay_rows.filter(
+        pl.col("start_us") // SECOND_US == start_us // SECOND_US, animal_id=animal_id
+    )
     if not len(hers):
         when = f"from {from_us(start_us).isoformat()}" if start_us else "without a start"
         raise NotFoundError(f"animal {herd.names[Subject.ANIMAL].texts[animal_id]!r} has no stay {when}")
@@ -93,7 +95,9 @@ def replace_stay(tx: Tx, old: Stay, new: Stay | None) -> None:
         if new["left_us"] is not None and new["left_us"] < new["start_us"]:
             raise InvalidError("left must be after the stay's start")
         if len(herds.load(tx).stay_rows.filter(animal_id=animal_id, start_us=new["start_us"])):
-            raise ConflictError("another of this animal's stays starts at that time; change or delete that one")
+            raise ConflictError(
+                "another of this animal's stays starts at that time; change or delete that one"
+            )
         put(tx, stays, pl.DataFrame([new], herd.stay_rows.schema))
         reused_numbers.redate(tx, old, new)
     if animal_id in herd.departures["animal_id"] and animal_id not in herds.load(tx).departures["animal_id"]:

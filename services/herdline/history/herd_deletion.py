@@ -63,7 +63,15 @@ def delete(tx: Tx, subject: Subject, ids: Ints) -> None:
     herd, old_name = herds.load(tx), pl.col("subject_id").replace_strict(ids, names.tolist())
     lent = pl.col("id").is_in(herd.assigned["source"].cast(pl.Int64).implode())
     rows = herd.stored[sources.name].filter(_theirs(subject, ids))
-    put(tx, sources, rows.with_columns(device=pl.when(lent).then("device").otherwise(pl.lit("")), subject_id=0, named=old_name + " (deleted)"))
+    put(
+        tx,
+        sources,
+        rows.with_columns(
+            device=pl.when(lent).then("device").otherwise(pl.lit("")),
+            subject_id=0,
+            named=old_name + " (deleted)",
+        ),
+    )
     _drop_alerts(tx, subject, ids)
 
 

@@ -66,11 +66,15 @@ def _delete(
         if subject in kind.subjects and kind is not kinds.ANIMALS:
             selection, around = Selection(kind, subject, number), call.service.pipeline.around
             spans, count = (
-                removal.find(tx, selection) if request.validate_only else removal.remove(tx, around, selection)
+                removal.find(tx, selection)
+                if request.validate_only
+                else removal.remove(tx, around, selection)
             )
             result.removed += count
             if len(spans):
-                going.append(kind.name if kind is kinds.ACCELERATION else f"{counted(count, 'row')} of {kind.name}")
+                going.append(
+                    kind.name if kind is kinds.ACCELERATION else f"{counted(count, 'row')} of {kind.name}"
+                )
     herd_deletion.delete(tx, subject, ids)
     result.what = f"{tense(request, 'delete')} {subject} {herd.names[subject].texts[number]}"
     result.what += f", with {', '.join(going)}" if going else ""
@@ -94,10 +98,13 @@ def part_animal(call: Call, request: pb.PartAnimalRequest) -> CorrectionResult:
         result.what = f"{tense(request, 'part')} the id {text} from animal {name}"
         if other_id:
             other = herds.load(tx).names[Subject.ANIMAL].texts[other_id]
-            result.notes.append(f"it stands for animal {other}" if other != text else "it is an animal of its own")
+            result.notes.append(
+                f"it stands for animal {other}" if other != text else "it is an animal of its own"
+            )
         if was_joined and text not in hers["named"] and not request.sources and len(hers):
             result.notes.append(
-                "no reading is stored under that id; if release 0.1.0 joined the two, choose the sources that go with it"
+                "no reading is stored under that id; if release 0.1.0 joined the two,"
+                " choose the sources that go with it"
             )
     return result
 
@@ -112,8 +119,12 @@ def list_sources(call: Call, request: pb.ListSourcesRequest) -> pb.ListSourcesRe
     )
     return pb.ListSourcesResponse(
         sources=[
-            pb.Source(number=number, id=named, device=device, kinds=names, first=stamp(first), last=stamp(last))
-            for number, named, device, names, first, last in hers.join(sent, on="source_id").sort("source_id").rows()
+            pb.Source(
+                number=number, id=named, device=device, kinds=names, first=stamp(first), last=stamp(last)
+            )
+            for number, named, device, names, first, last in hers.join(sent, on="source_id")
+            .sort("source_id")
+            .rows()
         ]
     )
 

@@ -77,7 +77,9 @@ def update_stay(call: Call, request: pb.UpdateStayRequest) -> CorrectionResult:
 def _given(tx: Tx, name: str, request: pb.UpdateStayRequest) -> dict[str, Any]:
     times = {"time": "since", "left": "left"}
     stamps = {field: getattr(request, given) for field, given in times.items() if request.HasField(given)}
-    row = checked(tx, Animal(animal=name, production_system=request.production_system, **stamps)).row(0, named=True)
+    row = checked(tx, Animal(animal=name, production_system=request.production_system, **stamps)).row(
+        0, named=True
+    )
     row["start_us"] = row["time_us"]
     row["barn_id"] = paging.subject_id(herds.load(tx), Subject.BARN, request.barn) if request.barn else None
     return {column: row[column] for column in _STAY_COLUMNS.values() if row[column] is not None}
@@ -95,7 +97,11 @@ def delete_stay(call: Call, request: pb.DeleteStayRequest) -> CorrectionResult:
         (animal_id, name), start_us = find(tx, Subject.ANIMAL, request.name), field_us(request, "start", 0)
         stay = animal_records.stay(tx, animal_id, start_us)
         animal_records.replace_stay(tx, stay, None)
-        said = [f"{_label(field)} {value}" for field, value in _shown(tx, stay).items() if value and field != "since"]
+        said = [
+            f"{_label(field)} {value}"
+            for field, value in _shown(tx, stay).items()
+            if value and field != "since"
+        ]
         details = f" ({', '.join(said)})" if said else ""
         result.what = f"{tense(request, 'delete')} {_stay_name(tx, name, start_us)}{details}"
     return result

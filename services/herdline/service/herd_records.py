@@ -77,7 +77,10 @@ def checked(tx: Tx, reading: Animal) -> pl.DataFrame:
 
 def as_animal(name: str, request: Any) -> Animal:
     """With the traits that a request gives."""
-    return Animal(animal=name, **{field.name: value for field, value in request.ListFields() if field.name in herds.TRAITS})
+    return Animal(
+        animal=name,
+        **{field.name: value for field, value in request.ListFields() if field.name in herds.TRAITS},
+    )
 
 
 def _as_reading(tx: Tx, animal_id: int, request: pb.SaveAnimalRequest) -> Animal:

@@ -38,7 +38,9 @@ def edit_animal(
     """Rename an animal, or correct or clear its traits. This never registers a new one."""
     traits = {"eid": eid, "species": species, "breed": breed, "sex": sex, "birth_date": birth_date}
     life = {"due_date": due_date, "parity": parity, "left_reason": left_reason}
-    _correct("UpdateAnimal", yes, farm=farm, name=name, new_name=rename, clear=_fields(clear), **traits, **life)
+    _correct(
+        "UpdateAnimal", yes, farm=farm, name=name, new_name=rename, clear=_fields(clear), **traits, **life
+    )
 
 
 @animal_app.command("delete")
@@ -66,7 +68,10 @@ def part_animal(
 def list_sources(name: str, farm: FarmOption) -> None:
     """The devices and ids under which an animal's readings came."""
     call = operator()
-    found, zone = call.ask("HerdEdits.ListSources", farm=farm, animal=name).sources, call.farm(farm).farm.timezone
+    found, zone = (
+        call.ask("HerdEdits.ListSources", farm=farm, animal=name).sources,
+        call.farm(farm).farm.timezone,
+    )
     rows = ((s.number, s.id, s.device, ", ".join(s.kinds), *_times(zone, s, "first", "last")) for s in found)
     show_table("", ["source", "id", "device", "kinds", "first", "last"], rows)
 
@@ -117,7 +122,9 @@ def rename_barn(name: str, new_name: str, farm: FarmOption, yes: YesOption = Fal
 def delete_barn(
     name: str,
     farm: FarmOption,
-    into: Annotated[str | None, typer.Option(help="Another barn, which takes its stays and readings.")] = None,
+    into: Annotated[
+        str | None, typer.Option(help="Another barn, which takes its stays and readings.")
+    ] = None,
     yes: YesOption = False,
 ) -> None:
     """Delete a barn and its own readings for good. Its animals stay on the farm."""
@@ -135,4 +142,6 @@ def _fields(options: list[str] | None) -> list[str]:
 
 
 def _times(zone: str, message: Any, *fields: str) -> list[str]:
-    return [local_time(getattr(message, f).ToMicroseconds(), zone) if message.HasField(f) else "" for f in fields]
+    return [
+        local_time(getattr(message, f).ToMicroseconds(), zone) if message.HasField(f) else "" for f in fields
+    ]

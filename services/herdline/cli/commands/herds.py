@@ -34,7 +34,9 @@ def set_animal(
     sex: str = "",
     birth_date: str = "",
     due_date: Annotated[str, typer.Option(help="When she is expected to give birth.")] = "",
-    parity: Annotated[int | None, typer.Option(min=0, max=1000, help="How often she has given birth.")] = None,
+    parity: Annotated[
+        int | None, typer.Option(min=0, max=1000, help="How often she has given birth.")
+    ] = None,
     barn: str = "",
     production_system: str = "",
     since: Annotated[str | None, typer.Option(help="When it entered that barn or system.")] = None,
@@ -50,7 +52,17 @@ def set_animal(
         "production_system": production_system,
         **stamps(call, farm, since=since, left=left),
     }
-    _change(call, "Herds.SaveAnimal", farm, name=name, add_ids=add_id, remove_ids=remove_id, **traits, **life, **stay)
+    _change(
+        call,
+        "Herds.SaveAnimal",
+        farm,
+        name=name,
+        add_ids=add_id,
+        remove_ids=remove_id,
+        **traits,
+        **life,
+        **stay,
+    )
 
 
 @animal_app.command("list")

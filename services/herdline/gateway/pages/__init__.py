@@ -10,6 +10,7 @@ from herdline.gateway.pages import (  # noqa: F401 (each adds its pages)
     corrections,
     events,
     herd,
+    herd_edits,
     imports,
     login,
     models,

@@ -91,7 +91,11 @@ def _record(visit: Visit) -> dict[str, Any]:
 
 def _stay(visit: Visit) -> dict[str, Any]:
     # A time that was not touched keeps the seconds that its field cannot show.
-    times = {name: _time(visit, name) for name in ("since", "left") if visit.text(name) != visit.text(f"{name}_was")}
+    times = {
+        name: _time(visit, name)
+        for name in ("since", "left")
+        if visit.text(name) != visit.text(f"{name}_was")
+    }
     given = {**times, "barn": visit.text("barn"), "production_system": visit.text("production_system")}
     return {**given, "start": _start(visit), "clear": [name for name, value in given.items() if not value]}
 
@@ -118,13 +122,17 @@ def _start(visit: Visit) -> Timestamp:
 def _add_stay(visit: Visit, name: str) -> None:
     (record,) = visit.call("Herds.ListAnimals", subjects=[name]).animals
     given = {field: visit.text(field) for field in ("barn", "production_system", "left_reason")}
-    visit.call("Herds.SaveAnimal", name=record.name, since=_time(visit, "since"), left=_time(visit, "left"), **given)
+    visit.call(
+        "Herds.SaveAnimal", name=record.name, since=_time(visit, "since"), left=_time(visit, "left"), **given
+    )
 
 
 def _assign(visit: Visit, name: str) -> None:
     (record,) = visit.call("Herds.ListAnimals", subjects=[name]).animals
     times = {"start": _time(visit, "start"), "end": _time(visit, "end")}
-    visit.call("Farms.AssignDevice", assignment={"device": visit.text("device"), "animal": record.name, **times})
+    visit.call(
+        "Farms.AssignDevice", assignment={"device": visit.text("device"), "animal": record.name, **times}
+    )
 
 
 def _unassign(visit: Visit, name: str) -> None:
