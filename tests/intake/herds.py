@@ -9,7 +9,13 @@ from herdline.simulator.farm import checked
 from tests.rig import NOW_US
 
 TODAY = NOW_US // DAY_US
-KINDS = {"weight_kg": kinds.WEIGHTS, "water_l": kinds.WATER, "dmi_kg": kinds.FEED, "feed_kg": kinds.FEED}
+KINDS = {
+    "milk_kg": kinds.MILK,
+    "weight_kg": kinds.WEIGHTS,
+    "water_l": kinds.WATER,
+    "dmi_kg": kinds.FEED,
+    "feed_kg": kinds.FEED,
+}
 
 
 def send(farm, drain=False, **days):

@@ -79,3 +79,17 @@ def test_a_farm_or_a_period_that_cannot_give_it_is_told_why(farm):
     with pytest.raises(LimitError, match="366 days"):
         residuals(farm, start=from_us((TODAY - 400) * DAY_US))
     assert residuals(farm, end=from_us((TODAY - 100) * DAY_US)) == {}
+
+
+def test_a_high_yielder_is_not_inefficient_and_a_cow_in_milk_needs_her_yield(farm):
+    days, milk = bulls(np.zeros(20), noise=0)[0], np.linspace(20, 45, 20)[:, None].repeat(57, axis=1)
+    days["dmi_kg"] += 0.37 * milk
+    milk[0] = np.nan
+    send(farm, milk_kg=milk, **days)
+    calving = {"animal": "a00", "time": from_us((TODAY - 90) * DAY_US).isoformat(), "event": "calving"}
+    farm.send(events=[calving])
+    found = residuals(farm)
+    assert "in milk" in found.pop("a00").not_enough_data
+    assert [row.residual_kg for row in found.values()] == pytest.approx([0] * 19, abs=1e-2)
+    baseline = farm.call("Predictions.Predict", family="intake").predictions
+    assert all("a cow in milk gets no answer" in answer.not_enough_data for answer in baseline)

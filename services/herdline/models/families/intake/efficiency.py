@@ -1,4 +1,4 @@
-"""Residual feed intake (Koch's): what an animal ate beyond what its metabolic weight and gain account for."""
+"""Residual feed intake (Koch's): what an animal ate beyond what its metabolic weight, gain and milk account for."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_DAILY
 from herdline.models.families.intake import FAMILY, weighings
 from herdline.models.families.intake.estimator import means_by
-from herdline.models.families.intake.inputs import systems, tokens
+from herdline.models.families.intake.inputs import in_milk, systems, tokens
 from herdline.models.forecasting import gaps
 
 SPAN_DAYS_MIN, INTAKE_DAYS_MIN, GROUP_MIN, FREEDOM_MIN = 21, 14, 3, 5
@@ -60,7 +60,12 @@ def residual_intake(data: FarmData, target: str, start: int, end: int, model: Tr
         [series.barns(ids, middle), systems(data, ids, middle), tokens(data.herd.animals["sex"])[ids]]
     )
     group = np.unique(mates, axis=0, return_inverse=True)[1]
+    # Milk takes more feed than gain does, so a cow cannot be judged without her yield.
+    milk_kg = np.where(np.isnan(eaten), np.nan, series.get("milk_kg", ids, start, end))
+    milking = np.logical_or.reduce([in_milk(data, ids, day) for day in (start + first, middle, start + last)])
     reasons = {
+        f"in milk: needs {INTAKE_DAYS_MIN} days with both her yield and her intake": milking
+        & (_count(milk_kg) < INTAKE_DAYS_MIN),
         f"needs weighings {SPAN_DAYS_MIN} days apart": np.isnan(gain),
         f"needs {INTAKE_DAYS_MIN} days of measured feed between its weighings, or a trained model's estimates": _count(
             eaten
@@ -69,13 +74,13 @@ def residual_intake(data: FarmData, target: str, start: int, end: int, model: Tr
     }
     used = ~np.logical_or.reduce(list(reasons.values()))
     used &= np.bincount(group, used)[group] >= GROUP_MIN
-    used &= used.sum() - len(np.unique(group[used])) - 2 >= FREEDOM_MIN
+    used &= used.sum() - len(np.unique(group[used])) - 2 - milking[used].any() >= FREEDOM_MIN
     reasons["too few animals of its barn, production system and sex to compare it with"] = ~used
 
     intake, residual, reach = gaps.mean(eaten)[:, 0], np.full(len(ids), np.nan), np.full(len(ids), np.nan)
     limit = np.nan
     if used.any():
-        needs = np.column_stack([gain, weight**0.75])[used]
+        needs = np.column_stack([gain, weight**0.75, np.nan_to_num(gaps.mean(milk_kg))])[used]
         residual[used], slopes, leverage, spread = _regress(needs, intake[used], group[used])
         unsure = variance[used] + slopes[0] ** 2 * _variance_of_gain(
             weights[used], final_kg[used], gain[used]

@@ -10,6 +10,7 @@ from herdline.domain.herd import NOBODY
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import Grid, Ints
 from herdline.features.farm_data import FarmData
+from herdline.features.life_stage import derive
 from herdline.features.views import ANIMAL_DAILY
 from herdline.models.families.intake import weighings
 from herdline.models.families.intake.weighings import CARRY_DAYS, JUDGED_DAYS
@@ -57,12 +58,22 @@ def gather(data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
         numbers["drinking_hours"] = _drinking_hours(data, ids, origins)
     own = [tokens(data.herd.animals[name])[ids] for name in TRAITS[:-1]]
     return {
+        **({"in_milk": in_milk(data, ids, origins)} if params.get("equation") else {}),
         **{name: np.ascontiguousarray(values, np.float32) for name, values in numbers.items()},
         "traits": np.column_stack([*own, system[:, -1]]),
         "present": (series.barns(ids, origins) != NOBODY)
         | ~np.isnan(signals[:, -1]).all(axis=1)
         | ~np.isnan(weights[:, -1]),
     }
+
+
+def in_milk(data: FarmData, ids: Ints, days: Ints) -> np.ndarray:
+    """Whether each animal was milked in the week up to its day, or had given birth and not been dried off."""
+    if not len(ids):
+        return np.empty(0, bool)
+    series = data.view(ANIMAL_DAILY)
+    milked = (series.windows(["milk_kg"], ids, days, 7) > 0).any(axis=(1, 2))
+    return milked | derive(data.lives(), ids, series.steps.start_us(days + 1) - 1).in_milk
 
 
 def summary(inputs: Inputs) -> Array:

@@ -77,6 +77,9 @@ class Intake(StepFamily):
             reason = (
                 f"until a model is trained, only cattle weighed in the last {CARRY_DAYS} days get an answer"
             )
+            reasons[
+                "until a model is trained, a cow in milk gets no answer: the equation is for beef yearlings"
+            ] = inputs["in_milk"]
             reasons[reason] = np.isnan(nasem_kg(inputs, params))
         reasons["needs a weighing, or water or tag readings in the last week"] = np.isnan(own).all(
             axis=(1, 2)
