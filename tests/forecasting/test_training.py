@@ -1,8 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 
+from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.time import DAY_US
 from herdline.models.examples import earliest, pooled
@@ -137,3 +139,21 @@ def test_pooled_examples_build_each_row_from_its_own_farm(two):
     expected = np.concatenate([part.inputs()["own"] for part in parts])
     order = np.array([4, 0, 5, 2])
     np.testing.assert_array_equal(pooled(parts)[order].inputs()["own"], expected[order])
+
+
+def test_an_hourly_sensor_is_forecast_rightly_between_its_reports(farm):
+    step_us, family = 600_000_000, family_named("barn_climate")
+    time_us = np.arange(NOW_US - 12 * DAY_US, NOW_US, 6 * step_us)
+
+    def temp_c(time_us):
+        """Its cycle is not the day's, so the routine tells little."""
+        return 20 + 5 * np.sin(2 * np.pi * time_us / (0.71 * DAY_US))
+
+    sent = pl.DataFrame({"barn": "b", "time_us": time_us, "temp_c": temp_c(time_us)})
+    data = farms.load(farm, {kinds.CLIMATE: sent}).data()
+    params = family.baseline_params(data)
+    examples = family.examples(data, params)
+    model = Recipe.of("barn_climate", "ridge").fit(examples, params)
+    asked = examples[examples.origin_us % (6 * step_us) == 0][-24:]
+    truth = temp_c(asked.origin_us[:, None] + step_us * np.arange(1, 13))
+    assert np.abs(model.predict_all(asked)[..., 0] - truth).max() < 0.4

@@ -1,6 +1,7 @@
 """The default: the rules, ridge and boosted trees, weighted for each variable by their validation errors."""
 
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -33,7 +34,8 @@ class Ridge(Forecaster):
     name = "ridge"
     can_continue = True
 
-    def __init__(self, half_life_days: float) -> None:
+    def __init__(self, half_life_days: float, bridged_steps: int = 0) -> None:
+        super().__init__(bridged_steps)
         self._half_life_days = half_life_days
 
     def learn(self, job: FitJob, valid: Sample) -> tuple[Fitted, Array]:
@@ -53,8 +55,14 @@ class Ridge(Forecaster):
         train = job.train.sample(
             _CELLS_MAX * 12 // max(question.horizon, 12) // len(question.variables), job.seed
         )
-        rows = Design.joined([*(design(chunk.inputs()) for chunk in train.chunks()), design(valid.inputs)])
-        change = question.by_variable(np.concatenate([train.truth, valid.truth])) - rows.level
+        designs, truths = [], []
+        for inputs, truth in chain(
+            ((c.inputs(), c.truth) for c in train.chunks()), [(valid.inputs, valid.truth)]
+        ):
+            designs.append(design(inputs))
+            truths.append(self.to_learn(question, inputs, truth))
+        rows = Design.joined(designs)
+        change = np.concatenate(truths) - rows.level
         origin_us = np.concatenate([train.origin_us, valid.origin_us])
         weight = 0.5 ** ((origin_us.max() - origin_us) / DAY_US / self._half_life_days)
         # Last year's same season still has something to teach.
@@ -65,8 +73,8 @@ class Blend(Ridge):
     name = "blend"
     hyper: ClassVar[Params] = {"trees": 120}
 
-    def __init__(self, half_life_days: float, growth: Growth) -> None:
-        super().__init__(half_life_days)
+    def __init__(self, half_life_days: float, growth: Growth, bridged_steps: int = 0) -> None:
+        super().__init__(half_life_days, bridged_steps)
         self._growth = growth
 
     def search(self, trial: "optuna.Trial") -> Params:

@@ -38,6 +38,21 @@ class Sample:
 
 
 class Forecaster(Architecture):
+    def __init__(self, bridged_steps: int = 0) -> None:
+        self._bridged_steps = bridged_steps
+
+    def to_learn(self, question: Question, inputs: Inputs, truth: Array) -> Array:
+        """`[row, variable, ahead]`: the truth, with straight lines across gaps of up to `bridged_steps`.
+
+        Of a sensor that reports hourly, each step ahead would otherwise be learned from only one age of the last
+        value, and never from the age at which the stream asks. No error or interval is measured on these lines.
+        """
+        truth = question.by_variable(truth)
+        if not self._bridged_steps:
+            return truth
+        joined = np.concatenate([inputs["own"][..., -1 - self._bridged_steps :], truth], axis=-1)
+        return gaps.bridged(joined, self._bridged_steps)[..., -question.horizon :]
+
     @abstractmethod
     def learn(self, job: FitJob, valid: Sample) -> tuple[Fitted, Array]:
         """The model, and forecasts of `valid` that were made without learning from it."""

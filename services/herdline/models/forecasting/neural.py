@@ -64,7 +64,8 @@ class Neural(Forecaster):
         train = Sample.of(job.train, min(_ROWS_MAX, hyper["steps_max"] * hyper["batch_rows"]), job.seed)
         known = self.known(train.inputs, start.config["known"] if start else {})
         learned, held = (
-            (question.by_variable(part.truth), *self.arrays(part.inputs, known)) for part in (train, valid)
+            (self.to_learn(question, part.inputs, part.truth), *self.arrays(part.inputs, known))
+            for part in (train, valid)
         )
         share = _FINE_TUNING if start else 1
         schedule = networks.Schedule(

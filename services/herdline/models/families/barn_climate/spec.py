@@ -37,7 +37,12 @@ class BarnClimate(ForecastFamily):
     name = "barn_climate"
     view = BARN_CLIMATE
     subject = BARN_CLIMATE.subject
-    architectures = (Blend(_HALF_LIFE_DAYS, _TREES), Ridge(_HALF_LIFE_DAYS), *RULES, PatchCrossFormer())
+    architectures = (
+        Blend(_HALF_LIFE_DAYS, _TREES, _HOUR),
+        Ridge(_HALF_LIFE_DAYS, _HOUR),
+        *RULES,
+        PatchCrossFormer(_HOUR),
+    )
     default, baseline, compared = "blend", "persistence", ("recent_days", "ridge")
     candidates = ("temp_c", "rh_pct", "co2_ppm", "nh3_ppm")
     half_lives_days = (0.7, 3, 14)
