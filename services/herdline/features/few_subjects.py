@@ -15,6 +15,7 @@ from herdline.domain.kinds import Kind
 from herdline.domain.time import Grid, Ints
 from herdline.features.derived import FORMULAS
 from herdline.features.farm_data import FarmData, Reader
+from herdline.features.hours import Hours
 from herdline.features.measures import MEASURES, VISIT_KINDS, VISITS, Columns, Floats
 from herdline.features.series import Series
 from herdline.features.views import View
@@ -30,6 +31,11 @@ def series_of(data: FarmData, subject: Subject, ids: Ints, grid: Grid) -> Series
     It cannot see that the rest of a barn was drinking or eating, so a step with no visit may be a gap, not 0.
     """
     return _only(data, subject, ids, data.reader).series(subject, grid)
+
+
+def hours_of(data: FarmData, ids: Ints) -> Hours:
+    """The hours of these sorted, distinct animals, numbered from 1."""
+    return _only(data, Subject.ANIMAL, ids, data.reader).hours
 
 
 def table(data: FarmData, view: View, names: Sequence[str], ids: Ints, start: int, end: int) -> Floats:

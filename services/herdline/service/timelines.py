@@ -10,12 +10,15 @@ from herdline.domain.farm import Subject
 from herdline.domain.names import Names
 from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
-from herdline.features.few_subjects import series_of
-from herdline.features.measures import MEASURES, Reduce
+from herdline.features.few_subjects import hours_of, series_of
+from herdline.features.hours import Hours
+from herdline.features.measures import MEASURES, Floats, Reduce
 from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
 from herdline.history import herds, marks, predictions, reader
 from herdline.models.family import family_named
+from herdline.models.forecasting import gaps
 from herdline.models.step_family import StepFamily
+from herdline.models.tags import PERIOD
 from herdline.pipeline.budgets import indicator_of
 from herdline.service.core import Call, handles
 from herdline.v1 import timelines_pb2 as pb
@@ -45,18 +48,39 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
     start, last = series.steps.at([start_us, end_us - 1]).tolist()
     names = [*series.measured_names, *(["thi"] if series.has("thi") else [])]
     table = series.table(names, np.arange(1, len(ids) + 1), start, last + 1)
+    periods: list[dict[str, float]] = [{} for _ in ids]
+    if request.share_long_readings:
+        if request.barns or grid is not Grid.HOUR:
+            raise InvalidError("share_long_readings is for animals on the grid hour")
+        periods = _share(hours_of(whole, ids), table, names, start, int(series.steps.at(tx.now_us)))
     edges_us = series.steps.start_us(np.arange(start, last + 2))
     # Half a day's water would look like a fall.
     table[:, (edges_us[1:] > tx.now_us)[:, None] & np.isin(names, list(_SUMS))] = np.nan
     response = pb.GetTimelinesResponse()
-    for name, last_us, rows in zip(
-        whole.herd.names[view.subject].texts[ids], seen_us.tolist(), table, strict=True
+    for name, last_us, period_h, rows in zip(
+        whole.herd.names[view.subject].texts[ids], seen_us.tolist(), periods, table, strict=True
     ):
-        timeline = response.timelines.add(subject=name, last_seen=stamp(last_us) if last_us else None)
+        timeline = response.timelines.add(
+            subject=name, last_seen=stamp(last_us) if last_us else None, period_h=period_h
+        )
         for time_s, row in zip((edges_us[:-1] // SECOND_US).tolist(), rows.tolist(), strict=True):
             if values := {n: value for n, value in zip(names, row, strict=True) if not math.isnan(value)}:
                 timeline.steps.add(values=values).time.seconds = time_s
     return response
+
+
+def _share(hours: Hours, table: Floats, names: list[str], start: int, now: int) -> list[dict[str, float]]:
+    """Put the tags' shared hours into `table[animal, hour, name]`, and return each animal's `period_h`."""
+    ids, end = np.arange(1, len(table) + 1), start + table.shape[1]
+    periods: list[dict[str, float]] = [{} for _ in ids]
+    for index, name in enumerate(names):
+        if hours.has(name):
+            timed = hours.timed(name, ids, start, end)
+            ended = np.arange(start, end) + timed.wait <= now
+            table[..., index] = np.where(ended, timed.values.astype(float).round(4), np.nan)
+            for own, period_h in zip(periods, gaps.last(timed.period_h)[0][:, 0].tolist(), strict=True):
+                own |= {name: period_h} if period_h > 1 else {}
+    return periods
 
 
 @handles("Timelines.GetForecasts")
@@ -97,17 +121,23 @@ def _add_past(
 ) -> None:
     outputs = part.model.manifest.outputs
     forecast.steps_ahead = min((ahead for _, ahead in outputs), key=lambda ahead: abs(ahead - wanted))
-    time_us = steps.start_us(steps.at(part.origin_us) + forecast.steps_ahead)
-    rows = np.flatnonzero((time_us >= start_us) & (time_us <= last_us))
-    times_s = (time_us[rows] // SECOND_US).tolist()
-    for index, (target, ahead) in enumerate(outputs):
-        if ahead == forecast.steps_ahead:
-            for time_s, answer in zip(times_s, part.values[rows, index].tolist(), strict=True):
-                value, lower, upper = (None if math.isnan(number) else number for number in answer)
-                if value is not None:
-                    forecast.past.add(
-                        target=target, value=value, lower=lower, upper=upper
-                    ).time.seconds = time_s
+    origins, index_of = steps.at(part.origin_us), {tuple(output): at for at, output in enumerate(outputs)}
+    aheads = range(forecast.steps_ahead, max(ahead for _, ahead in outputs) + 1)
+    to_next = np.diff(origins, append=np.iinfo(np.int32).max)
+    for target in (target for target, ahead in outputs if ahead == forecast.steps_ahead):
+        # A slow tag has no answer until its next reading, so each answer stands for the hours up to then.
+        told = index_of.get((f"{target}_{PERIOD}", 1))
+        period_h = 1 if told is None else np.nan_to_num(part.values[:, told, 0], nan=1)
+        columns = [index_of[target, ahead] for ahead in aheads if (target, ahead) in index_of]
+        row, further = np.nonzero(np.arange(len(columns)) < np.minimum(to_next, np.ceil(period_h))[:, None])
+        times_us = steps.start_us(origins[row] + forecast.steps_ahead + further).tolist()
+        for time_us, answer in zip(
+            times_us, part.values[row, np.take(columns, further)].tolist(), strict=True
+        ):
+            value, lower, upper = (None if math.isnan(number) else number for number in answer)
+            if value is not None and start_us <= time_us <= last_us:
+                estimate = forecast.past.add(target=target, value=value, lower=lower, upper=upper)
+                estimate.time.seconds = time_us // SECOND_US
 
 
 @handles("Timelines.GetBehaviorTimeline")

@@ -28,13 +28,15 @@ from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 from herdline.v1 import predictions_pb2 as herdline_dot_v1_dot_predictions__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bherdline/v1/timelines.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/predictions.proto\"\xa5\x01\n\x13GetTimelinesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x61nimals\x18\x02 \x03(\t\x12\r\n\x05\x62\x61rns\x18\x03 \x03(\t\x12\x0c\n\x04grid\x18\x04 \x01(\t\x12)\n\x05start\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"@\n\x14GetTimelinesResponse\x12(\n\ttimelines\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Timeline\"t\n\x08Timeline\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12-\n\tlast_seen\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05steps\x18\x03 \x03(\x0b\x32\x19.herdline.v1.TimelineStep\"\x9e\x01\n\x0cTimelineStep\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x06values\x18\x02 \x03(\x0b\x32%.herdline.v1.TimelineStep.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xae\x01\n\x13GetForecastsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bsteps_ahead\x18\x06 \x01(\r\"@\n\x14GetForecastsResponse\x12(\n\tforecasts\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Forecast\"~\n\x08\x46orecast\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12#\n\x04past\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Estimate\x12\'\n\x06newest\x18\x03 \x01(\x0b\x32\x17.herdline.v1.Prediction\x12\x13\n\x0bsteps_ahead\x18\x04 \x01(\r\"\x8e\x01\n\x1aGetBehaviorTimelineRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"g\n\x10\x42\x65haviorTimeline\x12)\n\x05start\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05lanes\x18\x02 \x03(\x0b\x32\x19.herdline.v1.BehaviorLane\"D\n\x0c\x42\x65haviorLane\x12\x10\n\x08\x62\x65havior\x18\x01 \x01(\t\x12\x11\n\tindicator\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x03(\r2\xb3\x03\n\tTimelines\x12\x84\x01\n\x0cGetTimelines\x12 .herdline.v1.GetTimelinesRequest\x1a!.herdline.v1.GetTimelinesResponse\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/measured\x12\x8d\x01\n\x0cGetForecasts\x12 .herdline.v1.GetForecastsRequest\x1a!.herdline.v1.GetForecastsResponse\"8\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02.\x12,/v1/farms/{farm}/timelines/forecast/{family}\x12\x8e\x01\n\x13GetBehaviorTimeline\x12\'.herdline.v1.GetBehaviorTimelineRequest\x1a\x1d.herdline.v1.BehaviorTimeline\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/behaviorb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bherdline/v1/timelines.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/predictions.proto\"\xc2\x01\n\x13GetTimelinesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x61nimals\x18\x02 \x03(\t\x12\r\n\x05\x62\x61rns\x18\x03 \x03(\t\x12\x0c\n\x04grid\x18\x04 \x01(\t\x12)\n\x05start\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13share_long_readings\x18\x07 \x01(\x08\"@\n\x14GetTimelinesResponse\x12(\n\ttimelines\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Timeline\"\xda\x01\n\x08Timeline\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12-\n\tlast_seen\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05steps\x18\x03 \x03(\x0b\x32\x19.herdline.v1.TimelineStep\x12\x34\n\x08period_h\x18\x04 \x03(\x0b\x32\".herdline.v1.Timeline.PeriodHEntry\x1a.\n\x0cPeriodHEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x9e\x01\n\x0cTimelineStep\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x06values\x18\x02 \x03(\x0b\x32%.herdline.v1.TimelineStep.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xae\x01\n\x13GetForecastsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bsteps_ahead\x18\x06 \x01(\r\"@\n\x14GetForecastsResponse\x12(\n\tforecasts\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Forecast\"~\n\x08\x46orecast\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12#\n\x04past\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Estimate\x12\'\n\x06newest\x18\x03 \x01(\x0b\x32\x17.herdline.v1.Prediction\x12\x13\n\x0bsteps_ahead\x18\x04 \x01(\r\"\x8e\x01\n\x1aGetBehaviorTimelineRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"g\n\x10\x42\x65haviorTimeline\x12)\n\x05start\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05lanes\x18\x02 \x03(\x0b\x32\x19.herdline.v1.BehaviorLane\"D\n\x0c\x42\x65haviorLane\x12\x10\n\x08\x62\x65havior\x18\x01 \x01(\t\x12\x11\n\tindicator\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x03(\r2\xb3\x03\n\tTimelines\x12\x84\x01\n\x0cGetTimelines\x12 .herdline.v1.GetTimelinesRequest\x1a!.herdline.v1.GetTimelinesResponse\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/measured\x12\x8d\x01\n\x0cGetForecasts\x12 .herdline.v1.GetForecastsRequest\x1a!.herdline.v1.GetForecastsResponse\"8\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02.\x12,/v1/farms/{farm}/timelines/forecast/{family}\x12\x8e\x01\n\x13GetBehaviorTimeline\x12\'.herdline.v1.GetBehaviorTimelineRequest\x1a\x1d.herdline.v1.BehaviorTimeline\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/behaviorb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'herdline.v1.timelines_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_TIMELINE_PERIODHENTRY']._loaded_options = None
+  _globals['_TIMELINE_PERIODHENTRY']._serialized_options = b'8\001'
   _globals['_TIMELINESTEP_VALUESENTRY']._loaded_options = None
   _globals['_TIMELINESTEP_VALUESENTRY']._serialized_options = b'8\001'
   _globals['_TIMELINES'].methods_by_name['GetTimelines']._loaded_options = None
@@ -44,27 +46,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TIMELINES'].methods_by_name['GetBehaviorTimeline']._loaded_options = None
   _globals['_TIMELINES'].methods_by_name['GetBehaviorTimeline']._serialized_options = b'\310\363\030\002\202\323\344\223\002%\022#/v1/farms/{farm}/timelines/behavior'
   _globals['_GETTIMELINESREQUEST']._serialized_start=165
-  _globals['_GETTIMELINESREQUEST']._serialized_end=330
-  _globals['_GETTIMELINESRESPONSE']._serialized_start=332
-  _globals['_GETTIMELINESRESPONSE']._serialized_end=396
-  _globals['_TIMELINE']._serialized_start=398
-  _globals['_TIMELINE']._serialized_end=514
-  _globals['_TIMELINESTEP']._serialized_start=517
-  _globals['_TIMELINESTEP']._serialized_end=675
-  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_start=630
-  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_end=675
-  _globals['_GETFORECASTSREQUEST']._serialized_start=678
-  _globals['_GETFORECASTSREQUEST']._serialized_end=852
-  _globals['_GETFORECASTSRESPONSE']._serialized_start=854
-  _globals['_GETFORECASTSRESPONSE']._serialized_end=918
-  _globals['_FORECAST']._serialized_start=920
-  _globals['_FORECAST']._serialized_end=1046
-  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_start=1049
-  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_end=1191
-  _globals['_BEHAVIORTIMELINE']._serialized_start=1193
-  _globals['_BEHAVIORTIMELINE']._serialized_end=1296
-  _globals['_BEHAVIORLANE']._serialized_start=1298
-  _globals['_BEHAVIORLANE']._serialized_end=1366
-  _globals['_TIMELINES']._serialized_start=1369
-  _globals['_TIMELINES']._serialized_end=1804
+  _globals['_GETTIMELINESREQUEST']._serialized_end=359
+  _globals['_GETTIMELINESRESPONSE']._serialized_start=361
+  _globals['_GETTIMELINESRESPONSE']._serialized_end=425
+  _globals['_TIMELINE']._serialized_start=428
+  _globals['_TIMELINE']._serialized_end=646
+  _globals['_TIMELINE_PERIODHENTRY']._serialized_start=600
+  _globals['_TIMELINE_PERIODHENTRY']._serialized_end=646
+  _globals['_TIMELINESTEP']._serialized_start=649
+  _globals['_TIMELINESTEP']._serialized_end=807
+  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_start=762
+  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_end=807
+  _globals['_GETFORECASTSREQUEST']._serialized_start=810
+  _globals['_GETFORECASTSREQUEST']._serialized_end=984
+  _globals['_GETFORECASTSRESPONSE']._serialized_start=986
+  _globals['_GETFORECASTSRESPONSE']._serialized_end=1050
+  _globals['_FORECAST']._serialized_start=1052
+  _globals['_FORECAST']._serialized_end=1178
+  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_start=1181
+  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_end=1323
+  _globals['_BEHAVIORTIMELINE']._serialized_start=1325
+  _globals['_BEHAVIORTIMELINE']._serialized_end=1428
+  _globals['_BEHAVIORLANE']._serialized_start=1430
+  _globals['_BEHAVIORLANE']._serialized_end=1498
+  _globals['_TIMELINES']._serialized_start=1501
+  _globals['_TIMELINES']._serialized_end=1936
 # @@protoc_insertion_point(module_scope)

@@ -13,20 +13,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class GetTimelinesRequest(_message.Message):
-    __slots__ = ("farm", "animals", "barns", "grid", "start", "end")
+    __slots__ = ("farm", "animals", "barns", "grid", "start", "end", "share_long_readings")
     FARM_FIELD_NUMBER: _ClassVar[int]
     ANIMALS_FIELD_NUMBER: _ClassVar[int]
     BARNS_FIELD_NUMBER: _ClassVar[int]
     GRID_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
+    SHARE_LONG_READINGS_FIELD_NUMBER: _ClassVar[int]
     farm: str
     animals: _containers.RepeatedScalarFieldContainer[str]
     barns: _containers.RepeatedScalarFieldContainer[str]
     grid: str
     start: _timestamp_pb2.Timestamp
     end: _timestamp_pb2.Timestamp
-    def __init__(self, farm: _Optional[str] = ..., animals: _Optional[_Iterable[str]] = ..., barns: _Optional[_Iterable[str]] = ..., grid: _Optional[str] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    share_long_readings: bool
+    def __init__(self, farm: _Optional[str] = ..., animals: _Optional[_Iterable[str]] = ..., barns: _Optional[_Iterable[str]] = ..., grid: _Optional[str] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., share_long_readings: _Optional[bool] = ...) -> None: ...
 
 class GetTimelinesResponse(_message.Message):
     __slots__ = ("timelines",)
@@ -35,14 +37,23 @@ class GetTimelinesResponse(_message.Message):
     def __init__(self, timelines: _Optional[_Iterable[_Union[Timeline, _Mapping]]] = ...) -> None: ...
 
 class Timeline(_message.Message):
-    __slots__ = ("subject", "last_seen", "steps")
+    __slots__ = ("subject", "last_seen", "steps", "period_h")
+    class PeriodHEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     LAST_SEEN_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
+    PERIOD_H_FIELD_NUMBER: _ClassVar[int]
     subject: str
     last_seen: _timestamp_pb2.Timestamp
     steps: _containers.RepeatedCompositeFieldContainer[TimelineStep]
-    def __init__(self, subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., steps: _Optional[_Iterable[_Union[TimelineStep, _Mapping]]] = ...) -> None: ...
+    period_h: _containers.ScalarMap[str, float]
+    def __init__(self, subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., steps: _Optional[_Iterable[_Union[TimelineStep, _Mapping]]] = ..., period_h: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class TimelineStep(_message.Message):
     __slots__ = ("time", "values")

@@ -19,8 +19,9 @@ from herdline.gateway.pages.herd import newest_behavior, present_label
 from herdline.gateway.pages.rhythm import USUAL_DAYS, rhythm, rhythm_figure
 from herdline.gateway.pages.visit import Visit, redirect
 from herdline.models.families.stress.answers import LEVELS
+from herdline.models.families.stress.assessment import RHYTHM_PERIOD_H_MAX
 from herdline.v1.herds_pb2 import AnimalRecord
-from herdline.v1.timelines_pb2 import Forecast
+from herdline.v1.timelines_pb2 import Forecast, Timeline
 from herdline.wire.timelines import during, estimated, measured
 from herdline.wire.times import stamp, stamp_us
 
@@ -70,14 +71,15 @@ class AnimalView:
         self.behavior = visit.text("behavior")
         self.amounts_period = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
 
-    def _measured(self, grid: str, start_us: int, names: Iterable[str]) -> pl.DataFrame:
+    def _timeline(self, grid: str, start_us: int) -> Timeline:
         asked = {
             "animals": [self.name],
             "grid": grid,
+            "share_long_readings": grid == "hour",
             "start": stamp(start_us),
             "end": stamp(self.period.end_us),
         }
-        return measured(self._visit.call("Timelines.GetTimelines", **asked).timelines[0], names)
+        return self._visit.call("Timelines.GetTimelines", **asked).timelines[0]
 
     def _forecast(self, family: str, **asked: Any) -> Forecast:
         return self._visit.call(
@@ -90,13 +92,21 @@ class AnimalView:
         return table.filter(pl.any_horizontal(False, *(pl.col(name).is_not_null() for name in chosen)))
 
     @cached_property
-    def _hourly(self) -> pl.DataFrame:
+    def _hours(self) -> Timeline:
         start_us = min(self.period.start_us, self.period.end_us - (USUAL_DAYS + 2) * DAY_US)
-        return self._measured("hour", start_us, _HOURLY)
+        return self._timeline("hour", start_us)
+
+    @cached_property
+    def _hourly(self) -> pl.DataFrame:
+        return measured(self._hours, _HOURLY)
+
+    def period_h(self, name: str) -> float:
+        """How long the tag's readings of a variable are, if longer than an hour; else 1."""
+        return self._hours.period_h.get(name, 1)
 
     @cached_property
     def _daily(self) -> pl.DataFrame:
-        return self._measured("day", self.amounts_period.start_us, (*_BUDGET, *_AMOUNTS))
+        return measured(self._timeline("day", self.amounts_period.start_us), (*_BUDGET, *_AMOUNTS))
 
     @cached_property
     def collar(self) -> Collar:
@@ -116,7 +126,7 @@ class AnimalView:
     @cached_property
     def budget_grid(self) -> Grid:
         hourly = self.period.days <= _HOURLY_BARS_DAYS_MAX and any(name in self._hourly for name in _BUDGET)
-        return Grid.HOUR if hourly else Grid.DAY
+        return Grid.HOUR if hourly and max(map(self.period_h, _BUDGET)) == 1 else Grid.DAY
 
     @cached_property
     def budget_table(self) -> pl.DataFrame:
@@ -162,7 +172,11 @@ class AnimalView:
 
     @cached_property
     def rhythm_table(self) -> pl.DataFrame:
-        return rhythm(self._hourly, self.measure, self._zone) if self.measure else pl.DataFrame()
+        return (
+            rhythm(self._hourly, self.measure, self._zone)
+            if self.measure and self.period_h(self.measure) <= RHYTHM_PERIOD_H_MAX
+            else pl.DataFrame()
+        )
 
     @property
     def rhythm_figure(self) -> Json | None:

@@ -14,6 +14,8 @@ from herdline.wire.times import stamp, stamp_us
 
 SHOWN = ("temp_c", "rh_pct", "thi", "co2_ppm", "nh3_ppm")
 _PAST_US = 6 * HOUR_US
+_FORECAST_AGE_US_MAX = 3 * HOUR_US // 2
+"""An hourly sensor's forecast is over an hour old before the next is made."""
 _SPARK_WIDTH, _SPARK_HEIGHT = 100, 24
 
 
@@ -42,7 +44,7 @@ def barn_cards(visit: Visit, barns: Sequence[Any]) -> list[BarnCard]:
     names, now_us = [barn.name for barn in barns], visit.calendar.now_us
     recent = {"start": stamp(now_us - _PAST_US), "end": stamp(now_us + 1)}
     timelines = visit.call("Timelines.GetTimelines", barns=names, grid="ten_minutes", **recent).timelines
-    recent["start"] = stamp(now_us - HOUR_US)
+    recent["start"] = stamp(now_us - _FORECAST_AGE_US_MAX)
     forecasts = visit.call(
         "Timelines.GetForecasts", family="barn_climate", subjects=names, **recent
     ).forecasts

@@ -35,7 +35,7 @@ _OWN_HOURS_MIN, _HERD_HOURS_MIN, _DISTANCES_MIN = 4 * 24, 48, 10
 _SPREAD_MIN = 1.0
 """In minutes. Without it, an animal as regular as a clock would be high on a rounding error."""
 _EPISODE_SIGMAS = 6
-_RHYTHM_PERIOD_H_MAX = 6
+RHYTHM_PERIOD_H_MAX = 6
 """With fewer than four readings a day there is no wave to speak of."""
 
 
@@ -56,7 +56,7 @@ def assess(data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
             hours[rows, :, :-2] = seen
     figures[:, FIGURES.index("thi")] = _thi(data, ids, origins)
     for name in ("amplitude", "usual_amplitude", "phase_shift_h"):
-        figures[period_h > _RHYTHM_PERIOD_H_MAX, FIGURES.index(name)] = np.nan
+        figures[period_h > RHYTHM_PERIOD_H_MAX, FIGURES.index(name)] = np.nan
     return {"figures": figures, "hours": hours} | ({tags.PERIOD: period_h} if tags.any_period(params) else {})
 
 
