@@ -15,6 +15,7 @@ from tests.rig import NOW_US, Rig, TestFarm, iso
 from tests.upkeep.answers import answers, fill
 from tests.upkeep.collars import collar, days_pass
 from tests.upkeep.test_backup import *  # noqa: F403
+from tests.upkeep.test_exports import *  # noqa: F403
 from tests.upkeep.test_retention import *  # noqa: F403
 from tests.upkeep.test_what_retention_spares import *  # noqa: F403
 
