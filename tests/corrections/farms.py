@@ -48,10 +48,6 @@ def stored(farm, kind, *columns):
     return sorted(table.select(columns or pl.all()).rows(), key=repr)
 
 
-def animals(farm):
-    return sorted(animal.animal for animal in farm.call("Herds.ListAnimals").animals)
-
-
 def samples(animal, seconds_ago, seconds, seed):
     """Rows of acceleration at 10 Hz."""
     time_us = NOW_US - seconds_ago * SECOND_US + np.arange(10 * seconds) * 100_000

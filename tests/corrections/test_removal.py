@@ -162,7 +162,8 @@ def test_one_of_two_treatments_is_changed_and_the_other_deleted(farm):
 
 def test_a_farm_whose_zone_was_changed_equals_one_that_always_had_it_in_every_process(rig):
     wrong, right = rig.farm("wrong", "America/Denver"), rig.farm("right", "Asia/Kolkata")
-    with Rig(rig.settings.data_dir) as second:
+    stores = rig.settings.model_dump(include={"profile", "database_url", "redis_url"})
+    with Rig(rig.settings.data_dir, **stores) as second:
         server = TestFarm(second, "wrong")
         for farm in (server, right):
             farm.send(

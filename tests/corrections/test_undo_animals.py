@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.corrections.farms import ago, assert_same, import_rows, stored, undo
+from tests.corrections.farms import ago, assert_same, at, import_rows, stored, undo
 
 TAG, CALF_TAG = "982000000000001", "982000000000002"
 
@@ -44,8 +44,18 @@ def test_a_list_that_was_imported_again_stands_until_both_imports_are_undone(far
         import_rows(farm, [{"animal": "bella", "eid": TAG, "barn": "east", "parity": 2}])
     undo(farm, 1)
     assert (records(farm), stored(farm, "weights", "animal")) == ([("bella", "east", None, 2)], [("bella",)])
-    undo(farm, 2)
-    assert stored(farm, "weights", "animal") == [(TAG,)]
+    result = undo(farm, 2)
+    assert (result.animals, result.barns) == (["bella"], ["east"])
+    assert (records(farm), stored(farm, "weights", "animal")) == ([(TAG, None, None, None)], [(TAG,)])
+
+
+def test_invented_animals_go_unless_something_else_refers_to_them(farm):
+    import_rows(farm, [weighing(name, 30) for name in ("typo", "weighed", "collared")])
+    farm.send(weights=[weighing("weighed", 40)])
+    farm.call("Farms.AssignDevice", assignment={"device": "collar", "animal": "collared", "start": at(1)})
+    assert undo(farm).what.endswith("removed 3 rows of weights; deleted 1 animal (typo)")
+    assert [name for name, *_ in records(farm)] == ["collared", "weighed"]
+    assert list(farm.online("animal_daily")) == ["weighed"]
 
 
 def test_a_tag_that_an_import_gave_to_the_wrong_cow_is_parted_with_all_its_readings(farms):

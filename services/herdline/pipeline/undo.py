@@ -13,6 +13,7 @@ from herdline.domain.kinds import Kind
 from herdline.domain.records import Records, Spans, same_instant
 from herdline.domain.time import MINUTE_US, SECOND_US
 from herdline.history import (
+    herd_deletion,
     herds,
     imports,
     journal,
@@ -88,7 +89,18 @@ def step(tx: Tx, around: Surroundings, chosen: Import, tally: Tally) -> bool:
     if entries:
         return False
     imports.mark_undone(tx, chosen.number)
+    _delete_invented(tx, around, tally)
     return True
+
+
+def _delete_invented(tx: Tx, around: Surroundings, tally: Tally) -> None:
+    """Also those of imports undone earlier, which this one may have been the last to refer to."""
+    with herd_edits.editing(tx, around):
+        for subject in imports.INVENTED:
+            names = herds.load(tx).names[subject].texts
+            gone = herd_deletion.delete_unused(tx, subject, imports.invented(tx, subject))
+            imports.forget_invented(tx, subject, gone)
+            tally.subjects[subject] = list(names[gone])
 
 
 def _reverse_rows(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
