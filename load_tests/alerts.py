@@ -10,7 +10,7 @@ import typer
 
 from herdline.alerts import due
 from herdline.alerts.replay import replay
-from herdline.alerts.watch import ANIMALS
+from herdline.alerts.rule import ANIMALS
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import parse_time, show_table
 from herdline.domain.time import DAY_US, HOUR_US

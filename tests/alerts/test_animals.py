@@ -2,7 +2,7 @@ import polars as pl
 from pytest import approx
 
 from herdline.alerts import due
-from herdline.alerts.watch import ANIMALS
+from herdline.alerts.rule import ANIMALS
 from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history import marks
@@ -154,12 +154,20 @@ def test_the_clock_alone_finds_a_silent_barn_and_its_stragglers_follow(yard):
 
 
 def test_a_stuck_tag_is_no_sick_animal(yard):
-    frozen = dict.fromkeys([*kinds.MINUTES[:3], "intense_min", "steps"], 0.0)
-    stuck = yard.alter([6], NOW_US - 5 * HOUR_US, **frozen, resting_min=60.0, body_temp_c=38.5)
+    frozen = dict.fromkeys([*kinds.MINUTES[:3], "intense_min", "steps"], 1.0)
+    stuck = yard.alter([6], NOW_US - 5 * HOUR_US, **frozen, resting_min=56.0, body_temp_c=38.5)
     yard.past(stuck)
     assert not yard.alerts()
     yard.hours(1, stuck)
     assert [(a.animal, a.title) for a in yard.alerts()] == [("cow-0006", "Stuck tag")]
+
+
+def test_an_animal_that_stops_moving_is_urgent(yard):
+    still = dict.fromkeys([*kinds.MINUTES[:3], "intense_min", "steps"], 0.0)
+    yard.past(yard.alter([6], NOW_US - 4 * HOUR_US, **still, resting_min=60.0, body_temp_c=38.5))
+    (alert,) = yard.alerts()
+    assert (alert.animal, alert.kind, alert.severity) == ("cow-0006", "health", "urgent")
+    assert "The tag measured no movement for 4 h, up to 12:00 on 15 Jun." in alert.reason
 
 
 def test_a_fever_needs_no_history_and_its_limit_suits_the_species(yard):

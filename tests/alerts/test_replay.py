@@ -22,6 +22,8 @@ def test_planted_episodes_are_alerted_once_and_little_else_is(farm):
     )
     readings = simulated.herd(plan) | simulated.sensors(plan, start_us - 8 * DAY_US, NOW_US)
     farm.ingest(simulated.checked(readings), drain=False)
+    # The calm herd's stress is a restless day with less rumination, which in a real cow is a heat.
+    farm.call("Alerts.SetAlertRule", name="estrus", enabled=False)
     scored = score(plan, farm.data().herd, replay(farm.history, start_us, NOW_US), start_us, NOW_US)
     alerted = [delay is not None for delay in scored.delays_h.values()]
     assert len(alerted) >= 10

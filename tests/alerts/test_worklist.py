@@ -54,7 +54,7 @@ def test_bad_requests_are_refused_and_another_farm_sees_nothing(foul):
         (LimitError, "UpdateAlert", {"id": 1, "state": "closed", "note": "x" * 1001}),
         (NotFoundError, "GetAlert", {"id": 2**32 - 1}),
         (InvalidError, "ListAlerts", {"states": ["new"]}),
-        (NotFoundError, "SetAlertRule", {"name": "lameness"}),
+        (NotFoundError, "SetAlertRule", {"name": "limping"}),
         (InvalidError, "SetAlertRule", {"name": "co2", "threshold": math.nan}),
         (InvalidError, "SetAlertRule", {"name": "silent", "threshold": 1}),
     ]:

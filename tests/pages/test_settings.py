@@ -45,7 +45,7 @@ def test_a_bad_value_is_refused_and_stays_in_its_field(visitor, text, said):
 
 def test_only_a_manager_changes_rules_or_sees_webhooks_and_only_from_our_form(site, visitor):
     reader = site.visitor(visitor.farm, scopes=frozenset({Scope.READ}))
-    assert "Heat load" in reader.text("settings")
+    assert "Heat stress" in reader.text("settings")
     assert "Webhooks" not in reader.text("settings") and "settings/rule" not in reader.get("settings").text
     assert reader.post("settings/rule", rule="co2", enabled="off").status_code == 403
     assert visitor.post("settings/rule", rule="co2", enabled="off", csrf="forged").status_code == 403

@@ -5,19 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from herdline.alerts import mating
-from herdline.alerts.usual import DAYS
-from herdline.alerts.watch import ANIMALS, BARNS, MATING
+from herdline.alerts.rule import ANIMALS, BARNS, JOBS, MATING
+from herdline.alerts.rules import mating
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
 from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US
-from herdline.features.views import ANIMAL_HOURLY, View
+from herdline.features.usual import DAYS
+from herdline.features.views import View
 from herdline.history import herds, marks, sightings
 from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
 
-JOBS = (ANIMALS, BARNS, MATING)
+CORRECTED_US = 0
+"""The time of a change that a person made, to the rules, the herd or the readings. It may touch any sign."""
 FARM = np.zeros(1, np.int64)
 IN_SIGHT_US = (DAYS + 2) * DAY_US
 
@@ -33,7 +34,7 @@ def steps_closed(tx: Tx, view: View, taken: Marks, striking: bool) -> None:
     """These subjects' features and predictions have just been stored."""
     newest_us = int(taken.last_us.max(initial=0))
     if newest_us > tx.now_us - IN_SIGHT_US:
-        changed_us = int(taken.due_us.min()) if view is ANIMAL_HOURLY else FOREVER_US
+        changed_us = max(int(taken.due_us.min()), CORRECTED_US + 1)
         wake(tx, ANIMALS if view.subject is Subject.ANIMAL else BARNS, newest_us, changed_us, not striking)
 
 
@@ -45,12 +46,18 @@ def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
         sightings.save_mating(tx, seconds, mates)
         if (seconds.time_us[mates] > tx.now_us - mating.LIVE_US).any():
             wake(tx, MATING)
+            wake(tx, ANIMALS, calm=True)
+
+
+def events_logged(tx: Tx, earliest_us: int) -> None:
+    """Events that may change an animal's stage have just been stored."""
+    wake(tx, ANIMALS, changed_us=earliest_us)
 
 
 def record_changed(tx: Tx) -> None:
     """Something other than a new reading has changed, so every alert is judged again."""
     for job in JOBS:
-        wake(tx, job, changed_us=0)
+        wake(tx, job, changed_us=CORRECTED_US)
 
 
 def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US, calm: bool = False) -> None:
@@ -58,11 +65,13 @@ def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US, ca
     mark = marks.of(tx, job, FARM)
     animals = 0 if job == BARNS else len(herds.load(tx).animals)
     pause_us = max(_PAUSE_US_PER_ANIMAL * animals, calm * min(_CALM_US_PER_ANIMAL * animals, _CALM_US_MAX))
+    # A look that is dated after the present was made while the machine's clock was ahead.
+    looked_us = np.where(mark.published_us > tx.now_us, 0, mark.published_us)
     woken = replace(
         mark,
         last_us=np.maximum(mark.last_us, reading_us),
         due_us=np.minimum(np.minimum(mark.due_us, mark.published_us), changed_us),
-        ready_us=np.minimum(mark.ready_us, np.maximum(mark.published_us + pause_us, tx.now_us)),
+        ready_us=np.minimum(mark.ready_us, np.maximum(looked_us + pause_us, tx.now_us)),
         stamp=mark.stamp + 1,
     )
     marks.save(tx, job, woken)

@@ -1,125 +1,124 @@
 """From evidence to changes: one alert for each episode, which opens, is updated and clears."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from herdline.alerts.look import HOLDS, Evidence, Look
-from herdline.alerts.rules import RULES
-from herdline.alerts.together import FOLDS
+from herdline.alerts import signs
+from herdline.alerts.context import Context
+from herdline.alerts.evidence import HOLDS, Evidence
+from herdline.alerts.review import Review
+from herdline.alerts.rule import all_rules
 from herdline.domain.alerts import Alert, AlertKind, Change, Severity, Sign, State
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY
-from herdline.domain.time import HOUR_US
 
-_CALM_US = {AlertKind.HEALTH: 8 * HOUR_US, AlertKind.HEAT: 3 * HOUR_US, AlertKind.AIR: HOUR_US}
-"""How long a sign must be gone before it has ended."""
-_UNKNOWN_US = 72 * HOUR_US
-"""How long a sign outlasts its readings. A sensor's own fault lasts until it is heard again."""
 _SIGNS_URGENT = 3
 
 _Key = tuple[AlertKind, Subject, int]
 
 
 def changes(
-    look: Look, found: Sequence[Evidence], lasting: Sequence[Alert], next_id: int
+    context: Context,
+    jobs: Collection[str],
+    lasting: Sequence[Alert],
+    next_id: int,
+    review: Review | None = None,
 ) -> Iterator[Change]:
-    """The same evidence again changes nothing."""
-    by_rule = {(e.rule, e.subject): e for e in found if look.rules.enabled(e.rule)}
-    opening: dict[_Key, list[Evidence]] = defaultdict(list)
-    for evidence in by_rule.values():
-        present = look.barn_of != NOBODY if evidence.subject is Subject.ANIMAL else True
-        for row in np.flatnonzero(evidence.opens & present).tolist():
-            opening[RULES[evidence.rule].kind, evidence.subject, row].append(evidence)
-    for alert in lasting:
-        strong = opening.pop((alert.kind, *alert.subject), [])
-        if change := _follow(look, alert, strong, by_rule):
+    """What these jobs' rules make of the alerts whose episodes have not ended. The same record changes nothing."""
+    rules = [rule for rule in all_rules().values() if rule.job in jobs]
+    opening: dict[_Key, dict[str, Evidence]] = defaultdict(dict)
+    for rule in rules:
+        for subject, evidence in context.evidence(rule.name).items():
+            for row in np.flatnonzero(evidence.opens).tolist():
+                opening[rule.kind, subject, row][rule.name] = evidence
+    # An alert that was marked false keeps only the signs that it had. Any other sign is news.
+    for alert in sorted(lasting, key=lambda alert: alert.handled is not State.FALSE):
+        strong = opening.get((alert.kind, *alert.subject), {})
+        taken = [sign.rule for sign in alert.signs] if alert.handled is State.FALSE else list(strong)
+        own = {rule: strong.pop(rule) for rule in taken if rule in strong}
+        if change := _follow(context, jobs, alert, own, review):
             yield change
-    spoken_for = _spoken_for(by_rule, lasting)
-    new = [
-        ((kind, subject, row), strong)
-        for (kind, subject, row), strong in opening.items()
-        if subject is Subject.BARN or (kind, look.barn_of[row]) not in spoken_for
-    ]
-    for alert_id, ((kind, subject, row), strong) in enumerate(new, next_id):
-        animal_id, barn_id = (row, int(look.barn_of[row])) if subject is Subject.ANIMAL else (0, row)
-        signs = _ranked([_sign(evidence, row) for evidence in strong])
-        severity = _severity(strong, row, [sign.rule for sign in signs])
-        yield Change(
-            "opened", Alert(alert_id, kind, animal_id, barn_id, severity, signs, look.now_us, look.now_us)
-        )
+    spoken_for = _spoken_for(context, jobs, lasting)
+    for (kind, subject, row), strong in opening.items():
+        animal_id, barn_id = (row, int(context.barn_of[row])) if subject is Subject.ANIMAL else (0, row)
+        if strong and not (animal_id and (kind, barn_id) in spoken_for and "down" not in strong):
+            found = _ranked([signs.seen(context, evidence, row) for evidence in strong.values()])
+            now_us = context.now_us
+            yield Change(
+                "opened", Alert(next_id, kind, animal_id, barn_id, _severity(found), found, now_us, now_us)
+            )
+            next_id += 1
 
 
 def _spoken_for(
-    by_rule: dict[tuple[str, Subject], Evidence], lasting: Sequence[Alert]
+    context: Context, jobs: Collection[str], lasting: Sequence[Alert]
 ) -> set[tuple[AlertKind, int]]:
     """Each kind and barn whose alert stands for those of its animals."""
     barns = set()
-    for rule in FOLDS:
-        if evidence := by_rule.get((rule, Subject.BARN)):
-            had = [alert.barn_id for alert in lasting if any(sign.rule == rule for sign in alert.signs)]
-            holds = np.isin(np.arange(len(evidence.strength)), had) & (evidence.strength >= HOLDS)
-            barns |= {(RULES[rule].kind, barn) for barn in np.flatnonzero(evidence.opens | holds).tolist()}
+    for rule in all_rules().values():
+        if rule.folds and rule.job in jobs and (evidence := context.evidence(rule.name).get(Subject.BARN)):
+            had = [alert.barn_id for alert in lasting if any(sign.rule == rule.name for sign in alert.signs)]
+            holds = np.isin(context.barns, had) & (evidence.strength >= HOLDS)
+            barns |= {(rule.kind, barn) for barn in np.flatnonzero(evidence.opens | holds).tolist()}
     return barns
 
 
 def _follow(
-    look: Look, alert: Alert, strong: list[Evidence], by_rule: dict[tuple[str, Subject], Evidence]
+    context: Context, jobs: Collection[str], alert: Alert, strong: dict[str, Evidence], review: Review | None
 ) -> Change | None:
-    subject, row = alert.subject
-    if row >= len(look.animals if subject is Subject.ANIMAL else look.barns):
+    (subject, row), now_us = alert.subject, context.now_us
+    if row >= len(context.animals if subject is Subject.ANIMAL else context.barns):
         return None
-    barn_id = int(look.barn_of[row]) if subject is Subject.ANIMAL else row
-    signs = {evidence.rule: _sign(evidence, row) for evidence in strong}
-    for sign in alert.signs:
-        if sign.rule not in signs and (kept := _kept(look, alert, sign, by_rule.get((sign.rule, subject)))):
-            signs[sign.rule] = kept
-    if not signs or barn_id == NOBODY:
-        return Change("cleared", replace(alert, cleared_us=look.now_us, updated_us=look.now_us))
-    severity = max(alert.severity, _severity(strong, row, list(signs)))
-    after = replace(alert, barn_id=barn_id, severity=severity, signs=_ranked(list(signs.values())))
-    if severity > alert.severity:
-        # What a person decided was about something milder.
-        return Change(
-            "updated", replace(after, handled=State.OPEN, snoozed_until_us=0, updated_us=look.now_us)
+    judged = {sign.rule: sign for sign in alert.signs if all_rules()[sign.rule].job in jobs}
+    if not judged and not strong:
+        return None
+    standing = {
+        rule: again for rule, sign in judged.items() if (again := review(alert, sign) if review else sign)
+    }
+    found = [sign for sign in alert.signs if sign.rule not in judged]
+    found += [signs.seen(context, evidence, row, standing.get(rule)) for rule, evidence in strong.items()]
+    fading = (signs.faded(context, alert, sign) for rule, sign in standing.items() if rule not in strong)
+    found += filter(None, fading)
+    opened_us = min(alert.opened_us, now_us)
+    if not found:
+        ended = replace(
+            alert, opened_us=opened_us, cleared_us=now_us, updated_us=now_us, withdrawn=not standing
         )
-    if signs.keys() - {sign.rule for sign in alert.signs}:
-        return Change("updated", replace(after, updated_us=look.now_us))
-    return Change("", replace(after, updated_us=look.now_us)) if after != alert else None
+        return Change("cleared", ended)
 
-
-def _kept(look: Look, alert: Alert, sign: Sign, evidence: Evidence | None) -> Sign | None:
-    """A sign that is not at its threshold now. It keeps the words from when it last was."""
-    if not look.rules.enabled(sign.rule):
+    barn_id = int(context.barn_of[row]) if subject is Subject.ANIMAL else row
+    milder = any(
+        rule not in standing or standing[rule].severity < sign.severity for rule, sign in judged.items()
+    )
+    after = replace(
+        alert,
+        barn_id=alert.barn_id if barn_id == NOBODY else barn_id,
+        severity=_severity(found) if milder else max(alert.severity, _severity(found)),
+        signs=_ranked(found),
+        opened_us=opened_us,
+    )
+    if after == alert:
         return None
-    strength = evidence.strength[alert.subject[1]] if evidence else np.nan
-    if evidence is None or np.isnan(strength):
-        return sign if alert.kind is AlertKind.SENSOR or look.now_us - sign.held_us < _UNKNOWN_US else None
-    if strength >= HOLDS:
-        return replace(sign, strength=round(float(strength), 2), held_us=evidence.time_us)
-    return sign if evidence.time_us - sign.held_us < _CALM_US.get(alert.kind, -_UNKNOWN_US) else None
+    after = replace(after, updated_us=now_us)
+    new = strong.keys() - judged.keys()
+    put_away = alert.handled in (State.CLOSED, State.SNOOZED)
+    if after.severity > alert.severity or (put_away and any(not all_rules()[rule].mild for rule in new)):
+        # What a person decided was about something milder, or about something else.
+        return Change("updated", replace(after, handled=State.OPEN, snoozed_until_us=0))
+    reworded = any(
+        rule not in strong and sign.reason != judged[rule].reason for rule, sign in standing.items()
+    )
+    lost = judged.keys() - standing.keys() - strong.keys()
+    return Change("updated" if new or lost or reworded or after.severity < alert.severity else "", after)
 
 
-def _sign(evidence: Evidence, row: int) -> Sign:
-    animals = 0 if evidence.animals is None else int(evidence.animals[row])
-    strength = round(float(evidence.strength[row]), 2)
-    return Sign(evidence.rule, *evidence.describe(row), strength, evidence.time_us, animals)
+def _ranked(found: list[Sign]) -> tuple[Sign, ...]:
+    return tuple(sorted(found, key=lambda sign: (all_rules()[sign.rule].mild, -sign.strength, sign.rule)))
 
 
-def _ranked(signs: list[Sign]) -> tuple[Sign, ...]:
-    return tuple(sorted(signs, key=lambda sign: (RULES[sign.rule].mild, -sign.strength, sign.rule)))
-
-
-def _severity(strong: list[Evidence], row: int, rules: list[str]) -> Severity:
-    def of(evidence: Evidence) -> Severity:
-        rule = RULES[evidence.rule]
-        if evidence.foreseen is not None and evidence.foreseen[row]:
-            return Severity.NOTICE
-        if rule.urgent_at and evidence.strength[row] >= rule.urgent_at:
-            return Severity.URGENT
-        return Severity.NOTICE if rule.mild and evidence.subject is Subject.ANIMAL else Severity.WARNING
-
-    grave = sum(not RULES[rule].mild for rule in rules)
-    return Severity.URGENT if grave >= _SIGNS_URGENT else max(map(of, strong), default=Severity.NOTICE)
+def _severity(found: Sequence[Sign]) -> Severity:
+    grave = sum(not all_rules()[sign.rule].mild for sign in found)
+    return Severity.URGENT if grave >= _SIGNS_URGENT else max(sign.severity for sign in found)

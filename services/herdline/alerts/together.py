@@ -1,71 +1,70 @@
 """When much of a barn moves together, it is one alert for the barn."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from herdline.alerts.look import GROUP_MIN, HOLDS, Bools, Evidence, Look, ratio
-from herdline.alerts.rules import RULES
+from herdline.alerts.arrays import ratio
+from herdline.alerts.context import GROUP_MIN, Context
+from herdline.alerts.evidence import HOLDS, Bools, Evidence, Finding
+from herdline.alerts.rule import ANIMALS, all_rules
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
 from herdline.features.measures import Floats
 
 MOVED = 2.0
-"""Standard deviations from its forecast at which an animal counts as having moved with the herd."""
-FOLDS = ("outbreak", "outage")
+"""Standard deviations from its usual at which an animal counts as having moved with the herd."""
 _NAMED = 5
 
 
 def moved(
-    look: Look, rule: str, deviations: Floats, title: str, finding: str, figures: Callable[[Bools], str]
+    context: Context, deviations: Floats, title: str, finding: str, figures: Callable[[Bools], str]
 ) -> Evidence:
     """Barns in which many animals have strayed one way, though none of them need be far enough for its own alert."""
-    strayed, known = deviations >= MOVED, ~np.isnan(deviations)
-    count, total = look.count(strayed), look.count(known)
+    known = ~np.isnan(deviations) & ~context.unsettled
+    count, total = context.count(known & (deviations >= MOVED)), context.count(known)
     # The first few animals to report an hour do not speak for the barn.
-    enough = (total >= GROUP_MIN) & look.rules.enabled("herd")
-    strength = np.where(enough, ratio(count, total) / (look.rules.threshold("herd") / 100), np.nan)
+    strength = np.where(
+        total >= GROUP_MIN, ratio(count, total) / context.barn_thresholds("herd") * 100, np.nan
+    )
 
-    def describe(barn: int) -> tuple[str, str]:
-        average = figures(known & (look.barn_of == barn))
-        return (
-            f"{title} across the herd",
-            f"{finding} in {count[barn]} of {total[barn]} animals: on average {average}.",
-        )
+    def describe(barn: int) -> Finding:
+        average = figures(known & (context.barn_of == barn))
+        reason = f"{finding} in {count[barn]} of {total[barn]} animals: on average {average}."
+        return Finding(f"{title} across the herd", reason)
 
-    return Evidence(rule, Subject.BARN, strength, look.hour_us, describe, count >= GROUP_MIN, count)
+    off = ~context.choices.enabled("herd", context.barns)
+    return Evidence(Subject.BARN, strength, describe, count >= GROUP_MIN, off, count)
 
 
-def folded(look: Look, found: Sequence[Evidence], rule: str) -> Iterator[Evidence]:
+def folded(context: Context, name: str) -> Iterator[Evidence]:
     """Barns in which so many animals show signs of the rule's kind that one alert stands for theirs."""
-    kind = RULES[rule].kind
-    own = [e for e in found if e.subject is Subject.ANIMAL and RULES[e.rule].kind is kind]
-    if not (own := [evidence for evidence in own if look.rules.enabled(evidence.rule)]):
+    kind = all_rules()[name].kind
+    rules = [r.name for r in all_rules().values() if r.kind is kind and r.job == ANIMALS and not r.folds]
+    if not (own := [found for rule in rules if (found := context.evidence(rule).get(Subject.ANIMAL))]):
         return
-    strengths = np.stack([evidence.strength for evidence in own])
-    worst = np.fmax.reduce(strengths)
+    worst = np.fmax.reduce([evidence.strength for evidence in own])
     opens = np.any([evidence.opens for evidence in own], axis=0)
     showing = worst >= (HOLDS if kind is AlertKind.HEALTH else 1)
-    count, total = look.count(showing), look.count(~np.isnan(worst))
-    needed = np.maximum(total * look.rules.threshold(rule) / 100, GROUP_MIN)
+    count, total = context.count(showing), context.count(~np.isnan(worst))
+    needed = np.maximum(total * context.barn_thresholds(name) / 100, GROUP_MIN)
     if kind is AlertKind.SENSOR:
         # One receiver serves some dozens of tags, however large the barn.
         needed = np.minimum(needed, np.maximum(4 * GROUP_MIN, total / 50))
     # It lasts until few are left, since each of those then gets an alert of its own.
     few = count < np.maximum(needed / 3, GROUP_MIN)
     strength = np.where(total > 0, np.where(few, 0, np.maximum(count / needed, HOLDS)), np.nan)
-    names = look.data.herd.names[Subject.ANIMAL].texts
+    names = context.data.herd.names[Subject.ANIMAL].texts
 
-    def describe(barn: int) -> tuple[str, str]:
-        members = np.flatnonzero(showing & (look.barn_of == barn))
+    def describe(barn: int) -> Finding:
+        members = np.flatnonzero(showing & (context.barn_of == barn))
         members = members[np.lexsort((-worst[members], ~opens[members]))]
         first = int(members[0])
-        title, reason = max((e for e in own if e.opens[first]), key=lambda e: e.strength[first]).describe(
-            first
-        )
-        return f"{title} in many animals", (
+        found = max(own, key=lambda e: (e.opens[first], np.nan_to_num(e.strength[first]))).describe(first)
+        return Finding(
+            f"{found.title} in many animals",
             f"{count[barn]} of {total[barn]} animals are affected, among them {', '.join(names[members[:_NAMED]])}. "
-            f"{names[first]}: {reason}"
+            f"{names[first]}: {found.reason}",
         )
 
-    yield Evidence(rule, Subject.BARN, strength, look.hour_us, describe, look.count(opens) > 0, count)
+    yield Evidence(Subject.BARN, strength, describe, context.count(opens) > 0, animals=count)

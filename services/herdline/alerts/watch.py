@@ -1,69 +1,71 @@
-"""Every rule's evidence, with what is worth remembering from one look to the next."""
-
-from functools import partial
+"""Judging one farm, with what is worth remembering from one time to the next."""
 
 import numpy as np
 
-from herdline.alerts import climate, mating, sensors, together, upkeep
-from herdline.alerts.health import Health
-from herdline.alerts.look import Bools, Evidence, Look
-from herdline.alerts.usual import Usual
+from herdline.alerts import tags
+from herdline.alerts.baseline import Baseline
+from herdline.alerts.choices import Choices, Chosen
+from herdline.alerts.context import Context
+from herdline.alerts.record import Record
+from herdline.alerts.rule import JOBS
+from herdline.alerts.window import Question, window
 from herdline.domain.farm import Subject
-from herdline.domain.time import Ints
-from herdline.features.series import Series
-from herdline.history import sightings
-from herdline.history.farm_history import Tx
+from herdline.domain.time import FOREVER_US, Grid, Ints, Steps
+from herdline.features.farm_data import FarmData
 
-ANIMALS, BARNS, MATING = "alerts.animals", "alerts.barns", "alerts.mating"
+_FAR = 3
+"""In standard deviations. No default rule opens an animal's own alert with less."""
+_BASELINES_KEPT = 2
 
 
 class Watch:
-    """It holds for one `FarmData`. In a `replay`, every reading counts as having come live."""
+    """It holds for one `FarmData`."""
 
-    def __init__(self, replay: bool = False) -> None:
-        self._replay = replay
-        self._usual: Usual | None = None
-        self._live: dict[tuple[Subject, int, int], bool] = {}
+    def __init__(self) -> None:
+        self.live: dict[tuple[Subject, int, int], bool] = {}
+        self.unjudged_us = dict.fromkeys(JOBS, 1)
+        """For each job, the earliest change since it was last judged. A new watch cannot know, so it takes all."""
+        self._baselines: dict[int, Baseline] = {}
+        self._choices: Choices | None = None
 
-    def changed(self, time_us: int) -> None:
-        """Animals' readings from this time on are new or corrected."""
-        if self._usual and time_us < self._usual.end_us:
-            self._usual = None
+    def changed(self, job: str, time_us: int) -> int:
+        """Note that the record is different from this time on; return the earliest change that is still unjudged."""
+        self._baselines = {day: one for day, one in self._baselines.items() if one.stands(time_us)}
+        self.unjudged_us[job] = min(self.unjudged_us[job], time_us)
+        return self.unjudged_us[job]
 
-    def strikes(self, hourly: Series, ids: Ints, now_us: int) -> bool:
-        """Whether these animals' newest hours are worth a look at once. It costs nothing for the rest of the herd."""
-        usual = self._usual
-        return (
-            not usual
-            or now_us >= usual.until_us
-            or usual.is_left_by(hourly, ids, int(hourly.steps.at(now_us)))
-        )
+    def judged(self, job: str) -> None:
+        self.unjudged_us[job] = FOREVER_US
 
-    def evidence(self, tx: Tx, look: Look, job: str) -> list[Evidence]:
-        was_live = partial(self._was_live, tx)
-        if job == BARNS:
-            return [*climate.evidence(look), *sensors.of_barns(look, was_live)]
-        if job == MATING:
-            return [mating.evidence(tx, look)]
-        usual = self._usual
-        if not (usual and look.now_us < usual.until_us and look.rules.choices == usual.choices):
-            usual, self._live = Usual(look), {}
-        recent = usual.recent(look.hourly, look.animals, look.hour)
-        found = [
-            *Health(look, usual, recent).evidence(),
-            *upkeep.evidence(look),
-            *sensors.of_tags(look, usual, recent, was_live),
-        ]
-        if usual is not self._usual:
-            usual.forget_past()
-            self._usual = usual
-        return [*found, *(barns for rule in together.FOLDS for barns in together.folded(look, found, rule))]
+    def context(self, data: FarmData, chosen: Chosen, record: Record, now_us: int) -> Context:
+        if not self._choices or self._choices.chosen != chosen or self._choices.herd is not data.herd:
+            self._choices = Choices(data.herd, chosen)
+        today = int(Steps(Grid.DAY, data.farm.timezone).at(now_us))
+        if today not in self._baselines:
+            self._baselines = dict(list(self._baselines.items())[1 - _BASELINES_KEPT :])
+            self.live.clear()
+        self._baselines[today] = self._baselines.pop(today, None) or Baseline(data, today)
+        return Context(data, self._choices, record, self._baselines[today], now_us)
 
-    def _was_live(self, tx: Tx, subject: Subject, ids: Ints, time_us: Ints) -> Bools:
-        if self._replay:
-            return np.ones(len(ids), bool)
-        keys = [(subject, *pair) for pair in zip(ids.tolist(), time_us.tolist(), strict=True)]
-        if new := [row for row, key in enumerate(keys) if key not in self._live]:
-            live = sightings.came_live(tx, subject, ids[new], time_us[new])
-            self._live.update(zip((keys[row] for row in new), live.tolist(), strict=True))
-        return np.array([self._live[key] for key in keys], bool)
+    def forget_past(self) -> None:
+        for baseline in self._baselines.values():
+            baseline.forget_past()
+
+    def strikes(self, data: FarmData, ids: Ints, now_us: int) -> bool:
+        """Whether these animals' newest hours are worth judging at once. It costs nothing for the rest of the herd."""
+        baseline = self._baselines.get(int(Steps(Grid.DAY, data.farm.timezone).at(now_us)))
+        if not baseline or not self._choices:
+            return True
+        steps = data.hours.steps
+        recent = tags.recent(data.hours, ids, int(steps.at(now_us)))
+        if recent.still[:, -3:].all(axis=1).any():
+            return True
+        fever_c = self._choices.threshold("fever")
+        if tags.TEMP in recent.seen and (recent.seen[tags.TEMP][:, -1] >= fever_c).any():
+            return True
+        for question, spread in list(baseline.known.items()):
+            if isinstance(question, Question):
+                miss = window(question, recent, steps, baseline.usual(question.name), ids).miss
+                if (np.abs(miss) >= _FAR * spread[ids]).any():
+                    return True
+        return False

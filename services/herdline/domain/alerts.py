@@ -35,7 +35,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Sign:
-    """What one rule found."""
+    """What one rule found. Each time is the end of the last step that the rule had read."""
 
     rule: str
     title: str
@@ -43,13 +43,20 @@ class Sign:
     strength: float
     """1 is the rule's threshold."""
     held_us: int
-    """The end of the last step in which it was seen."""
+    """When it was last near its threshold."""
     animals: int = 0
     """In an alert about a barn's animals, how many show it."""
     onset_us: int = 0
     """In a heat, when it began."""
     inseminate_us: tuple[int, int] | None = None
     """In a heat, the best time to inseminate: from and until."""
+    seen_us: int = 0
+    """When it was last at its threshold, which is what `reason` describes."""
+    peak_us: int = 0
+    peak: float = 0
+    """Its greatest strength, at `peak_us`."""
+    severity: Severity = Severity.NOTICE
+    """What it deserved at its worst."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,8 @@ class Alert:
     """What a person last made of it. The episode goes on regardless, so that it raises no second alert."""
     snoozed_until_us: int = 0
     note: str = ""
+    withdrawn: bool = False
+    """It was cleared because the record, once corrected, no longer showed it."""
 
     @property
     def subject(self) -> tuple[Subject, int]:
@@ -112,3 +121,21 @@ class Choice:
     enabled: bool | None = None
     threshold: float | None = None
     hours: float | None = None
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where a choice holds: in one barn, at one stage of life, or by default on the whole farm."""
+
+    barn_id: int = 0
+    stage: str = ""
+
+
+@dataclass(frozen=True)
+class Action:
+    """What a person did with an alert, or wrote about it."""
+
+    time_us: int
+    author: str
+    state: State
+    note: str

@@ -26,7 +26,7 @@ _TYPICAL_SHARE = 0.7
 @dataclass(frozen=True)
 class Profile:
     level: Floats
-    """`[animal, clock hour]`: the mean of her most typical days; NaN where fewer than `DAYS_MIN` have the hour."""
+    """`[animal, clock hour]`: the mean of her most typical days; NaN where too few days have the hour."""
     held_out: Floats
     """`[animal, day, clock hour]`: the level without that day, which shows how far an unseen day strays."""
 
@@ -38,8 +38,8 @@ def by_day(hours: Floats, day: Ints, clock: Ints) -> Floats:
     return days
 
 
-def profile(days: Floats) -> Profile:
-    """From `[animal, day, clock hour]`, with no value below zero."""
+def profile(days: Floats, days_min: Ints | int = DAYS_MIN) -> Profile:
+    """From `[animal, day, clock hour]`, with no value below zero. `days_min` may be one for each animal."""
     root = np.sqrt(days)
     miss = np.square(root - median(root, axis=1)[:, None])
     hours = (~np.isnan(miss)).sum(axis=2)
@@ -48,7 +48,7 @@ def profile(days: Floats) -> Profile:
     used = (oddness.argsort(axis=1).argsort(axis=1) < most)[..., None] & ~np.isnan(days)
     own = np.where(used, days, 0)
     total, count = own.sum(axis=1, keepdims=True), used.sum(axis=1, keepdims=True).astype(np.float32)
-    count[count < DAYS_MIN] = np.nan
+    count[count < np.reshape(days_min, (-1, 1, 1))] = np.nan
     return Profile((total / count)[:, 0], (total - own).clip(0) / (count - used))
 
 

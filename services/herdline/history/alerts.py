@@ -1,13 +1,14 @@
-"""Alerts, the log of their changes, and a farm's own values for the rules."""
+"""Alerts, and what people did with them."""
 
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Text, case, func, text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, case, false, func, text
 from sqlalchemy.sql import ColumnElement
 
-from herdline.domain.alerts import Alert, AlertKind, Change, Choice, Severity, Sign, State
+from herdline.domain.alerts import Action, Alert, AlertKind, Change, Severity, Sign, State
 from herdline.history import herds, outbox
 from herdline.history.farm_history import Tx
 from herdline.history.schema import farm_table, key, required
@@ -28,18 +29,20 @@ table = farm_table(
     required("handled", Text),
     required("snoozed_until_us", BigInteger),
     required("note", Text),
+    Column("withdrawn", Boolean, nullable=False, server_default=false()),
     Index("alerts_lasting", "farm_id", "kind", sqlite_where=_LASTING, postgresql_where=_LASTING),
     Index("alerts_animal", "farm_id", "animal_id"),
     blobs=True,
 )
 
-rules = farm_table(
-    "alert_rules",
-    key("name", Text),
-    Column("enabled", Boolean),
-    Column("threshold", Double),
-    Column("hours", Double),
+actions = farm_table(
+    "alert_actions",
+    key("alert_id", Integer),
+    key("sequence", BigInteger),
+    required("time_us", BigInteger),
+    *(required(name, Text) for name in ("author", "state", "note")),
 )
+"""What people did and wrote. Rows are only added."""
 
 _NAMES = [column.name for column in table.c if column.name != "farm_id"]
 
@@ -95,15 +98,28 @@ def record(tx: Tx, changes: Sequence[Change]) -> None:
     outbox.add(tx, events)
 
 
-def choices(tx: Tx) -> dict[str, Choice]:
-    rows = tx.run(tx.select(rules, "name", "enabled", "threshold", "hours"))
-    return {name: Choice(*values) for name, *values in rows}
+def forget(tx: Tx, condition: ColumnElement[bool]) -> None:
+    """Delete alerts, with what people did with them."""
+    tx.run(tx.delete(actions).where(actions.c.alert_id.in_(tx.select(table, "id").where(condition))))
+    tx.run(tx.delete(table).where(condition))
 
 
-def choose(tx: Tx, name: str, choice: Choice) -> None:
-    tx.run(tx.delete(rules).where(rules.c.name == name))
-    if choice != Choice():
-        tx.insert(rules, name=name, **vars(choice))
+def add_action(tx: Tx, alert_id: int, action: Action) -> None:
+    tx.insert(
+        actions,
+        alert_id=alert_id,
+        sequence=tx.next_sequence(),
+        **vars(action) | {"state": action.state.value},
+    )
+
+
+def actions_on(tx: Tx, alert_id: int) -> list[Action]:
+    """The oldest first."""
+    query = tx.select(actions, "time_us", "author", "state", "note").where(actions.c.alert_id == alert_id)
+    return [
+        Action(at_us, author, State(state), note)
+        for at_us, author, state, note in tx.tuples(query.order_by("sequence"))
+    ]
 
 
 def _row(alert: Alert) -> dict[str, Any]:
@@ -117,6 +133,15 @@ def _alert(row: dict[str, Any]) -> Alert:
         "kind": AlertKind(row["kind"]),
         "severity": Severity(row["severity"]),
         "handled": State(row["handled"]),
-        "signs": tuple(Sign(**sign) for sign in json.loads(row["signs"])),
+        "signs": tuple(map(_sign, json.loads(row["signs"]))),
+        "withdrawn": bool(row["withdrawn"]),
     }
     return Alert(**(row | typed))
+
+
+def _sign(stored: dict[str, Any]) -> Sign:
+    sign = Sign(**stored)
+    best_us = sign.inseminate_us
+    return replace(
+        sign, severity=Severity(sign.severity), inseminate_us=(best_us[0], best_us[1]) if best_us else None
+    )

@@ -1,18 +1,22 @@
-"""What alerts need to know beside features: seconds of mating, and whether a reading came live."""
+"""What alerts need to know beside features: seconds of mating, when readings end, and whether they came live."""
+
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import BigInteger, Integer, func
+from sqlalchemy import BigInteger, Integer, case, cast, func, literal
 
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
+from herdline.domain.kinds import Kind
 from herdline.domain.records import Records
-from herdline.domain.time import HOUR_US, Ints, pair_key
+from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US, Ints, pair_key
 from herdline.history import herds, schema
 from herdline.history.farm_history import Tx
 
 _LIVE_US = {Subject.ANIMAL: 3 * HOUR_US, Subject.BARN: HOUR_US // 2}
-"""From the start of a reading's period to its arrival."""
+"""From the start of a reading to its arrival. A period of over an hour adds twice its length."""
+_ROUNDED_US = 5 * MINUTE_US
 
 mating_seconds = schema.farm_table(
     "mating_seconds", schema.key("time_us", BigInteger), schema.key("source_id", Integer)
@@ -40,8 +44,16 @@ def mating(tx: Tx, start_us: int, end_us: int) -> tuple[Ints, Ints]:
     return source, time_us
 
 
-def any_mating(tx: Tx) -> bool:
-    return bool(tx.tuples(tx.select(mating_seconds, "time_us").limit(1)))
+def reading_ends(tx: Tx, of: Collection[Kind], start_us: int, end_us: int) -> Ints:
+    """`[row, 2]`: each distinct end, rounded up to five minutes, and period of the readings that start in a range."""
+    found = []
+    for kind in of:
+        table = schema.readings[kind]
+        period_us = cast(table.c.period_s, BigInteger) * SECOND_US if kind.has_period else literal(0)
+        last_us = table.c.time_us + case((period_us > 0, period_us - 1), else_=0)
+        query = tx.select(table, (last_us // _ROUNDED_US + 1) * _ROUNDED_US, period_us).distinct()
+        found += tx.tuples(query.where(table.c.time_us >= start_us, table.c.time_us < end_us))
+    return np.array(found, np.int64).reshape(-1, 2)
 
 
 def came_live(tx: Tx, subject: Subject, ids: Ints, from_us: Ints) -> NDArray[np.bool_]:
@@ -51,10 +63,15 @@ def came_live(tx: Tx, subject: Subject, ids: Ints, from_us: Ints) -> NDArray[np.
     for kind in (kinds.ACTIVITY, kinds.BUDGETS) if subject is Subject.ANIMAL else (kinds.CLIMATE,):
         c = schema.readings[kind].c
         query = tx.select(schema.readings[kind], "source_id", func.max(c.time_us)).group_by("source_id")
+        period_s = (
+            case((c.period_s > 3600, cast(c.period_s, BigInteger)), else_=0)
+            if kind.has_period
+            else literal(0)
+        )
         query = query.where(
             tx.among(c.source_id, sources),
             c.time_us >= int(from_us.min()),
-            c.arrived_us - c.time_us < _LIVE_US[subject],
+            c.arrived_us - c.time_us < _LIVE_US[subject] + 2 * SECOND_US * period_s,
         )
         source, time_us = np.array(tx.tuples(query), np.int64).reshape(-1, 2).T
         owner = herd.subject_of(source, time_us)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from herdline.alerts.due import JOBS as ALERT_JOBS
+from herdline.alerts.rule import JOBS as ALERT_JOBS
 from herdline.domain.errors import HerdlineError
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from herdline.alerts import due
 from herdline.domain import kinds
 from herdline.domain.kinds import Kind
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, SECOND_US, Grid, Ints, Steps
@@ -57,10 +58,10 @@ class Schedule:
         np.maximum.at(mark.until_us, which, until_us)
         np.minimum.at(mark.due_us, which, time_us)
         steps = Steps(grid, tx.farm.timezone)
-        due = steps.at(mark.due_us)
-        closes_us = steps.start_us(due + 1) + self.grace_us
+        first = steps.at(mark.due_us)
+        closes_us = steps.start_us(first + 1) + self.grace_us
         soon_us = marks.LIVE_US if live else np.minimum(mark.ready_us, tx.now_us)
-        ready_us = np.where(due < self.first_open(steps, mark, tx.now_us), soon_us, closes_us)
+        ready_us = np.where(first < self.first_open(steps, mark, tx.now_us), soon_us, closes_us)
         marks.save(tx, job, replace(mark, ready_us=ready_us, stamp=mark.stamp + 1))
 
     def note_own(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
@@ -80,6 +81,7 @@ class Schedule:
         self.note_own(tx, kind, ids, time_us, period_us)
         if kind is kinds.EVENTS and len(ids):
             lives.events_changed(tx, ids, int(time_us.min()))
+            due.events_logged(tx, int(time_us.min()))
         for view in VIEWS.values():
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY

@@ -89,7 +89,7 @@ class ClosedSteps:
         self.jobs: list[Job] = [(asked.model.key, asked.inputs) for asked in self._asked]
         self._answers: list[Predictions] = []
         self._failure: HerdlineError | None = None
-        self._striking = view is ANIMAL_HOURLY and memory.watch.strikes(series, taken.subject_id, tx.now_us)
+        self._striking = view is ANIMAL_HOURLY and memory.watch.strikes(data, taken.subject_id, tx.now_us)
 
     def _ask(
         self,

@@ -1,4 +1,4 @@
-"""The worklist, what people make of alerts, their stream, and the rules."""
+"""The worklist, what people make of alerts, and their stream."""
 
 import time
 from collections.abc import Iterator
@@ -6,21 +6,19 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import TypeVar
 
-from herdline.alerts import due
-from herdline.alerts.rules import RULES, Rule, Rules, rule_named
-from herdline.domain.alerts import Alert, AlertKind, Change, Choice, State
+from herdline.domain.alerts import Action, Alert, AlertKind, Change, State
 from herdline.domain.errors import InvalidError, LimitError, NotFoundError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.time import FOREVER_US, HOUR_US
-from herdline.history import alerts, herds, outbox
+from herdline.history import alerts, corrections, herds, outbox
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.service.watching import note_if_unwatched
 from herdline.v1 import alerts_pb2 as pb
 from herdline.wire.alerts import alert_message
-from herdline.wire.times import field_us
+from herdline.wire.times import field_us, stamp
 
 Word = TypeVar("Word", bound=StrEnum)
 
@@ -74,7 +72,12 @@ def list_alerts(call: Call, request: pb.ListAlertsRequest) -> pb.ListAlertsRespo
 @handles("Alerts.GetAlert")
 def get_alert(call: Call, request: pb.GetAlertRequest) -> pb.Alert:
     with call.farm(request.farm).read() as tx:
-        return alert_message(_alert(tx, request.id), herds.load(tx), tx.now_us)
+        message = alert_message(_alert(tx, request.id), herds.load(tx), tx.now_us)
+        for done in alerts.actions_on(tx, request.id):
+            message.actions.add(
+                time=stamp(done.time_us), author=done.author, state=done.state.value, note=done.note
+            )
+    return message
 
 
 @handles("Alerts.UpdateAlert")
@@ -98,6 +101,9 @@ def update_alert(call: Call, request: pb.UpdateAlertRequest) -> pb.Alert:
         if alert != before:
             alert = replace(alert, updated_us=tx.now_us)
             alerts.record(tx, [Change("reopened" if state is State.OPEN else state.value, alert)])
+            alerts.add_action(
+                tx, alert.id, Action(tx.now_us, corrections.author(tx, call.caller), state, alert.note)
+            )
         return alert_message(alert, herds.load(tx), tx.now_us)
 
 
@@ -118,40 +124,6 @@ def _follow(farm: FarmHistory, sequence: int) -> Iterator[pb.AlertEvent | None]:
         else:
             yield None
             time.sleep(_POLL_S)
-
-
-@handles("Alerts.ListAlertRules")
-def list_alert_rules(call: Call, request: pb.ListAlertRulesRequest) -> pb.ListAlertRulesResponse:
-    with call.farm(request.farm).read() as tx:
-        rules = Rules(herds.load(tx), alerts.choices(tx))
-    return pb.ListAlertRulesResponse(rules=[_describe(rule, rules) for rule in RULES.values()])
-
-
-@handles("Alerts.SetAlertRule")
-def set_alert_rule(call: Call, request: pb.SetAlertRuleRequest) -> pb.AlertRule:
-    farm, rule = call.farm(request.farm), rule_named(request.name)
-    choice = Choice(**{f.name: value for f, value in request.ListFields() if f.name in vars(Choice())})
-    rule.check(choice)
-    with farm.write() as tx:
-        alerts.choose(tx, rule.name, choice)
-        due.record_changed(tx)
-        return _describe(rule, Rules(herds.load(tx), alerts.choices(tx)))
-
-
-def _describe(rule: Rule, rules: Rules) -> pb.AlertRule:
-    own = rules.choices.get(rule.name, Choice())
-    return pb.AlertRule(
-        name=rule.name,
-        kind=rule.kind.value,
-        description=rule.description,
-        enabled=rules.enabled(rule.name),
-        threshold=rules.threshold(rule.name) if rule.threshold else None,
-        unit=rule.threshold.unit if rule.threshold else "",
-        hours=rules.hours(rule.name) if rule.hours else None,
-        changed=rule.name in rules.choices,
-        own_threshold=own.threshold is not None,
-        own_hours=own.hours is not None,
-    )
 
 
 def _alert(tx: Tx, alert_id: int) -> Alert:

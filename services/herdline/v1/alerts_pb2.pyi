@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Alert(_message.Message):
-    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note", "onset", "inseminate_from", "inseminate_until")
+    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note", "onset", "inseminate_from", "inseminate_until", "withdrawn", "actions")
     ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
@@ -30,6 +30,8 @@ class Alert(_message.Message):
     ONSET_FIELD_NUMBER: _ClassVar[int]
     INSEMINATE_FROM_FIELD_NUMBER: _ClassVar[int]
     INSEMINATE_UNTIL_FIELD_NUMBER: _ClassVar[int]
+    WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
+    ACTIONS_FIELD_NUMBER: _ClassVar[int]
     id: int
     kind: str
     animal: str
@@ -47,7 +49,21 @@ class Alert(_message.Message):
     onset: _timestamp_pb2.Timestamp
     inseminate_from: _timestamp_pb2.Timestamp
     inseminate_until: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ..., onset: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    withdrawn: bool
+    actions: _containers.RepeatedCompositeFieldContainer[AlertAction]
+    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ..., onset: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., withdrawn: _Optional[bool] = ..., actions: _Optional[_Iterable[_Union[AlertAction, _Mapping]]] = ...) -> None: ...
+
+class AlertAction(_message.Message):
+    __slots__ = ("time", "author", "state", "note")
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    AUTHOR_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    time: _timestamp_pb2.Timestamp
+    author: str
+    state: str
+    note: str
+    def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., state: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
 
 class AlertSign(_message.Message):
     __slots__ = ("rule", "reason", "strength", "animals")
@@ -160,7 +176,7 @@ class StreamAlertsRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., after: _Optional[int] = ...) -> None: ...
 
 class AlertRule(_message.Message):
-    __slots__ = ("name", "kind", "description", "enabled", "threshold", "unit", "hours", "changed", "own_threshold", "own_hours")
+    __slots__ = ("name", "kind", "description", "enabled", "threshold", "unit", "hours", "changed", "own_threshold", "own_hours", "title", "exceptions", "lacks")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
@@ -171,6 +187,9 @@ class AlertRule(_message.Message):
     CHANGED_FIELD_NUMBER: _ClassVar[int]
     OWN_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     OWN_HOURS_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    EXCEPTIONS_FIELD_NUMBER: _ClassVar[int]
+    LACKS_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     description: str
@@ -181,7 +200,22 @@ class AlertRule(_message.Message):
     changed: bool
     own_threshold: bool
     own_hours: bool
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., description: _Optional[str] = ..., enabled: _Optional[bool] = ..., threshold: _Optional[float] = ..., unit: _Optional[str] = ..., hours: _Optional[float] = ..., changed: _Optional[bool] = ..., own_threshold: _Optional[bool] = ..., own_hours: _Optional[bool] = ...) -> None: ...
+    title: str
+    exceptions: _containers.RepeatedCompositeFieldContainer[AlertRuleException]
+    lacks: str
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., description: _Optional[str] = ..., enabled: _Optional[bool] = ..., threshold: _Optional[float] = ..., unit: _Optional[str] = ..., hours: _Optional[float] = ..., changed: _Optional[bool] = ..., own_threshold: _Optional[bool] = ..., own_hours: _Optional[bool] = ..., title: _Optional[str] = ..., exceptions: _Optional[_Iterable[_Union[AlertRuleException, _Mapping]]] = ..., lacks: _Optional[str] = ...) -> None: ...
+
+class AlertRuleException(_message.Message):
+    __slots__ = ("barn", "stage", "enabled", "threshold")
+    BARN_FIELD_NUMBER: _ClassVar[int]
+    STAGE_FIELD_NUMBER: _ClassVar[int]
+    ENABLED_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    barn: str
+    stage: str
+    enabled: bool
+    threshold: float
+    def __init__(self, barn: _Optional[str] = ..., stage: _Optional[str] = ..., enabled: _Optional[bool] = ..., threshold: _Optional[float] = ...) -> None: ...
 
 class ListAlertRulesRequest(_message.Message):
     __slots__ = ("farm",)
@@ -196,18 +230,22 @@ class ListAlertRulesResponse(_message.Message):
     def __init__(self, rules: _Optional[_Iterable[_Union[AlertRule, _Mapping]]] = ...) -> None: ...
 
 class SetAlertRuleRequest(_message.Message):
-    __slots__ = ("farm", "name", "enabled", "threshold", "hours")
+    __slots__ = ("farm", "name", "enabled", "threshold", "hours", "barn", "stage")
     FARM_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ENABLED_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     HOURS_FIELD_NUMBER: _ClassVar[int]
+    BARN_FIELD_NUMBER: _ClassVar[int]
+    STAGE_FIELD_NUMBER: _ClassVar[int]
     farm: str
     name: str
     enabled: bool
     threshold: float
     hours: float
-    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., enabled: _Optional[bool] = ..., threshold: _Optional[float] = ..., hours: _Optional[float] = ...) -> None: ...
+    barn: str
+    stage: str
+    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., enabled: _Optional[bool] = ..., threshold: _Optional[float] = ..., hours: _Optional[float] = ..., barn: _Optional[str] = ..., stage: _Optional[str] = ...) -> None: ...
 
 class Webhook(_message.Message):
     __slots__ = ("id", "url", "secret", "created", "waiting", "failed", "last_error", "last_delivered")

@@ -29,6 +29,7 @@ def alert_message(alert: Alert, herd: Herd, now_us: int) -> pb.Alert:
         cleared=None if alert.cleared_us is None else stamp(alert.cleared_us),
         snoozed_until=stamp(alert.snoozed_until_us) if state is State.SNOOZED else None,
         note=alert.note,
+        withdrawn=alert.withdrawn,
         onset=stamp(onset_us) if onset_us else None,
         inseminate_from=stamp(best_us[0]) if best_us else None,
         inseminate_until=stamp(best_us[1]) if best_us else None,

@@ -9,7 +9,7 @@ import grpc
 from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import MemberToRemove
 
-from herdline.alerts.rules import RULES
+from herdline.alerts.rule import all_rules
 from herdline.broker import topics
 from herdline.broker.connection import administering
 from herdline.broker.consumer import GROUP
@@ -204,7 +204,7 @@ class Trial:
         eventually(lambda: self.call(name, "Farms.GetFarm"))
         # The other rules' episodes may begin and end within an outage, and are then rightly never told.
         for call in (partial(self.call, name), self.twins[name].call):
-            for rule in RULES.keys() - {"fever"}:
+            for rule in all_rules().keys() - {"fever"}:
                 call("Alerts.SetAlertRule", name=rule, enabled=False)
 
     def _train(self):

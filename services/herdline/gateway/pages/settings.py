@@ -3,23 +3,10 @@
 from fastapi import Response
 
 from herdline.domain.errors import InvalidError
+from herdline.features.life import STAGES
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, redirect
 from herdline.service.alerts import ID_MAX
-
-_TITLES = {
-    "body_temp": "Body temperature",
-    "herd": "A barn's animals together",
-    "heat": "Heat load",
-    "co2": "CO₂",
-    "nh3": "Ammonia",
-    "silent": "Silent tag",
-    "stuck": "Stuck tag",
-    "outage": "Many tags at once",
-    "barn_silent": "Silent barn sensor",
-    "barn_stuck": "Stuck barn sensor",
-}
-"""Where a rule's name alone would say too little."""
 
 
 @page("/farms/{farm}/settings")
@@ -33,7 +20,8 @@ def _settings_page(visit: Visit, problem: str) -> Response:
         "settings",
         400 if problem else 200,
         problem=problem,
-        titles=_TITLES,
+        barns=visit.call("Herds.ListBarns").barns,
+        stages=STAGES,
         rules=visit.call("Alerts.ListAlertRules").rules,
         webhooks=webhooks,
         failures={
@@ -45,13 +33,15 @@ def _settings_page(visit: Visit, problem: str) -> Response:
 @page("/farms/{farm}/settings/rule", "POST")
 def set_rule(visit: Visit) -> Response:
     """An empty field keeps to the default, which differs between the species of one farm."""
+    of, _, name = visit.text("where").partition(":")
+    where = {of: name} if of in ("barn", "stage") else {}
     try:
         own = {
-            "enabled": False if visit.text("enabled") == "off" else None,
+            "enabled": False if visit.text("enabled") == "off" else True if where else None,
             **{name: _decimal(visit, name) for name in ("threshold", "hours")},
         }
         rule = visit.call(
-            "Alerts.SetAlertRule", name=visit.text("rule"), **({} if visit.text("reset") else own)
+            "Alerts.SetAlertRule", name=visit.text("rule"), **where, **({} if visit.text("reset") else own)
         )
     except InvalidError as error:
         return _settings_page(visit, str(error))

@@ -1,0 +1,42 @@
+"""Small operations on `[subject, step]` arrays in which NaN is a gap."""
+
+import numpy as np
+
+from herdline.alerts.evidence import Bools
+from herdline.domain.time import Ints
+from herdline.features.measures import Floats
+
+
+def ratio(top: Floats | Ints, bottom: Floats | Ints) -> Floats:
+    """NaN where there is nothing to divide by."""
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def mean(values: Floats, axis: int = -1) -> Floats:
+    known = ~np.isnan(values)
+    return ratio(np.where(known, values, 0).sum(axis=axis), known.sum(axis=axis))
+
+
+def last_set(flags: Bools) -> Ints:
+    """`[subject]`: the last step that is set, or -1."""
+    return np.where(flags.any(axis=1), flags.shape[1] - 1 - flags[:, ::-1].argmax(axis=1), -1)
+
+
+def last_known(values: Floats) -> Ints:
+    return last_set(~np.isnan(values))
+
+
+def at(values: np.ndarray, step: Ints) -> np.ndarray:
+    """`[subject]`: each one's value at its own step."""
+    return values[np.arange(len(values)), step]
+
+
+def run_lengths(flags: Bools) -> Ints:
+    """`[subject, step]`: how many in a row are set, up to each step."""
+    step = np.arange(flags.shape[1], dtype=np.int16)
+    return step - np.maximum.accumulate(np.where(flags, np.int16(-1), step), axis=1)
+
+
+def run_length(flags: Bools, last: Ints) -> Ints:
+    """`[subject]`: how many in a row are set, counting back from each one's `last`."""
+    return last - last_set(~flags & (np.arange(flags.shape[1]) <= last[:, None]))

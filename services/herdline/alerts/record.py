@@ -1,0 +1,52 @@
+"""What the rules read from history beside features."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from herdline.alerts.evidence import Bools
+from herdline.domain.alerts import Alert, AlertKind, State
+from herdline.domain.farm import Subject
+from herdline.domain.predictions import Predictions
+from herdline.domain.time import DAY_US, Ints
+from herdline.history import alerts, batteries, predictions, sightings
+from herdline.history.farm_history import Tx
+
+HEATS_REMEMBERED_US = 60 * DAY_US
+
+
+class Record:
+    """It is good while its transaction is open. `live` outlasts it, and remembers what `came_live` has said."""
+
+    def __init__(self, tx: Tx, live: dict[tuple[Subject, int, int], bool]) -> None:
+        self._tx, self._live = tx, live
+
+    def answers(self, family: str, ids: Ints, start_us: int, end_us: int) -> list[Predictions]:
+        """A family's answers for some subjects, with origins from one time to another."""
+        return predictions.read(self._tx, family, ids, start_us, end_us)
+
+    def mating(self, start_us: int, end_us: int) -> tuple[Ints, Ints]:
+        """The source and time of each second of mating or mounting."""
+        return sightings.mating(self._tx, start_us, end_us)
+
+    def batteries(self, sources: Ints, now_us: int) -> pl.DataFrame:
+        return batteries.newest(self._tx, sources, now_us)
+
+    def heats(self) -> list[Alert]:
+        """The recent estrus alerts that still stand."""
+        return [alert for alert in self._heats if alert.handled is not State.FALSE and not alert.withdrawn]
+
+    @cached_property
+    def _heats(self) -> list[Alert]:
+        c = alerts.table.c
+        recent = c.opened_us > self._tx.now_us - HEATS_REMEMBERED_US
+        return alerts.find(self._tx, c.kind == AlertKind.ESTRUS.value, recent)
+
+    def came_live(self, subject: Subject, ids: Ints, time_us: Ints) -> Bools:
+        """Whether each subject's reading of that time came as it was made, rather than in a file of the past."""
+        keys = [(subject, *pair) for pair in zip(ids.tolist(), time_us.tolist(), strict=True)]
+        if new := [row for row, key in enumerate(keys) if key not in self._live]:
+            live = sightings.came_live(self._tx, subject, ids[new], time_us[new])
+            self._live.update(zip((keys[row] for row in new), live.tolist(), strict=True))
+        return np.array([self._live[key] for key in keys], bool)

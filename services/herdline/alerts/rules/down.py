@@ -1,0 +1,58 @@
+"""An animal that has stopped moving altogether. A tag that has fallen off looks the same, so someone must look."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from herdline.alerts.arrays import run_length, run_lengths
+from herdline.alerts.context import GROUP_MIN, Context
+from herdline.alerts.evidence import Evidence, Finding
+from herdline.alerts.rule import Knob, Needs, Rule
+from herdline.domain.alerts import AlertKind
+from herdline.domain.farm import Subject
+from herdline.features.usual import MOVEMENT
+
+_PAST_THE_HERD = 2
+_PATIENCE_MAX_H = 12
+
+
+def judge(context: Context) -> Iterator[Evidence]:
+    tags = context.tags
+    if not any(name in tags.seen for name in MOVEMENT):
+        return
+    hours = context.choices.hours("down")
+    longest_h = context.baseline.keep("longest rest", lambda: _longest_rest_h(context))
+    needed_h = max(hours, min(_PAST_THE_HERD * (hours if longest_h is None else longest_h), _PATIENCE_MAX_H))
+    still_h = run_length(tags.still, tags.last)
+
+    def describe(animal: int) -> Finding:
+        end = tags.end - tags.length + tags.last[animal] + 1
+        over = "over " * bool(still_h[animal] > tags.last[animal])
+        return Finding(
+            "not moving",
+            f"The tag measured no movement for {over}{still_h[animal]} h, up to "
+            f"{context.when(context.hours.start_us(end))}. Check the animal now; if all is well, the tag is off.",
+        )
+
+    strength = np.where(still_h >= needed_h, np.minimum(still_h / needed_h, 3), 0)
+    yield Evidence(Subject.ANIMAL, np.where(tags.current, strength, np.nan), describe)
+
+
+def _longest_rest_h(context: Context) -> float | None:
+    """The longest that most of the herd has been still, if enough are known. Some tags count little as moving."""
+    past = context.baseline.tags
+    heard = (~np.isnan(past.finest_h)).sum(axis=1) >= 24
+    longest = run_lengths(past.still[heard]).max(axis=1)
+    return float(np.quantile(longest, 0.75)) if heard.sum() >= GROUP_MIN else None
+
+
+RULE = Rule(
+    "down",
+    "Not moving",
+    AlertKind.HEALTH,
+    "An animal's tag measures no movement at all for `hours`, and for longer than her herd rests.",
+    judge,
+    hours=Knob(4, 1, 24),
+    needs=Needs(MOVEMENT),
+    urgent_at=1,
+)

@@ -1,0 +1,48 @@
+"""A lasting fall in activity. A lame animal walks less day after day, where a quiet day is soon made up."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from herdline.alerts import causes
+from herdline.alerts.context import Context
+from herdline.alerts.deviation import deviation
+from herdline.alerts.evidence import Evidence, Finding
+from herdline.alerts.rule import Knob, Needs, Rule, deviations
+from herdline.alerts.tags import WINDOW_HOURS_MAX
+from herdline.alerts.window import Scale
+from herdline.domain.alerts import AlertKind
+from herdline.domain.farm import Subject
+from herdline.features.usual import MOVEMENT
+
+
+def judge(context: Context) -> Iterator[Evidence]:
+    hours = round(context.choices.hours("lameness"))
+    if not (names := [name for name in MOVEMENT if name in context.tags.seen]):
+        return
+    wholes, falls = [deviation(context, name, hours, Scale.LOG) for name in names], []
+    for whole, name in zip(wholes, names, strict=True):
+        newer = deviation(context, name, hours // 2, Scale.LOG).alone(-1)
+        # Each half must show at least half of the fall.
+        falls.append(
+            np.minimum(whole.alone(-1), 2 * np.minimum(newer, 2 * whole.alone(-1) - newer)) / whole.spread
+        )
+
+    def describe(animal: int) -> Finding:
+        whole = wholes[int(np.nanargmax([fall[animal] for fall in falls]))]
+        return Finding("low activity", f"{whole.sentence(animal)} Check for lameness.")
+
+    strength = np.fmax.reduce(falls) / context.thresholds("lameness")
+    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.just_calved(context))
+
+
+RULE = Rule(
+    "lameness",
+    "Lameness",
+    AlertKind.HEALTH,
+    "Activity stays `threshold` below the animal's usual for `hours`.",
+    judge,
+    deviations(3.5),
+    Knob(48, 12, WINDOW_HOURS_MAX),
+    Needs(MOVEMENT),
+)

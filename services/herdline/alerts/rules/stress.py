@@ -1,0 +1,98 @@
+"""A broken daily rhythm. The stress family calls some hour high on many an ordinary day, so it is not enough alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from herdline.alerts import causes
+from herdline.alerts.arrays import at, last_known, mean, ratio
+from herdline.alerts.context import Context
+from herdline.alerts.evidence import HOLDS, Bools, Evidence, Finding
+from herdline.alerts.rule import Knob, Needs, Rule, deviations
+from herdline.alerts.window import trailing_means
+from herdline.domain.alerts import AlertKind
+from herdline.domain.farm import Subject
+from herdline.domain.kinds import MINUTES
+from herdline.domain.time import HOUR_US, Ints
+from herdline.features import usual
+from herdline.features.measures import Floats
+
+_RHYTHMIC = (*MINUTES, "steps", "activity_index", "lying_min")
+_MISS_MAX = 3
+"""In standard deviations, so that one wild hour cannot pass for a broken rhythm."""
+_OUTPUTS = (("score", 0), ("level", 0), ("level", 1))
+_SCORE_MIN, _HIGH = 3, 2
+
+
+def judge(context: Context) -> Iterator[Evidence]:
+    tags, hours = context.tags, round(context.choices.hours("stress"))
+    if not (names := [name for name in _RHYTHMIC if name in tags.seen]):
+        return
+    sizes, ordinary, spread = context.baseline.keep(("disorder", hours), lambda: _past(context, names, hours))
+    clock = context.hours.clock_hour(np.arange(context.hour - hours, context.hour)).astype(int)
+    misses = [_miss(tags.seen[n][:, -hours:], context.baseline.usual(n).level[:, clock]) for n in names]
+    now = _disorder(misses, sizes, hours, np.array([hours - 1]))[:, 0]
+    miss = np.where(tags.current, now - ordinary, np.nan)
+    strength = (miss - context.mates_median(miss).clip(0)) / spread / context.thresholds("stress")
+    strength = causes.unless(causes.in_heat_or_calving(context), strength)
+    score, high, high_next = _family_says(context, np.flatnonzero(strength >= 1), hours)
+
+    def describe(animal: int) -> Finding:
+        level = (
+            " and is forecast to be high" if high_next[animal] else " and has been high" * bool(high[animal])
+        )
+        return Finding(
+            "stress",
+            f"Behavior in the {hours} h to {context.when(context.hours.start_us(context.hour))} was "
+            f"{ratio(now, ordinary)[animal]:.1f} times as far from its daily rhythm as usual. "
+            f"Stress scores {score[animal]:.1f}{level}.",
+        )
+
+    agrees = (score >= _SCORE_MIN) | (high + 2 * high_next >= 2)
+    strength = np.where(agrees, strength, np.minimum(strength, HOLDS))
+    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.just_calved(context))
+
+
+def _miss(seen: Floats, expected: Floats) -> Floats:
+    return np.sqrt(seen) - np.sqrt(expected)
+
+
+def _past(context: Context, names: list[str], hours: int) -> tuple[list[Floats], Floats, Floats]:
+    """`[animal]`: how far each variable strays in one hour, her ordinary disorder, and how that varies."""
+    misses = [_miss(past.seen, past.expected) for past in map(context.baseline.past, names)]
+    sizes = [usual.spread(miss, 0.1).astype(np.float32)[:, None] for miss in misses]
+    disorder = _disorder(misses, sizes, hours, np.arange(0, misses[0].shape[1], 3))
+    return sizes, usual.median(disorder), usual.spread(disorder, 0.02)
+
+
+def _disorder(misses: list[Floats], sizes: list[Floats], hours: int, ends: Ints) -> Floats:
+    """`[animal, end]`: the mean size of her misses, either way, over the hours up to each end."""
+    scaled = np.stack([np.abs(miss) / size for miss, size in zip(misses, sizes, strict=True)])
+    return trailing_means([mean(scaled.clip(max=_MISS_MAX), axis=0)], np.array([hours]), ends)[0]
+
+
+def _family_says(context: Context, ids: Ints, hours: int) -> tuple[Floats, Ints, Bools]:
+    """Of these animals, by id: the newest score, the count of high hours, and whether the next is high."""
+    told = np.full((len(context.animals) if len(ids) else 1, hours, 3), np.nan)
+    end_us = int(context.hours.start_us(context.hour))
+    for answers in (
+        context.record.answers("stress", ids, end_us - hours * HOUR_US, end_us) if len(ids) else ()
+    ):
+        outputs = [answers.model.manifest.outputs.index(output) for output in _OUTPUTS]
+        hour = context.hours.at(answers.origin_us) - (context.hour - hours)
+        told[answers.subject_id, hour] = answers.values[:, outputs, 0]
+    newest = at(told, last_known(told[..., 0]))
+    return newest[:, 0], (told[..., 1] == _HIGH).sum(axis=1), newest[:, 2] == _HIGH
+
+
+RULE = Rule(
+    "stress",
+    "Stress",
+    AlertKind.HEALTH,
+    "Stress has been high or is forecast to be, and behavior over `hours` is `threshold` off its daily rhythm.",
+    judge,
+    deviations(5),
+    Knob(12, 3, 24),
+    Needs(_RHYTHMIC),
+    mild=True,
+)

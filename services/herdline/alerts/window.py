@@ -1,0 +1,129 @@
+"""One variable over each animal's newest hours, beside her usual for the same hours of the clock."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from herdline.alerts.arrays import at, last_known, ratio
+from herdline.alerts.baseline import Baseline, Usual
+from herdline.alerts.evidence import Bools
+from herdline.alerts.tags import Tags
+from herdline.domain.time import Ints, Steps
+from herdline.features import usual
+from herdline.features.measures import Floats
+
+_SAMPLE_EVERY_H = 3
+
+
+class Scale(Enum):
+    """How a miss is measured, so that a quiet time of day and a busy one stray by about as much."""
+
+    ROOT = auto()
+    """For a fall in an amount, which cannot go below zero."""
+    LOG = auto()
+    """For a rise, and for counts whose size differs from tag to tag."""
+    DEGREES = auto()
+
+    def miss(self, seen: Floats, expected: Floats, typical: Floats) -> Floats:
+        if self is Scale.DEGREES:
+            return seen - expected
+        # Without the tenth, a few minutes more or less at a quiet hour would count for a great deal.
+        seen, expected = seen + typical / 10, expected + typical / 10
+        return np.sqrt(seen) - np.sqrt(expected) if self is Scale.ROOT else np.log(ratio(seen, expected))
+
+    def least_spread(self, typical: Floats) -> float:
+        """No herd is steadier than this, whatever ten days may show."""
+        if self is Scale.ROOT:
+            return float(0.025 * np.sqrt(usual.median(typical)))
+        return 0.1 if self is Scale.LOG else 0.03
+
+
+class Question(NamedTuple):
+    name: str
+    hours: int
+    scale: Scale
+    any_usual: bool = False
+    """Keep the window short, even if her usual is from daily totals and so knows no time of day."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """Arrays are `[animal]`. Values are means by the hour, and NaN unless her tag is current."""
+
+    hours: Ints
+    """As many as were asked for, or as many whole readings as cover those."""
+    known: Ints
+    end: Ints
+    """The step after her last."""
+    seen: Floats
+    expected: Floats
+    miss: Floats
+
+
+def window(
+    question: Question, tags: Tags, steps: Steps, own: Usual, ids: Ints | slice = slice(None)
+) -> Window:
+    """`tags` holds the animals `ids` of those in `own`."""
+    values = tags.seen[question.name]
+    last = last_known(values)
+    period_h = at(tags.period_h[question.name], last)
+    current = tags.is_current(last, period_h)
+    shortest = question.hours if question.any_usual else np.maximum(question.hours, own.period_h[ids])
+    hours = np.where(current, _whole(shortest, np.fmax(period_h, 1)), 0)
+    first = max(int((last + 1 - hours)[current].min(initial=tags.length - 1)), 0)
+    column = np.arange(first, tags.length)
+    values = values[:, first:]
+    inside = (column > (last - hours)[:, None]) & ~np.isnan(values)
+    expected = own.level[ids][:, steps.clock_hour(tags.end - tags.length + column).astype(int)]
+    # With no usual there is still a mean, for the rules that need none.
+    inside &= ~np.isnan(expected) | np.isnan(own.typical[ids, None])
+    known = inside.sum(axis=1)
+    enough = np.where(known >= _least_known(hours), known, 0)
+    seen, expected = (ratio(np.where(inside, layer, 0).sum(axis=1), enough) for layer in (values, expected))
+    miss = question.scale.miss(seen, expected, own.typical[ids])
+    return Window(hours, known, tags.end - tags.length + last + 1, seen, expected, miss)
+
+
+def spread(question: Question, baseline: Baseline) -> Floats:
+    """`[animal]`: the standard deviation of the same miss on her past days."""
+
+    def work_out() -> Floats:
+        past = baseline.past(question.name)
+        period_h, typical = past.usual.period_h, past.usual.typical
+        hours = _whole(np.maximum(question.hours, period_h), period_h)
+        ends = np.arange(0, past.seen.shape[1], 1 if period_h.max() > 1 else _SAMPLE_EVERY_H)
+        seen, expected = trailing_means([past.seen, past.expected], hours, ends)
+        misses = question.scale.miss(seen, expected, typical[:, None])
+        if period_h.max() > 1:
+            # A window that ends inside a reading averages two of them, and would seem steadier than it is.
+            misses[(period_h[:, None] > 1) & (past.seen == np.roll(past.seen, -1, axis=1))] = np.nan
+        return usual.spread(misses, question.scale.least_spread(typical))
+
+    return baseline.keep(question, work_out)
+
+
+def trailing_means(layers: list[Floats], hours: Ints, ends: Ints) -> list[Floats]:
+    """Each `[animal, hour]`'s mean over the `hours[animal]` up to these hours, where all the layers have a value."""
+    known = ~np.isnan(sum(layers))
+    starts = (ends + 1 - hours[:, None]).clip(0)
+
+    def total(values: Floats | Bools) -> Floats:
+        running = np.zeros((len(values), values.shape[1] + 1))
+        np.cumsum(values, axis=1, dtype=float, out=running[:, 1:])
+        return running[:, ends + 1] - np.take_along_axis(running, starts, axis=1)
+
+    count = total(known)
+    count[count < _least_known(hours[:, None])] = np.nan
+    return [total(np.where(known, layer, 0)) / count for layer in layers]
+
+
+def _least_known(hours: Ints) -> Ints:
+    """About three quarters of a window's hours must have a value."""
+    return hours - (hours + 1) // 4
+
+
+def _whole(hours: Ints | int, period_h: Floats | Ints) -> Ints:
+    """A day of 23 or 25 hours is one reading, like any other day."""
+    return np.ceil(np.ceil(hours / period_h - 0.1) * period_h).astype(np.int64)
