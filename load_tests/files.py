@@ -17,7 +17,7 @@ import polars as pl
 _START_US = 1_735_689_600_000_000  # 2025
 _ANIMALS = {"acceleration": 20, "feed": 2000}
 _ROWS = 200_000
-_FORMS = ("csv", "european.csv", "quoted.csv", "jsonl", "parquet")
+_FORMS = ("csv", "european.csv", "quoted.csv", "jsonl", "parquet", "xlsx")
 
 
 def _tables(kind: str) -> Iterator[pl.DataFrame]:
@@ -39,6 +39,9 @@ def _tables(kind: str) -> Iterator[pl.DataFrame]:
 def _write(path: Path, kind: str, form: str, size: float) -> None:
     import pyarrow.parquet
 
+    if form == "xlsx":
+        _write_workbook(path, next(_tables(kind)))
+        return
     with path.open("wb") as file:
         writer = None
         for table in _tables(kind):
@@ -62,10 +65,20 @@ def _write(path: Path, kind: str, form: str, size: float) -> None:
             writer.close()
 
 
+def _write_workbook(path: Path, table: pl.DataFrame) -> None:
+    import openpyxl
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in (table.columns, *table.iter_rows()):
+        sheet.append(row)
+    book.save(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=_ANIMALS)
-    parser.add_argument("--megabytes", type=float, default=100)
+    parser.add_argument("--megabytes", type=float, default=100, help=f"a workbook always has {_ROWS:,} rows")
     parser.add_argument("--form", choices=_FORMS, default="csv")
     parser.add_argument("--dry-run", action="store_true", help="read and check only")
     given = parser.parse_args()

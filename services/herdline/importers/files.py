@@ -51,7 +51,7 @@ class File:
         if path.suffix.lower() == ".gt3x":
             self.table = gt3x.open_table(path, zone if options.timezone else None)
         else:
-            self.table = vendors.translated(formats.open_table(path, options, vocabulary), zone)
+            self.table = vendors.translated(formats.open_table(path, options, vocabulary), zone, options.dates)
         self._notes = [*self.table.notes, *vocabulary.unused(self.table.headings)]
         try:
             self.layout = lay_out(self.table, vocabulary, options)

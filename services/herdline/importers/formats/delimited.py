@@ -28,7 +28,9 @@ _TOO_LONG = "has more cells than there are headings: is a decimal comma or a sep
 
 def open_table(path: Path, encoding: str, vocabulary: Vocabulary) -> Table:
     with open_text(path, encoding) as text:
-        head = list(islice(iter(text.line, ""), HEAD_ROWS)) or [""]
+        head = list(islice(iter(text.line, ""), HEAD_ROWS))
+    if not head:
+        raise InvalidError("the file is empty")
     separator = _separator(head, vocabulary)
     rows = [_first_row(head, at, separator) for at in range(len(head))]
     at = vocabulary.heading_row([cells for cells, _ in rows])

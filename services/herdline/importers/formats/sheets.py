@@ -49,9 +49,9 @@ def main(path: Path, only: str = "") -> None:
 
 
 def _limit_this_process(file_bytes: int) -> None:
-    """A sheet full of readings takes up to 40 times its file's size in memory."""
+    """A cell takes about 100 bytes of memory, and seldom less than one byte of its file."""
     limits = {
-        resource.RLIMIT_AS: min(250_000_000 + 50 * file_bytes, 2_000_000_000),
+        resource.RLIMIT_AS: min(250_000_000 + 100 * file_bytes, 2_000_000_000),
         resource.RLIMIT_CPU: 10 + file_bytes // 200_000,
         resource.RLIMIT_CORE: 0,
     }

@@ -14,17 +14,17 @@ from herdline.importers.units import key
 
 
 def wrote(table: Table) -> bool:
-    return any("File Created By ActiGraph" in line for line in table.above)
+    return any("file created by actigraph" in line.lower() for line in table.above)
 
 
-def translate(table: Table, zone: tzinfo) -> Table:
+def translate(table: Table, zone: tzinfo, dates: str) -> Table:
     header = "\n".join(table.above)
-    if not re.search(r"Epoch Period.* 00:00:00", header):
+    if not re.search(r"(?i)Epoch Period.* 00:00:00", header):
         raise InvalidError(
             "this ActiLife file holds epoch counts, not acceleration: export the raw data, or import the .gt3x file"
         )
-    rate, form = re.search(r" at ([1-9]\d{0,3}) Hz", header), re.search(r"date format (\S+)", header)
-    day, clock = re.search(r"Start Date ([\w./-]+)", header), re.search(r"Start Time ([\d:]+)", header)
+    rate, form = re.search(r"(?i) at ([1-9]\d{0,3}) Hz", header), re.search(r"(?i)date format (\S+)", header)
+    day, clock = re.search(r"(?i)Start Date ([\w./-]+)", header), re.search(r"(?i)Start Time ([\d:]+)", header)
     order = "".join(dict.fromkeys(re.findall("[dmy]", form[1].lower()))) if form else ""
     if not (rate and day and clock and len(order) == 3):
         raise InvalidError("the ActiLife header lacks its sample rate, date format, start date or start time")

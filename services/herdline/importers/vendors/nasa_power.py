@@ -29,7 +29,7 @@ def wrote(table: Table) -> bool:
     return any("NASA/POWER" in line for line in table.above)
 
 
-def translate(table: Table, zone: tzinfo) -> Table:
+def translate(table: Table, zone: tzinfo, dates: str) -> Table:
     header = "\n".join(table.above)
     cell = {
         h.strip().upper(): pl.col(str(at)).str.strip_chars()

@@ -29,7 +29,7 @@ def wrote(table: Table) -> bool:
     return {"station", "date", "reporttype", "hourlydrybulbtemperature"} <= set(map(key, table.headings))
 
 
-def translate(table: Table, zone: tzinfo) -> Table:
+def translate(table: Table, zone: tzinfo, dates: str) -> Table:
     # The first version has REPORT_TYPE twice.
     cell = {
         key(heading): pl.col(str(at)).cast(pl.String).str.strip_chars()
@@ -46,7 +46,7 @@ def translate(table: Table, zone: tzinfo) -> Table:
         values[precipitation] = pl.when(cell["reporttype"].is_in(_ROUTINE)).then(values[precipitation])
 
     def order() -> str:
-        return find_order(
+        return dates or find_order(
             date_texts(part["row"], part.select(cell["date"]).to_series()) for part, _ in table.parts()
         )
 
