@@ -12,6 +12,7 @@ from herdline.importers.formats import open_table
 from herdline.importers.headings import Vocabulary
 from herdline.importers.options import Options
 from herdline.importers.table import CELLS_PER_PART, CHARS_PER_PART
+from herdline.importers.vendors import gt3x as reader
 from load_tests import swollen_files
 from tests.importers.makers import gt3x, plain_second, record
 from tests.importers.reading import read
@@ -89,8 +90,6 @@ def test_an_archive_is_unpacked_only_by_the_method_that_can_be_bounded():
 
 
 def test_idle_sleep_cannot_stand_for_years_of_samples(monkeypatch):
-    from herdline.importers.vendors import gt3x as reader
-
     monkeypatch.setattr(reader, "_ALL_SLEEP_DAYS_MAX", 1)
     log = [plain_second(0, (0, 0, 256)), record(0x03, 1, b"\x08"), plain_second(2 * 86_400, (0, 0, 256))]
     with pytest.raises(InvalidError, match="days of idle sleep"):

@@ -297,48 +297,6 @@ def test_a_missing_label_from_r_is_no_label():
     ]
 
 
-def animals(*names, heading="animal", **options):
-    rows = "".join(f"{name},2026-03-14 08:{at:02},500\n" for at, name in enumerate(names))
-    return read(f"{heading},time,weight_kg\n{rows}", **options)
-
-
-def test_a_placeholder_names_no_animal():
-    placeholders = ["NA", "n/a", "NULL", "nan", "None", "-", "?", "Unknown", "0" * 15, "000 000000000000"]
-    got = animals("Nan", *placeholders)
-    assert (got["animal"], list(got.rejects.values())) == (["Nan"], ["names no animal or device"] * 10)
-
-
-@pytest.mark.parametrize(
-    ("names", "herd", "kept"),
-    [
-        (("0", "7"), (), ["7"]),
-        (("0000", "0007"), (), ["0007"]),
-        (("0.0", "7.0"), (), ["7"]),
-        (("0", "7"), ("0",), ["0", "7"]),
-        (("0", "1"), (), ["0", "1"]),
-        (("0", "1"), ("1",), ["1"]),
-    ],
-)
-def test_0_is_an_unread_tag_unless_the_farm_has_it_or_a_new_herd_counts_from_it(names, herd, kept):
-    got = animals(*names, herd=herd)
-    assert got["animal"] == kept
-    assert ["reads no tag" in reason for reason in got.rejects.values()] == [True] * (2 - len(kept))
-    assert ('took "0" for an animal' in got.notes) == (kept == ["0", "1"])
-
-
-def test_a_row_with_no_visual_id_goes_by_its_tag_or_its_device():
-    tag, other = "982000123456789", "982000123456780"
-    got = animals(f"R1,{tag}", f",{tag}", f"0,0{other}", "R2,", ",0", heading="VID,EID")
-    assert (got["animal"], list(got.rejects)) == (["R1", "R1", other, "R2"], [6])
-    got = animals("NA,scale", "0,scale", heading="animal,device")
-    assert (got["device"], "animal" in got.table) == (["scale"] * 2, False)
-
-
-def test_only_an_animals_tag_loses_the_zeros_before_it():
-    assert clean_id("animal", "0982 000123456789") == clean_id("eid", "0" * 9 + "982000123456789")
-    assert [clean_id("device", "0982000123456789"), clean_id("animal", "0" * 24)] == ["0982000123456789", ""]
-
-
 def in_every_format(**columns):
     table = pl.DataFrame(columns)
     yield read(table.write_csv())
@@ -375,33 +333,3 @@ def test_a_boolean_or_a_list_is_no_name_and_no_time():
     ]
     lines = [f'{{"animal": {animal}, "time": {time}, "weight_kg": 5}}' for animal, time in cells]
     assert list(read("\n".join(lines), "w.jsonl").rejects) == [1, 2, 3, 4]
-
-
-@pytest.mark.parametrize(
-    ("top", "options", "moment"),
-    [
-        ('"Date Time, GMT-06:00",weight_kg', {}, "2026-06-01T14:00"),
-        ("Time (UTC+5:30),weight_kg", {}, "2026-06-01T02:30"),
-        ("timestamp_utc,weight_kg", {}, "2026-06-01T08:00"),
-        ("Zeit (UTC),weight_kg", {"map": ("Zeit (UTC)=time",)}, "2026-06-01T08:00"),
-        ("Time (UTC),weight_kg", {"map": ("Time (UTC)=time:local",)}, "2026-06-01T06:00"),
-        ("Time (America/Chicago),weight_kg", {}, "2026-06-01T13:00"),
-        ("Time (CEST),weight_kg", {}, "2026-06-01T06:00"),
-        ("Time (CET),weight_kg", {"timezone": "+01:00"}, "2026-06-01T07:00"),
-        ("time,weight\nUTC-3,kg", {}, "2026-06-01T11:00"),
-        ("Time zone:,GMT+03:00\ntime,weight_kg", {}, "2026-06-01T05:00"),
-    ],
-)
-def test_the_zone_that_a_file_states_is_used(top, options, moment):
-    assert read(f"{top}\n2026-06-01 08:00,500", zone="Europe/Rome", animal="7", **options)["time_us"] == [
-        us(moment)
-    ]
-
-
-@pytest.mark.parametrize(
-    ("zone", "message"),
-    [("CET", "clock is CEST: add --timezone"), ("EDT", "--timezone"), ("GMT+99:99", "no such zone")],
-)
-def test_a_stated_zone_that_is_in_doubt_is_refused(zone, message):
-    with pytest.raises(InvalidError, match=message):
-        read(f"animal,Time ({zone}),weight_kg\n7,2026-06-01 08:00,500", zone="Europe/Rome")

@@ -8,6 +8,8 @@ import pytest
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
+from herdline.importers.headings import Vocabulary
+from herdline.importers.units import unit_names
 from tests.importers.reading import parquet, read, workbook
 from tests.rig import us
 
@@ -49,9 +51,6 @@ def test_a_usual_heading_and_unit_need_no_option(heading, cell, column, expected
 
 
 def test_every_declared_heading_stands_for_its_own_column():
-    from herdline.importers.headings import Vocabulary
-    from herdline.importers.units import unit_names
-
     for number in (number for kind in kinds.KINDS.values() for number in kind.numbers):
         for heading in number.also:
             unit = next(iter(unit_names(number.name)), "")
@@ -138,3 +137,8 @@ def test_a_treatment_keeps_its_note_dose_and_withholding():
         (None, None, None, None),
     ]
     assert got.rejects == {3: 'milk_withheld_days "ask vet" is not a number'}
+
+
+def test_a_treatment_that_was_saved_again_with_other_spaces_is_the_same_one():
+    text = "animal,time,event,dose\n7,2026-03-14,treatment,20 mL"
+    assert read(text)["detail"] == read(text.replace(" ", "\u00a0"))["detail"] != [""]

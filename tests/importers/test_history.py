@@ -128,6 +128,17 @@ def test_a_long_recording_is_scored_as_it_is_read(farm, monkeypatch):
     assert len(stored(farm, "acceleration")) == 3000
 
 
+def test_the_command_tells_a_lost_value_from_a_lost_row(farm, rig, tmp_path):
+    (tmp_path / "c.csv").write_text("2026-03-14;20;wet\n2026-03-15;hot;\n")
+    arguments = ["--farm", "north", "--barn", "B", "--columns", "time,temp_c,rh_pct", str(tmp_path / "c.csv")]
+    done = CliRunner().invoke(app, arguments, env={"HERDLINE_DATA_DIR": str(rig.settings.data_dir)})
+    assert (done.exit_code, done.stdout) == (
+        1,
+        "c.csv: 1 row of climate (1 with a value left out), 1 rejected\n",
+    )
+    assert 'c.csv row 1: rh_pct "wet" is not a number; the other values were kept' in done.stderr
+
+
 def test_the_command_keeps_the_good_rows_and_its_status_tells_of_the_rest(farm, rig, tmp_path):
     (tmp_path / "w.csv").write_text("animal,time,Wt\n7,2026-03-14,500\n9.82E+14,2026-03-14,500\n")
     arguments = ["--farm", "north", "--map", "Wt=weight_kg", str(tmp_path / "w.csv")]

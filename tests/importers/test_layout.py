@@ -3,6 +3,7 @@
 import pytest
 
 from herdline.domain.errors import InvalidError
+from tests.importers.makers import NOAA_IMPERIAL
 from tests.importers.reading import read, workbook
 from tests.rig import iso, us
 
@@ -101,7 +102,9 @@ def test_the_named_encoding_is_used():
 
 def test_a_workbook_with_two_sheets_of_readings_asks_which():
     rows = [("animal", "time", "weight_kg"), ("7", T, 500)]
-    content = workbook(About=[("Weighings of 2026",)], March=rows, April=[*rows[:1], ("8", T, 400)])
+    content = workbook(
+        About=[("Weighings of 2026",), ("Date", "Notes")], March=rows, April=[*rows[:1], ("8", T, 400)]
+    )
     with pytest.raises(InvalidError, match=r'March, April all hold readings.*--sheet "March"'):
         read(content, "w.xlsx")
     assert read(content, "w.xlsx", sheet="April")["animal"] == ["8"]
@@ -152,7 +155,12 @@ def test_a_date_alone_is_a_day_even_in_one_row_or_across_a_clock_change():
 
 @pytest.mark.parametrize(
     ("column", "hours", "stored"),
-    [("water_l", [8, 32], HOURLY), ("feeding_min", [0], None), ("steps", [8, 8.3, 8.37, 9.9], None)],
+    [
+        ("water_l", [8, 32], HOURLY),
+        ("feeding_min", [0], None),
+        ("steps", [8.25], (us("2026-03-10T08:00"), 3600)),
+        ("steps", [8, 8.3, 8.37, 9.9], None),
+    ],
 )
 def test_an_unclear_period_is_asked_for(column, hours, stored):
     with pytest.raises(InvalidError, match="--period 1h"):
@@ -192,3 +200,8 @@ def test_the_date_option_dates_a_weigh_day_but_not_a_dated_file():
 
 def test_delimited_text_that_is_named_as_a_workbook_is_read():
     assert read(f"animal\ttime\tweight_kg\n7\t{T}\t500", "w.xls")["weight_kg"] == [500]
+
+
+def test_the_dates_option_reaches_an_agencys_file():
+    got = read(NOAA_IMPERIAL.replace("2025-07-01T", "01/07/2025 "), dates="dmy")
+    assert got["time_us"][0] == us("2025-07-01T10:40")

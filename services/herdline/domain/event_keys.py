@@ -46,4 +46,6 @@ def _detail(event: dict[str, str | float | None]) -> str:
         or str(given.get("state")).lower() in _SWITCHED
     ):
         return ""
+    # A spreadsheet that saves a note again may turn its spaces into no-break ones.
+    given = {name: " ".join(said.split()) if isinstance(said, str) else said for name, said in given.items()}
     return hashlib.sha256(json.dumps(given).encode()).hexdigest()[:16]

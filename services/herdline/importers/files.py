@@ -44,14 +44,16 @@ class File:
         options: Options,
         timezone: str,
         stored: StoredPeriod,
-        is_known: IsKnown = lambda name: False,
+        is_known: IsKnown,
     ) -> None:
         zone, vocabulary = zone_named(options.timezone or timezone), Vocabulary(options.map, options.columns)
         self._timezone_is_given = bool(options.timezone)
         if path.suffix.lower() == ".gt3x":
             self.table = gt3x.open_table(path, zone if options.timezone else None)
         else:
-            self.table = vendors.translated(formats.open_table(path, options, vocabulary), zone, options.dates)
+            self.table = vendors.translated(
+                formats.open_table(path, options, vocabulary), zone, options.dates
+            )
         self._notes = [*self.table.notes, *vocabulary.unused(self.table.headings)]
         try:
             self.layout = lay_out(self.table, vocabulary, options)

@@ -101,7 +101,8 @@ class Vocabulary:
     def fitness(self, cells: Sequence[str]) -> tuple[int, int]:
         """Greatest for the row that holds the headings, not a title, a note or data."""
         filled = [cell for cell in cells[:COLUMNS_MAX] if cell.strip()]
-        known = len({meaning.column for cell in filled if (meaning := self.meaning(cell))})
+        # A title or a sheet of comments may say "Date" and "Notes" too.
+        known = len({meaning.column for cell in filled if (meaning := self.meaning(cell))} - {"note"})
         return known if known > 1 else 0, len(filled) if known < 2 else 0
 
     def heading_row(self, rows: Sequence[Sequence[str]]) -> int:

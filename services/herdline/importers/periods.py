@@ -57,6 +57,11 @@ def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, dated: bool, sto
         return 0 if before_s == 0 and own_s < _DAY_S else own_s
     if not own_s and ((gaps_us < HOUR_US * (1 - _JITTER)).any() or len(gaps_us) >= _GAPS_SURE):
         raise InvalidError("the rows keep no regular spacing: say what time each covers, as in --period 1h")
+    if not own_s and before_s and (rows["time_us"] - before_us).abs().lt(HOUR_US * (1 - _JITTER)).any():
+        raise InvalidError(
+            "the rows come less than an hour from the farm's other activity readings, and show no spacing of their"
+            " own: say what time each covers, as in --period 15min or --period 1h"
+        )
     return own_s or _HOUR_S
 
 

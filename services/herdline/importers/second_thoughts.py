@@ -25,13 +25,13 @@ def reconsidered(found: list[Column], first: pl.DataFrame, options: Options) -> 
 
 
 def _is_something_else(column: Column, cells: pl.Series) -> bool:
-    """With no unit, "Activity" may hold words, and "Battery" may hold volts."""
+    """With no unit, "Activity" may hold words, and "Battery" may hold volts or millivolts."""
     meaning = column.meaning
     if meaning.column not in NUMBERS or meaning.claim >= Claim.OWN_NAME or meaning.unit:
         return False
     numbers = _rough_numbers(cells)
     if meaning.column == "battery_pct":
-        return not (numbers > _VOLTS_MAX).any() or (numbers > 100).mean() > 0.5  # type: ignore[operator]
+        return not (numbers > _VOLTS_MAX).any() or (numbers > 100).sum() > len(numbers) / 2
     return not len(numbers) and cells.head(_ROWS_TO_JUDGE).cast(pl.String).str.contains(r"\p{L}{3}").any()
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache
 
 from herdline.domain.kind import Reduce
@@ -18,6 +18,7 @@ class Unit:
     name: str
     scale: float = 1
     shift: float = 0
+    _: KW_ONLY
     is_daily: bool = False
     """Whether it is an amount per day, such as kg/day."""
 
@@ -44,11 +45,7 @@ def key(text: str) -> str:
 
 def _units(*rows: tuple[str, *tuple[float, ...]]) -> dict[str, Unit]:
     """Each row is a unit's spellings, then its scale and any shift."""
-    return {
-        key(name): Unit(name=row[0].split()[0], scale=row[1], shift=sum(row[2:]))
-        for row in rows
-        for name in row[0].split()
-    }
+    return {key(name): Unit(row[0].split()[0], *row[1:]) for row in rows for name in row[0].split()}
 
 
 def _durations(own_s: int) -> dict[str, Unit]:

@@ -52,7 +52,7 @@ def import_files(
 ) -> None:
     """Import delimited text, Excel, Parquet, JSON Lines or .gt3x files, then compute features and predictions.
 
-    Good rows go in even where others are rejected; the exit status is then 1.
+    Good rows and values go in even where others are rejected; the exit status is then 1.
     """
     from herdline.cli.compose import operator
     from herdline.service.imports import import_file
@@ -96,10 +96,12 @@ def _report(name: str, result: "ImportFileResponse", dry_run: bool) -> None:
     for reject in result.rejects[:_REJECTS_SHOWN]:
         typer.echo(f"{name} row {reject.row}: {reject.reason}", err=True)
     if result.rejected > _REJECTS_SHOWN:
-        typer.echo(f"{name}: and {result.rejected - _REJECTS_SHOWN:,} more rejected rows", err=True)
+        typer.echo(f"{name}: and {result.rejected - _REJECTS_SHOWN:,} more rows with faults", err=True)
     if dry_run and result.preview:
         show_table("", result.preview_columns, (row.cells for row in result.preview))
-    rejected = f", {result.rejected:,} rejected" if result.rejected else ""
+    lost = result.rejected - result.partly_rejected
+    rejected = f" ({result.partly_rejected:,} with a value left out)" if result.partly_rejected else ""
+    rejected += f", {lost:,} rejected" if lost else ""
     rows = f"{result.accepted:,} {'row' if result.accepted == 1 else 'rows'}"
     typer.echo(f"{name}: {rows} of {result.kind}{rejected}{'; nothing was stored' if dry_run else ''}")
     if result.import_number:

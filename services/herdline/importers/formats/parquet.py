@@ -64,14 +64,14 @@ def _opened(path: Path, dictionaries: list[int] | None = None) -> Iterator[Any]:
 
 def _flat_columns(file: Any) -> tuple[list[int], list[str]]:
     """The places of the columns to read, and the names of the others: lists, records and blobs of any size."""
-    places, unread = [], {}
+    places, unread = [], []
     for at, path in enumerate(file.reader.column_paths):
         column = file.schema.column(at)
         if len(path) > 1 or column.max_repetition_level or column.length > _FIXED_BYTES_MAX:
-            unread[path[0]] = None
+            unread.append(path[0])
         else:
             places.append(at)
-    return places, list(unread)
+    return places, list(dict.fromkeys(unread))
 
 
 def _text_columns(file: Any, places: list[int]) -> tuple[list[int], int, bool]:

@@ -24,7 +24,10 @@ def translate(table: Table, zone: tzinfo, dates: str) -> Table:
             "this ActiLife file holds epoch counts, not acceleration: export the raw data, or import the .gt3x file"
         )
     rate, form = re.search(r"(?i) at ([1-9]\d{0,3}) Hz", header), re.search(r"(?i)date format (\S+)", header)
-    day, clock = re.search(r"(?i)Start Date ([\w./-]+)", header), re.search(r"(?i)Start Time ([\d:]+)", header)
+    day, clock = (
+        re.search(r"(?i)Start Date ([\w./-]+)", header),
+        re.search(r"(?i)Start Time ([\d:]+)", header),
+    )
     order = "".join(dict.fromkeys(re.findall("[dmy]", form[1].lower()))) if form else ""
     if not (rate and day and clock and len(order) == 3):
         raise InvalidError("the ActiLife header lacks its sample rate, date format, start date or start time")
