@@ -42,6 +42,7 @@ def test_a_vendors_headings_and_units_become_herdlines(text, options, column, ex
         (f"animal,time,Live Wt\n7,{T},500", r'"Live Wt"\) match no kind.*--map'),
         (f"animal,time,barn,breed,Live Wt\n7,{T},B,Angus,500", "match no kind"),
         (f"animal,time\n7,{T}", "match no kind"),
+        (f"animal,time,Wiederkauen,Battery\n7,{T},40,90", "match no kind"),
         (
             f"animal,time,weight\n7,{T},500",
             '"weight" names no unit: add --map "weight=weight_kg:kg" with one of kg, lb',

@@ -30,7 +30,9 @@ def kind_of(meanings: list[Meaning], all_known: bool, headings: list[str], optio
             )
         if fitting:
             return fitting[0]
-    if names & NUMBERS == set(kinds.BATTERY.number_names) and all_known:
+    # A tag's export under unknown headings has a "Battery" too.
+    own = {meaning.column for meaning in meanings if all_known or meaning.claim > Claim.OTHER_NAME}
+    if own & NUMBERS == names & NUMBERS == set(kinds.BATTERY.number_names):
         return kinds.BATTERY
     if _lists_animals(names, all_known and names & NUMBERS <= set(kinds.ANIMALS.number_names)):
         return kinds.ANIMALS
