@@ -2,7 +2,7 @@
 
     python -m load_tests.herd_edits [ANIMALS ...]
 
-Each animal wears an assigned collar, has a day of hourly reports, and lives in a barn of 100. The process is warm,
+Each animal wears an assigned collar, has a calving and a day of hourly reports, and lives in a barn of 100. The process is warm,
 as a server is. Figures are the median of three, in CPU seconds; the look for alerts, which covers a farm at once and
 is shared by all that happened since the last, is given apart. It uses only calls that release 0.1.0 has too.
 """
@@ -53,6 +53,8 @@ def stock(call: Call, count: int) -> None:
     minutes = np.random.default_rng(0).uniform(10, 25, (2, count * HOURS))
     reports = {"device": np.repeat(collars, HOURS), "time_us": np.tile(hours_us, count), "period_s": 3600}
     store(kinds.ACTIVITY, pl.DataFrame({**reports, "feeding_min": minutes[0], "rumination_min": minutes[1]}))
+    calved_us = NOW_US - (numbers % 300 + 20) * 24 * HOUR_US
+    store(kinds.EVENTS, pl.DataFrame({"animal": names, "time_us": calved_us, "event": "calving"}))
     call.service.pipeline.drain(farm)
 
 
