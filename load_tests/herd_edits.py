@@ -2,9 +2,9 @@
 
     python -m load_tests.herd_edits [ANIMALS ...]
 
-Each animal wears an assigned collar, has a calving and a day of hourly reports, and lives in a barn of 100. The process is warm,
-as a server is. Figures are the median of three, in CPU seconds; the look for alerts, which covers a farm at once and
-is shared by all that happened since the last, is given apart. It uses only calls that release 0.1.0 has too.
+Each animal wears an assigned collar, has a calving and a day of hourly reports, and lives in a barn of 100. The
+process is warm, as a server is. Figures are the median of three, in CPU seconds. Judging alerts covers a farm at once,
+for all that has happened since it was last done, so that is given apart. This uses only calls that 0.1.0 has too.
 """
 
 import statistics

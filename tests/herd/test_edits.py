@@ -1,12 +1,16 @@
 """After a mistake about the herd is taken back, a farm answers as one that never had it."""
 
+import json
+
 import pytest
+from kafka.consumer.fetcher import ConsumerRecord
 
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.farm import Subject
 from herdline.features.views import VIEWS
 from herdline.history import herd_tables, herds
 from herdline.models.family import all_families
+from herdline.stream import intake
 from tests.herd.farms import (
     NEW_TAG,
     TAG,
@@ -177,6 +181,17 @@ def test_a_new_animal_has_nothing_of_a_deleted_or_renamed_one_of_that_name(farm)
     change(farm, "HerdEdits.UpdateAnimal", name="b", new_name="c")
     farm.send(animals=[{"animal": "a"}, {"animal": "b"}])
     assert (newest_steps(farm), animals(farm)["a"].breed) == ({"c": 1}, "")
+
+
+def test_a_replay_from_kafka_does_not_bring_a_deleted_animal_back(rig, farm):
+    batch = {"animals": [{"animal": "a", "eid": TAG}], "activity": hourly(2, animal=TAG)}
+    blank = ConsumerRecord(*[None] * len(ConsumerRecord._fields))
+    message = blank._replace(offset=0, timestamp=0, value=json.dumps(batch).encode(), headers=[])
+    intake.take(rig.pipeline, farm.history, "first", [message])
+    rig.clock.now_us += 1000
+    change(farm, "HerdEdits.DeleteAnimal", name="a")
+    intake.take(rig.pipeline, farm.history, "made again", [message])
+    assert not animals(farm)
 
 
 def test_deleting_a_calf_gives_her_number_back_to_the_cow(farm):

@@ -8,6 +8,7 @@ import polars as pl
 from herdline.domain.events import FOUND_PREGNANT, MEANING, WITHHOLDS, Event
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
+from herdline.domain.herd_differences import differences
 from herdline.domain.kinds import EVENTS, Kind
 from herdline.domain.time import FOREVER_US, Ints
 from herdline.features.life_index import LifeIndex
@@ -47,9 +48,9 @@ class LifeLog:
 
     def index(self, herd: Herd, timezone: str, reader: TableReader) -> LifeIndex:
         before, index = self._known or (None, None)
-        if index is None or not _same_owners(index.herd, herd):
-            self._stale_from_us = 0
         events = before
+        if index and before is not None and index.herd is not herd:
+            events = before = self._with_new_owners(before, index.herd, herd, reader)
         if events is None or self._stale_from_us < FOREVER_US:
             events = read_events(herd, reader, herd.names[Subject.ANIMAL].all(), self._stale_from_us)
             if before is not None:
@@ -61,9 +62,15 @@ class LifeLog:
         self._known, self._stale_from_us = (events, index), FOREVER_US
         return index
 
-
-def _same_owners(old: Herd, new: Herd) -> bool:
-    """Whether every stored event is still the same subject's, as after a new animal or a move."""
-    return old is new or (
-        old.assignments.equals(new.assignments) and old.sources.equals(new.sources.head(len(old.sources)))
-    )
+    def _with_new_owners(
+        self, events: pl.DataFrame, old: Herd, new: Herd, reader: TableReader
+    ) -> pl.DataFrame:
+        """After an edit of the herd, read again the events of those whose sources have changed hands."""
+        moved = differences(old, new)
+        if len(moved.owners(Subject.BARN)):
+            self._stale_from_us = 0
+        if not len(animals := moved.owners(Subject.ANIMAL)):
+            return events
+        theirs = ~pl.col("of_barn") & pl.col("subject_id").is_in(animals.tolist())
+        both = [events.filter(~theirs), read_events(new, reader, animals).filter(theirs)]
+        return pl.concat(both).sort("time_us", maintain_order=True)

@@ -43,6 +43,14 @@ def note(tx: Tx, kind: Kind, spans: Spans) -> None:
     tx.state.removed_until_us = max(tx.state.removed_until_us, int(spans.end_us.max()))
 
 
+def note_animal(tx: Tx, ids: list[str]) -> None:
+    """Remember that the animal with these ids was deleted, so that an old row of `animals` does not register her."""
+    rows = {"sequence": np.arange(len(ids)) + tx.next_sequence(len(ids)), "name": ids}
+    span = {"subject": Subject.ANIMAL.value, "device": "", "first_us": 0, "last_us": tx.now_us}
+    tx.upsert(removed_spans, rows, False, kind=kinds.ANIMALS.name, removed_us=tx.now_us, **span)
+    tx.state.removed_until_us = max(tx.state.removed_until_us, tx.now_us)
+
+
 def without_replays(tx: Tx, readings: Readings, sent_us: int) -> Readings | None:
     """The readings, with those that were removed after they were sent among the rejects; None if there are none.
 
@@ -52,7 +60,7 @@ def without_replays(tx: Tx, readings: Readings, sent_us: int) -> Readings | None
         return None
     left = Readings(rejects=list(readings.rejects))
     for kind, table in readings.tables.items():
-        if kind is not kinds.ANIMALS and (gone := _gone_rows(tx, kind, table, sent_us)).any():
+        if (gone := _gone_rows(tx, kind, table, sent_us)).any():
             left.rejects += [Reject(kind.name, row, REASON) for row in table["row"].filter(gone)]
             table = table.filter(~gone)
         left.add_table(kind, table)
@@ -65,7 +73,7 @@ def without_replays(tx: Tx, readings: Readings, sent_us: int) -> Readings | None
 
 
 def _gone_rows(tx: Tx, kind: Kind, table: pl.DataFrame, sent_us: int) -> NDArray[np.bool_]:
-    time_us = table["time_us"].to_numpy()
+    time_us = table["time_us"].fill_null(0).to_numpy()
     if not len(spans := _spans(tx, kind, time_us, sent_us)):
         return np.zeros(len(table), bool)
     senders = []

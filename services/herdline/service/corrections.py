@@ -24,13 +24,7 @@ from herdline.v1 import corrections_pb2 as pb
 from herdline.wire.times import stamp
 
 _NAMES_LISTED_MAX = 5
-_PAST = {
-    "undo": "undid",
-    "remove": "removed",
-    "put back": "put back",
-    "delete": "deleted",
-    "change": "changed",
-}
+_IRREGULAR_PAST = {"undo": "undid", "put back": "put back"}
 
 
 @contextmanager
@@ -46,7 +40,7 @@ def correcting(call: Call, farm: str, validate_only: bool) -> Iterator[tuple[Tx,
 
 def verb(request: Any, word: str) -> str:
     """A preview's words follow "This will"; those of a correction that was made are in the past tense."""
-    return word if request.validate_only else _PAST[word]
+    return word if request.validate_only else _IRREGULAR_PAST.get(word, f"{word.removesuffix('e')}ed")
 
 
 def local(time_us: int, zone: str) -> str:

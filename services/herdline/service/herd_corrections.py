@@ -51,11 +51,6 @@ def find(tx: Tx, subject: Subject, text: str) -> tuple[int, str]:
     return number, names.texts[number]
 
 
-def tense(request: Any, verb: str) -> str:
-    """A preview's words follow "This will"; those of a correction that was made are in the past tense."""
-    return verb if request.validate_only else f"{verb.removesuffix('e')}ed"
-
-
 def _moved(tx: Tx, before: Herd) -> list[str]:
     after, counts = herds.load(tx), Counter[tuple[str, str]]()
     for move in differences(before, after).moves.iter_rows(named=True):

@@ -10,12 +10,12 @@ from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.selection import Selection
-from herdline.history import herd_deletion, herds, identities
+from herdline.history import herd_deletion, herds, identities, removed
 from herdline.history.farm_history import Tx
 from herdline.pipeline import removal
 from herdline.service.core import Call, handles
-from herdline.service.corrections import counted
-from herdline.service.herd_corrections import correcting_herd, find, tense
+from herdline.service.corrections import counted, verb
+from herdline.service.herd_corrections import correcting_herd, find
 from herdline.v1 import herd_edits_pb2 as pb
 from herdline.v1.corrections_pb2 import CorrectionResult
 from herdline.wire.times import stamp
@@ -27,10 +27,14 @@ def delete_animal(call: Call, request: pb.DeleteAnimalRequest) -> CorrectionResu
         animal_id, name = find(tx, Subject.ANIMAL, request.name)
         before = herds.load(tx)
         stays = len(before.stay_rows.filter(animal_id=animal_id))
+        ids = herds.animal_names(before).ids
+        removed.note_animal(tx, [text for text, number in ids.items() if number == animal_id])
         _delete(call, tx, request, result, Subject.ANIMAL, animal_id, stays)
         result.animals.append(name)
         if heir := herds.animal_names(herds.load(tx)).ids.get(name):
-            result.notes.append(f"{before.names[Subject.ANIMAL].texts[heir]} has the number {name} again")
+            result.notes.append(
+                f"animal {before.names[Subject.ANIMAL].texts[heir]} has the number {name} again"
+            )
     return result
 
 
@@ -46,7 +50,7 @@ def delete_barn(call: Call, request: pb.DeleteBarnRequest) -> CorrectionResult:
                 raise InvalidError("a barn cannot be merged into itself")
             herd_deletion.merge_barn(tx, barn_id, into_id)
             herd_deletion.delete(tx, Subject.BARN, np.array([barn_id]))
-            result.what = f"{tense(request, 'merge')} barn {name} into {into}, with {counted(stays, 'stay')}"
+            result.what = f"{verb(request, 'merge')} barn {name} into {into}, with {counted(stays, 'stay')}"
         else:
             _delete(call, tx, request, result, Subject.BARN, barn_id, stays)
             if stays:
@@ -76,7 +80,7 @@ def _delete(
                     kind.name if kind is kinds.ACCELERATION else f"{counted(count, 'row')} of {kind.name}"
                 )
     herd_deletion.delete(tx, subject, ids)
-    result.what = f"{tense(request, 'delete')} {subject} {herd.names[subject].texts[number]}"
+    result.what = f"{verb(request, 'delete')} {subject} {herd.names[subject].texts[number]}"
     result.what += f", with {', '.join(going)}" if going else ""
     result.notes.append("its answers and alerts go too, and none of this can be brought back")
 
@@ -95,7 +99,7 @@ def part_animal(call: Call, request: pb.PartAnimalRequest) -> CorrectionResult:
             raise NotFoundError(f"animal {name!r} has no source {number}")
         was_joined = text in herds.animal_names(herd).texts
         other_id = identities.part(tx, animal_id, text, request.sources)
-        result.what = f"{tense(request, 'part')} the id {text} from animal {name}"
+        result.what = f"{verb(request, 'part')} the id {text} from animal {name}"
         if other_id:
             other = herds.load(tx).names[Subject.ANIMAL].texts[other_id]
             result.notes.append(

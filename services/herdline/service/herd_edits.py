@@ -12,8 +12,8 @@ from herdline.history import animal_records, herds, identities
 from herdline.history.farm_history import Tx
 from herdline.service import paging
 from herdline.service.core import Call, handles
-from herdline.service.corrections import local
-from herdline.service.herd_corrections import correcting_herd, find, tense
+from herdline.service.corrections import local, verb
+from herdline.service.herd_corrections import correcting_herd, find
 from herdline.service.herd_records import as_animal, checked
 from herdline.v1 import herd_edits_pb2 as pb
 from herdline.v1.corrections_pb2 import CorrectionResult
@@ -103,7 +103,7 @@ def delete_stay(call: Call, request: pb.DeleteStayRequest) -> CorrectionResult:
             if value and field != "since"
         ]
         details = f" ({', '.join(said)})" if said else ""
-        result.what = f"{tense(request, 'delete')} {_stay_name(tx, name, start_us)}{details}"
+        result.what = f"{verb(request, 'delete')} {_stay_name(tx, name, start_us)}{details}"
     return result
 
 
@@ -151,7 +151,7 @@ def _say_changes(
         if old != after[field]
     ]
     if changes:
-        result.what = f"{tense(request, 'change')} {whose}: {', '.join(changes)}"
+        result.what = f"{verb(request, 'change')} {whose}: {', '.join(changes)}"
     else:
         result.notes.append(f"that changes nothing about {whose}")
 
