@@ -1,16 +1,21 @@
 """Every farm's input topic, shared out among the replicas of the stream service."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
+from kafka.errors import KafkaError
 
 from herdline.broker.connection import as_unavailable, client_options
 from herdline.broker.topics import INPUT_PATTERN
 from herdline.runtime import telemetry
 from herdline.runtime.settings import Settings
+
+log = logging.getLogger(__name__)
 
 GROUP = "herdline-stream"
 _BYTES_PER_FARM_AND_POLL = 1 << 20
@@ -51,6 +56,8 @@ class Consumer:
         self._commit_at = 0.0
         self._next: dict[str, int] = {}
         self._arrived_s: dict[str, float] = {}
+        self._sought: dict[TopicPartition, int] = {}
+        """Where `read_from` asked a topic to start, until its first message has come."""
 
     def poll(self, wait_s: float) -> dict[str, list[ConsumerRecord]]:
         with as_unavailable():
@@ -61,7 +68,10 @@ class Consumer:
                     self._client.commit_async(done)
                 telemetry.metrics.LAG.record(sum(map(self._lag, own)))
                 self._done, self._commit_at = {}, time.monotonic() + _COMMIT_EVERY_S
-            return {part.topic: records for part, records in self._client.poll(int(wait_s * 1000)).items()}
+            polled = self._client.poll(int(wait_s * 1000))
+        for part in self._sought.keys() & polled.keys():
+            self._report_expired(part, self._sought.pop(part), polled[part][0].offset)
+        return {part.topic: records for part, records in polled.items()}
 
     def topics(self) -> dict[str, str]:
         """This replica's topics, each with the id that tells it from an earlier one of the same name."""
@@ -72,7 +82,7 @@ class Consumer:
     def read_from(self, topic: str, offset: int) -> None:
         """An offset that the topic no longer holds means its oldest."""
         if (part := TopicPartition(topic, 0)) in self._client.assignment():
-            self._next[topic] = offset
+            self._next[topic] = self._sought[part] = offset
             self._client.seek(part, offset)
             self._client.resume(part)
 
@@ -106,6 +116,17 @@ class Consumer:
             coordinator.request_rejoin()
         if coordinator.need_rejoin():
             coordinator.poll(timeout_ms=_REBALANCE_MS)
+
+    def _report_expired(self, part: TopicPartition, wanted: int, got: int) -> None:
+        """A transactional producer also leaves gaps, so the broker is asked where the topic now begins."""
+        with suppress(KafkaError):
+            if got > wanted and (oldest := self._client.beginning_offsets([part], 2000)[part]) > wanted:
+                log.error(
+                    "%s: offsets %d to %d expired in Kafka before they were stored; have them sent again",
+                    part.topic,
+                    wanted,
+                    oldest - 1,
+                )
 
     def _lag(self, part: TopicPartition) -> int:
         end = self._client.highwater(part) or 0
