@@ -35,6 +35,9 @@ class Throttle:
     def export(self, tenant: str) -> AbstractContextManager[None]:
         return self._hold(("exports", tenant), EXPORTS_MAX, "a tenant may have {:,} exports under way")
 
+    def evaluation(self, tenant: str) -> AbstractContextManager[None]:
+        return self._hold(("evaluations", tenant), 1, "a tenant may have {:,} evaluation of alerts under way")
+
     def ingest(self, tenant: str, limits: Limits, size: int) -> None:
         limit = "a tenant may send {:,} MB of readings a second"
         self._spend(("bytes", tenant), size / 1e6, limits.ingest_mb_per_s, limit)

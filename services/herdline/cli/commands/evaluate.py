@@ -1,17 +1,29 @@
-"""`herdline evaluate`."""
+"""`herdline evaluate FAMILY` and `herdline evaluate alerts`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from herdline.cli import recipes
+from herdline.cli import alert_evaluation, recipes
 from herdline.cli.terminal import FarmOption, parse_time, progress_bars, show_table
+from herdline.domain.errors import InvalidError
 
 app = typer.Typer()
 
 
-@app.command()
+class _AlertsOrFamily(TyperCommand):
+    """`evaluate alerts` has options of its own, and its `--from` is a time where a family's is a farm."""
+
+    def make_context(self, info_name: str | None, args: list[str], parent: Any = None, **extra: Any) -> Any:
+        if args[:1] == ["alerts"]:
+            command = typer.main.get_command(alert_evaluation.app)
+            return command.make_context(f"{info_name} alerts", args[1:], parent, **extra)
+        return super().make_context(info_name, args, parent, **extra)
+
+
+@app.command(cls=_AlertsOrFamily)
 def evaluate(
     family: recipes.FamilyArgument,
     farm: FarmOption,
@@ -41,7 +53,10 @@ def evaluate(
     ] = None,
     seed: recipes.SeedOption = 0,
 ) -> None:
-    """Train without the test data, and judge on it beside the baselines. No model is stored."""
+    """Train without the test data, and judge on it beside the baselines. No model is stored.
+
+    `herdline evaluate alerts` judges the alert rules instead, on the farm's logged events.
+    """
     from herdline.cli import reports
     from herdline.cli.compose import operator
     from herdline.importers import table_files
@@ -49,6 +64,8 @@ def evaluate(
     from herdline.v1.models_pb2 import EvaluateModelRequest
     from herdline.wire.times import stamp
 
+    if family == "alerts":
+        raise InvalidError("write the options after it: herdline evaluate alerts --farm NAME")
     if out:
         table_files.check_destination(out)
     if report:
