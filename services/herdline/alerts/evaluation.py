@@ -11,6 +11,7 @@ import numpy as np
 from herdline.alerts.cases import WINDOWS, Case, logged_cases, watched
 from herdline.alerts.replay import period, replay
 from herdline.alerts.rule import Rule, all_rules
+from herdline.alerts.unfed import lacking
 from herdline.domain.alerts import Alert, AlertKind, State
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US
@@ -63,7 +64,7 @@ def compare(farm: FarmHistory, replayed: Sequence[Alert], start_us: int, end_us:
         rules = [rule for rule in all_rules().values() if rule.kind is kind]
         own, own_marked = ([alert for alert in some if alert.kind is kind] for some in (replayed, marked))
         matches = _Matches(data, kind, own, own_marked, range(start_us, end_us), now_us)
-        shown = [r for r in rules if r.name in raised_by or not r.needs or r.needs.met(data)]
+        shown = [r for r in rules if r.name in raised_by or not lacking(data, r, end_us)]
         if shown or matches.cases:
             scores += [matches.score("", rules), *(matches.score(rule.name, [rule]) for rule in shown)]
     return scores
@@ -115,7 +116,7 @@ class _Matches:
         score = RuleScore(
             self._kind, name, len(counted), false, len(unexplained) - false, len(own(self._marked))
         )
-        variables = {variable for rule in rules for variable in rule.reads}
+        variables = {variable for rule in rules if rule.needs for variable in rule.needs.variables}
         if self._kind not in WINDOWS or not variables:
             return score
         found = {case: finders for case in self.cases if (finders := own(self._finders[case]))}
