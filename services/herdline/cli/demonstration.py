@@ -22,6 +22,9 @@ from herdline.simulator.plan import Plan
 FARM = "demo"
 _COLLARS = 12
 _PAST_DAYS = 30
+_IRREGULARITY = 0.4
+"""Among cows as irregular as real ones the rules miss some heats and raise some false alerts, as on a real farm.
+A demo should show what each alert looks like, so its cows are steadier."""
 
 
 def run(settings: Settings, seed: int) -> None:
@@ -52,7 +55,9 @@ def create_farm(
     pipeline: Pipeline, tenant: str, seed: int, now_s: int, progress: Progress = silent
 ) -> tuple[FarmHistory, Plan]:
     """The farm as the demo opens it: its past has been sent and worked through."""
-    plan = episodes.with_troubles(Plan(seed), now_s * SECOND_US)
+    plan = episodes.with_troubles(
+        Plan(seed, episodes_per_100_animal_days=0, irregularity=_IRREGULARITY), now_s * SECOND_US
+    )
     farm = pipeline.history.tenant(tenant).create_farm(FARM, plan.timezone, simulated=True)
     task, now_us = f"Simulating {_PAST_DAYS} days of {plan.animals} cows", now_s * SECOND_US
     progress(task, 0, 2)

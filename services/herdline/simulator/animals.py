@@ -50,7 +50,9 @@ def activity(plan: Plan, hour_us: Ints) -> dict[str, Floats]:
     mood = plan.drift("mood", hour_us / (8 * HOUR_US), plan.animals)
     appetite = (1 - stressed) * _appetite(hour) + stressed * (0.2 + 0.5 * _appetite(hour + 7))
     night = (1 - stressed) * air.daily_peak(hour, 2, 4)
-    walking = day_to_day(plan, "active_min", hour_us) * (1 + 4.5 * in_heat) * (1 - 0.35 * lame)
+    # Any more would double her steps, which is what a heat does.
+    restless = stressed if plan.calm else 0.3 * stressed
+    walking = day_to_day(plan, "active_min", hour_us) * (1 + 5.5 * in_heat) * (1 - 0.35 * lame)
     walking *= (1 - 0.2 * stage.dry) * (1 + 0.4 * stage.moved) * (1 + 0.2 * stage.labor)
     # Each activity pulls at the hour with this weight, and gets its share of the 60 minutes.
     pulls = {
@@ -68,11 +70,11 @@ def activity(plan: Plan, hour_us: Ints) -> dict[str, Floats]:
         * (1 - 0.65 * stage.calving)
         * (1 - 0.15 * lame)
         * day_to_day(plan, "rumination_min", hour_us),
-        "active_min": (5 + 7 * appetite + 9 * stressed)
+        "active_min": (5 + 7 * appetite + 9 * restless)
         * (1 + 0.15 * plan.trait("walker"))
         * (1 - 0.4 * ill)
         * walking,
-        "intense_min": (0.3 + 0.6 * appetite + 3 * stressed) * walking,
+        "intense_min": (0.3 + 0.6 * appetite + 3 * restless) * walking,
         "resting_min": (17 + 12 * night - 8 * appetite + 18 * ill + 3 * heat)
         * day_to_day(plan, "resting_min", hour_us),
     }
@@ -103,7 +105,7 @@ def _minutes(plan: Plan, pulls: Floats, noise: Floats, hour_us: Ints) -> Floats:
         pulls = pulls * np.exp(0.25 * noise)
         return 60 * pulls / pulls.sum(axis=0)
     feeding = (60 * pulls[0] / pulls.sum(axis=0) * meals(plan, hour_us)).clip(0, 58)
-    others = pulls[1:] * np.exp(0.75 * noise[1:])
+    others = pulls[1:] * np.exp(0.75 * plan.irregularity * noise[1:])
     return np.stack([feeding, *((60 - feeding) * others / others.sum(axis=0))])
 
 

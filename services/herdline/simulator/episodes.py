@@ -72,22 +72,26 @@ def _by_chance(plan: Plan, trouble: Trouble, day: int) -> list[Episode]:
 
 
 def with_troubles(plan: Plan, now_us: int) -> Plan:
-    """The plan with an illness, a stress and a stuck tag under way, and a barn whose fans stopped an hour ago.
+    """The plan with an illness and a stuck tag under way, and a barn whose fans stopped an hour ago.
 
-    Unless the herd is calm, one more cow is in heat, and another will calve in two hours.
+    One more cow is in heat, and another will calve in two hours. A calm herd has a stressed cow instead.
     """
     hour_us = now_us // HOUR_US * HOUR_US
     script = [
-        (Trouble.ILLNESS, plan.animals - 3, -30, 40),
-        (Trouble.STRESS, plan.animals - 2, -16, 20),
-        (Trouble.STUCK_TAG, plan.animals - 1, -9, 24),
-        (Trouble.VENTILATION, plan.barns - 1, -1, 3),
+        (Trouble.ILLNESS, plan.animals - 3, -30, 40, 0.9),
+        (Trouble.STUCK_TAG, plan.animals - 1, -9, 24, 0.9),
+        (Trouble.VENTILATION, plan.barns - 1, -1, 3, 0.9),
     ]
-    if not plan.calm:
-        script += [(Trouble.ESTRUS, plan.animals - 4, -13, 5), (Trouble.CALVING, plan.animals - 5, -22, 2)]
+    if plan.calm:
+        script += [(Trouble.STRESS, plan.animals - 2, -16, 20, 0.9)]
+    else:
+        script += [
+            (Trouble.ESTRUS, plan.animals - 4, -13, 5, 1.3),
+            (Trouble.CALVING, plan.animals - 5, -22, 2, 1.3),
+        ]
     scripted = (
-        Episode(trouble, subject, hour_us + first_h * HOUR_US, hour_us + last_h * HOUR_US, 0.9)
-        for trouble, subject, first_h, last_h in script
+        Episode(trouble, subject, hour_us + first_h * HOUR_US, hour_us + last_h * HOUR_US, severity)
+        for trouble, subject, first_h, last_h, severity in script
     )
     return replace(plan, scripted=tuple(scripted))
 

@@ -43,7 +43,8 @@ def day_to_day(plan: Plan, name: str, time_us: Ints) -> Floats:
         return np.ones((plan.animals, len(time_us)))
     spread = _SPREADS[name]
     noise = plan.drift(f"days of {name}", time_us / (spread.lasts_days * DAY_US), plan.animals + 1)
-    return np.exp(spread.own * np.exp(0.25 * plan.trait("erratic")) * noise[1:] + spread.herd * noise[0])
+    own = spread.own * np.exp(0.25 * plan.trait("erratic")) * noise[1:]
+    return np.exp(plan.irregularity * (own + spread.herd * noise[0]))
 
 
 def making_up(plan: Plan, name: str, day: Ints, today: float, yesterday: float) -> Floats | float:
@@ -52,7 +53,7 @@ def making_up(plan: Plan, name: str, day: Ints, today: float, yesterday: float) 
         return 0
     days, at = np.unique(day, return_inverse=True)
     excess, earlier = (plan.noise(f"excess of {name}", days - ago, plan.animals) for ago in (0, 1))
-    return (today * excess - yesterday * earlier)[:, at]
+    return plan.irregularity * (today * excess - yesterday * earlier)[:, at]
 
 
 def meals(plan: Plan, hour_us: Ints) -> Floats:

@@ -38,6 +38,7 @@ class Episode:
     start_us: int
     end_us: int
     severity: float
+    """Chance brings none above 1."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Plan:
     calm: bool = False
     """Cows far more regular than real ones, for a test that plants one change. They stay in mid-lactation with no
     life events, lameness or mastitis, and send no milk, lying or battery readings."""
+    irregularity: float = 1.0
+    """How much cows that are not calm stray from their habits, where 1 is as much as recorded herds do."""
 
     def random(self, purpose: str, *numbers: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), *numbers])
