@@ -1,4 +1,4 @@
-"""`herdline evaluate alerts`. The matching is tested on alerts written by hand, and the rest on a simulated farm."""
+"""`herdline evaluate alerts`. Most tests match alerts that they write by hand, with no replay."""
 
 import itertools
 import json
@@ -14,8 +14,6 @@ from herdline.domain.farm import Subject
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history import alerts
 from herdline.service import alert_evaluation
-from herdline.simulator import farm as simulated
-from herdline.simulator.plan import Episode, Plan, Trouble
 from herdline.wire.times import stamp
 from tests.pages.visiting import open_site, words
 from tests.rig import NOW_US, iso
@@ -34,11 +32,15 @@ class Record:
 
     def __init__(self, farm):
         self.farm = farm
-        day = {"period_s": 86_400, "steps": 3000, "rumination_min": 480, "lying_bouts": 10}
+        day = {"period_s": 86_400, "steps": 3000, "lying_bouts": 10}
         farm.send(
             drain=False,
             animals=[{"animal": cow, "barn": "east"} for cow in "abcde"],
-            activity=[{"animal": c, "time": iso(at(d - 0.5)), **day} for c in "abcd" for d in range(40)],
+            activity=[
+                {"animal": c, "time": iso(at(d - 0.5)), "rumination_min": 470 + 7 * (d % 4), **day}
+                for c in "abcd"
+                for d in range(40)
+            ],
         )
 
     def log(self, *entries, **more):
@@ -158,12 +160,11 @@ def test_the_call_covers_thirty_days_or_what_its_limit_allows_and_runs_one_at_a_
 
 
 def test_the_page_and_the_command_find_a_planted_illness(tmp_path, monkeypatch):
-    illness = Episode(Trouble.ILLNESS, 0, NOW_US - 60 * HOUR_US, NOW_US - 10 * HOUR_US, 1)
-    plan = Plan(1, 8, 1, "UTC", 0, 0, 0, (illness,))
     with open_site(tmp_path) as site:
-        farm = site.rig.farm()
-        sent = simulated.sensors(plan, NOW_US - 11 * DAY_US, NOW_US, DAY_US)
-        farm.ingest(simulated.checked(simulated.herd(plan) | sent), drain=False)
+        record = Record(farm := site.rig.farm())
+        off_feed = {"animal": "a", "time": iso(at(37.5)), "period_s": 86_400, "rumination_min": 100}
+        farm.send(drain=False, activity=[off_feed])
+        record.log(("a", 38.75, "diagnosis"), ("b", 38.75, "diagnosis"))
         visitor = site.visitor(farm)
         assert "Not watched" not in visitor.text("models")
         shown = words(visitor.post("models/alerts", **{"from": "2026-06-13"}))
@@ -178,11 +179,9 @@ def test_the_page_and_the_command_find_a_planted_illness(tmp_path, monkeypatch):
         return CliRunner().invoke(create_app(), command, catch_exceptions=False).output
 
     health = json.loads(run("--json"))["scores"][0]
-    assert (health["kind"], health["found"], health["missed"]) == ("health", 1, 0)
-    assert 0 < health["lead_h"] < 30
-    row = (
-        f"{health['alerts']} 1 0 0 {health['false_alerts']} {health['unconfirmed']} 0 {health['lead_h']:.1f}"
-    )
+    # Her day's report is over at midnight, six hours before the diagnosis.
+    assert (health["kind"], health["found"], health["missed"], health["lead_h"]) == ("health", 1, 1, 6)
+    row = "1 1 1 0 0 0 0 6.0"
     assert f"Health {row}" in shown
     assert f"health {row}" in " ".join(run().split())
     with pytest.raises(InvalidError, match="--to must be after --from"):
