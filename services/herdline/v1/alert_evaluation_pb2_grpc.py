@@ -48,8 +48,8 @@ class AlertEvaluationServicer:
 
     def EvaluateAlerts(self, request, context):
         """Replay a period under today's rules, and compare its alerts with the heats, births and illnesses that the farm
-        logged. Nothing is stored. The period may have 92 days, and 50,000 animal-days, at most. A tenant may have one
-        evaluation under way.
+        logged. Nothing is stored. The period may have 92 days at most, and 100,000 animal-days with the 8 days that are
+        replayed around it. A tenant may have one evaluation under way.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
