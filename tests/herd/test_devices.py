@@ -32,11 +32,17 @@ def test_the_owner_has_a_lent_collar_again_after_the_loan(worn, end_known):
 
 
 def test_an_assignment_that_is_taken_back_leaves_no_trace(worn):
-    before = worn.online("animal_hourly"), worn.call("Farms.ListAssignments")
+    def answers():
+        stress = worn.call("Predictions.Predict", family="stress")
+        return worn.online("animal_hourly"), worn.call("Farms.ListAssignments"), stress
+
+    change(worn, "Herds.SaveAnimal", name="b")
+    worn.send(activity=hourly(6, device="collar", feeding_min=9))
+    before = answers()
     assign(worn, "collar", 4, animal="b")
     assert newest_steps(worn) == {"a": 5, "b": 1}
     change(worn, "Farms.DeleteAssignment", device="collar", start=ago(4))
-    assert (worn.online("animal_hourly"), worn.call("Farms.ListAssignments")) == before
+    assert answers() == before
 
 
 def test_a_collar_that_changed_hands_for_good_does_not_go_back_when_it_is_taken_off(farm):

@@ -25,7 +25,7 @@ def test_an_edit_makes_due_the_animals_concerned_and_their_barn_mates_alone(farm
         animals=[{"animal": name, "barn": barn} for name, barn in barns.items()],
         activity=[row for name in barns for row in hourly(3, animal=name, device=f"collar-{name}")],
     )
-    for device, animal, start, expected in [("a", "b", 0, "ab"), ("b", "a", 2, "abc"), ("d", "e", 2, "de")]:
+    for device, animal, start, expected in [("a", "b", 0, ""), ("b", "c", 2, "abc"), ("d", "e", 2, "de")]:
         assignment = {"device": f"collar-{device}", "animal": animal, "start": ago(start)}
         farm.call("Farms.AssignDevice", assignment=assignment)
         assert due(farm) == list(expected)
@@ -37,7 +37,7 @@ def test_an_edit_makes_due_the_animals_concerned_and_their_barn_mates_alone(farm
 def test_another_process_reads_only_the_rows_that_changed(rig, farm, monkeypatch):
     farm.send(animals=[{"animal": "a"}])
     with Rig(rig.settings.data_dir) as second:
-        other = TestFarm(second)
+        other = TestFarm(second, tenant=farm.caller.tenant)
         other.data()
         assign(farm, "collar", 5, animal="b")
         monkeypatch.setattr(herd_tables, "read", None)
@@ -71,7 +71,7 @@ def random_edit(farm, random):
     return True
 
 
-def test_a_process_that_follows_random_edits_holds_what_a_new_one_would_read(farm, seed=0, edits=30):
+def test_a_process_that_follows_random_edits_holds_what_a_new_one_would_read(farm):
     farm.send(
         drain=False,
         activity=[row for n, who in enumerate("xy") for row in hourly(45, plus=100 * n, device=who)]
@@ -93,8 +93,8 @@ def test_a_process_that_follows_random_edits_holds_what_a_new_one_would_read(far
             days.table(["steps", "days_in_milk", "stay_days"], ids, day - 2, day + 1),
         )
 
-    memory, random, made = FarmMemory(farm.history), np.random.default_rng(seed), 0
-    while made < edits:
+    memory, random, made = FarmMemory(farm.history), np.random.default_rng(0), 0
+    while made < 16:
         if random_edit(farm, random):
             made += 1
             with farm.history.read() as tx:

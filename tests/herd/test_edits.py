@@ -24,7 +24,6 @@ from tests.herd.farms import (
     text_ago,
 )
 from tests.pages.visiting import raise_alert
-from tests.rig import Rig
 
 EAST = {"barn": "east", "time": text_ago(60)}
 
@@ -67,12 +66,6 @@ def answers(farm):
         "herd": [row.animal for row in farm.call("Overview.SearchHerd").rows],
         **forecasts,
     }
-
-
-@pytest.fixture(scope="module")
-def clean(tmp_path_factory):
-    with Rig(tmp_path_factory.mktemp("clean")) as rig:
-        return answers(stock(rig.farm()))
 
 
 def invented_animal(farm):
@@ -142,8 +135,8 @@ MISTAKES = [
 ]
 
 
-def test_each_mistake_taken_back_leaves_the_farm_as_it_was_and_a_preview_changes_nothing(farm, clean):
-    stock(farm)
+def test_each_mistake_taken_back_leaves_the_farm_as_it_was_and_a_preview_changes_nothing(farm):
+    clean = answers(stock(farm))
     for mistake in MISTAKES:
         method, fields = mistake(farm)
         with farm.history.read() as tx:

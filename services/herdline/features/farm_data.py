@@ -8,7 +8,7 @@ import polars as pl
 
 from herdline.domain.farm import Farm, Subject
 from herdline.domain.herd import Herd
-from herdline.domain.herd_differences import differences
+from herdline.domain.herd_differences import Differences, differences
 from herdline.domain.kinds import EVENTS, Kind
 from herdline.domain.records import Records, Spans
 from herdline.domain.time import DAY_US, Grid, Ints
@@ -119,8 +119,8 @@ class FarmData:
             if len(days)
         ]
 
-    def follow(self, herd: Herd) -> bool:
-        """Go on with an edited herd, forgetting only what the edit touched; say whether it touched anyone."""
+    def follow(self, herd: Herd) -> Differences:
+        """Go on with an edited herd, forgetting only what the edit touched."""
         found = differences(self.herd, herd)
         ids = {subject: found.everyone(subject) for subject in Subject}
         self.herd = herd
@@ -128,10 +128,10 @@ class FarmData:
             series.follow(herd, ids[series.subject])
         if self._hours:
             self._hours.follow(herd, ids[Subject.ANIMAL])
-        if touched := any(map(len, ids.values())):
+        if any(map(len, ids.values())):
             self._events.clear()
             self._remembered.clear()
-        return touched
+        return found
 
     def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:
         """Note that each of these subjects has a new or corrected reading at its time."""

@@ -9,10 +9,10 @@ import polars as pl
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.time import FOREVER_US, Ints
-from herdline.history import alerts, herds, identities, readings, reused_numbers
+from herdline.history import alert_rules, alerts, herds, identities, readings, reused_numbers
 from herdline.history.farm_history import Tx
 from herdline.history.herd_tables import animal_ids, drop, former_ids, put
-from herdline.history.schema import all_tables, assignments, sources, stays, tables_with
+from herdline.history.schema import all_tables, assignments, sources, stays
 from herdline.history.tracks import ACCELERATION, BEHAVIOR
 
 
@@ -78,13 +78,11 @@ def delete(tx: Tx, subject: Subject, ids: Ints) -> None:
 def _drop_alerts(tx: Tx, subject: Subject, ids: Ints) -> None:
     c = alerts.table.c
     if subject is Subject.ANIMAL:
-        theirs = tx.among(c.animal_id, ids)
+        alerts.forget(tx, tx.among(c.animal_id, ids))
     else:
         tx.run(tx.update(alerts.table).where(tx.among(c.barn_id, ids), c.animal_id > 0).values(barn_id=0))
-        theirs = tx.among(c.barn_id, ids)
-    for table in tables_with("alert_id"):
-        tx.run(tx.delete(table).where(table.c.alert_id.in_(tx.select(alerts.table, "id").where(theirs))))
-    tx.run(tx.delete(alerts.table).where(theirs))
+        alerts.forget(tx, tx.among(c.barn_id, ids))
+        tx.run(tx.delete(alert_rules.scoped).where(tx.among(alert_rules.scoped.c.barn_id, ids)))
 
 
 def _delete_animals(tx: Tx, ids: Ints) -> None:

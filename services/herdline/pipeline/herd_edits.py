@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -10,10 +11,10 @@ from herdline.alerts import due
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.herd_differences import differences
-from herdline.domain.time import FOREVER_US, Ints
+from herdline.domain.time import FOREVER_US
 from herdline.feature_store.online import OnlineStore
-from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE, View
-from herdline.history import animal_records, herds, marks
+from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
+from herdline.history import animal_records, herds, marks, readings, schema
 from herdline.history.farm_history import Tx
 from herdline.models.family import all_families
 from herdline.pipeline import recount
@@ -44,34 +45,31 @@ def follow(tx: Tx, schedule: Schedule, before: Herd) -> None:
     """Make due whatever rests on the difference between an earlier herd and the present one."""
     if (herd := herds.load(tx)).revision == before.revision:
         return
-    found, shows = differences(before, herd), False
+    found = differences(before, herd)
+    found = replace(found, moves=_with_readings(tx, found.moves))
     for subject, view in _EVERY_READING.items():
         if not len(ids := found.everyone(subject)):
             continue
-        last_us = _last_us(tx, view, ids)
+        had_readings = marks.of(tx, view.name, ids).last_us > 0
         if len(moved := np.union1d(found.owners(subject), found.renamed[subject])):
-            recount.rebuild_marks(tx, schedule, subject, moved)
+            since_us = int(found.moves["start_us"].to_numpy().min(initial=tx.now_us))
+            recount.rebuild_marks(tx, schedule, subject, moved, since_us)
             recount.drop_marks(tx, subject, moved[herd.names[subject].texts[moved] == ""])
-        last_us = np.maximum(last_us, _last_us(tx, view, ids))
-        # Most assignments start now, and most new animals have no readings: that is nothing to anyone else.
-        since_us = np.where(np.isin(ids, found.renamed[subject]), 0, FOREVER_US)
         if subject is Subject.ANIMAL:
-            since_us[np.isin(ids, found.records)] = 0
             recount.reopen_animals(tx, found.records)
-        for *pair, start_us in (
-            found.moves.filter(subject=subject.value).select("old", "new", "start_us").rows()
-        ):
-            at = np.searchsorted(ids, [owner for owner in pair if owner > 0])
-            since_us[at] = np.minimum(since_us[at], start_us)
-        if (felt := (last_us > 0) & (last_us >= since_us)).any():
-            recount.reopen_dependents(tx, subject, ids[felt], before)
-        shows |= bool(felt.any() or (since_us == 0).any())
-    if shows:
+        if len(felt := ids[had_readings | np.isin(ids, moved)]):
+            recount.reopen_dependents(tx, subject, felt, before)
         due.record_changed(tx)
 
 
-def _last_us(tx: Tx, view: View, ids: Ints) -> Ints:
-    return marks.of(tx, view.name, ids).last_us
+def _with_readings(tx: Tx, moves: pl.DataFrame) -> pl.DataFrame:
+    """Without the periods that start after their source's last reading, as most assignments and sales do."""
+    if not len(moves):
+        return moves
+    sources, start_us = moves["source"].unique().to_numpy(), int(moves["start_us"].to_numpy().min())
+    heard = pl.concat(readings.extents(tx, kind, sources, start_us, FOREVER_US) for kind in schema.readings)
+    last = heard.group_by(source="source_id").agg(pl.col("last_us").max())
+    return moves.join(last, on="source").filter(pl.col("start_us") <= pl.col("last_us")).drop("last_us")
 
 
 def _drop_online_rows(tx: Tx, online: OnlineStore, before: Herd) -> None:

@@ -3,9 +3,11 @@
 import json
 from collections import deque
 
+from herdline.alerts.due import CORRECTED_US
+from herdline.alerts.rule import JOBS
 from herdline.alerts.watch import Watch
 from herdline.domain.errors import NotEnoughDataError
-from herdline.domain.herd import NOBODY
+from herdline.domain.herd import NOBODY, Herd
 from herdline.domain.kinds import Kind
 from herdline.domain.predictions import ModelVersion, Params
 from herdline.domain.records import Records, merge
@@ -76,14 +78,22 @@ class FarmMemory:
             data, self.watch = reader.farm_data(tx), Watch()
         else:
             if data.herd.revision != tx.state.herd_revision:
-                animals = len(data.herd.animals)
-                if data.follow(herds.load(tx)) or len(data.herd.animals) != animals:
-                    self.watch = Watch()
+                self._follow(data, herds.load(tx))
             for kind, sources, time_us in changes:
                 ids = data.herd.subject_of(sources, time_us)
                 data.changed(kind, ids[ids != NOBODY], time_us[ids != NOBODY])
         self._data, self._revision = data, tx.state.revision
         return data
+
+    def _follow(self, data: FarmData, herd: Herd) -> None:
+        """What the alert rules remember stands if the edit only gave recent readings to another."""
+        grew = any(len(names) != len(data.herd.names[subject]) for subject, names in herd.names.items())
+        found = data.follow(herd)
+        if grew or len(found.records) or any(map(len, found.renamed.values())):
+            self.watch = Watch()
+        elif len(found.moves):
+            for job in JOBS:
+                self.watch.changed(job, max(int(found.moves["start_us"].to_numpy().min()), CORRECTED_US + 1))
 
     def model(self, tx: Tx, family: Family) -> ModelVersion | None:
         """The farm's trained model, else the baseline; None if it sends nothing that the family can use."""

@@ -25,11 +25,15 @@ def recount(tx: Tx, schedule: Schedule, subject: Subject, ids: Ints) -> None:
     reopen_dependents(tx, subject, ids)
 
 
-def rebuild_marks(tx: Tx, schedule: Schedule, subject: Subject, ids: Ints) -> None:
-    """From the readings that are now theirs. One who has none left gets an empty row of online features."""
-    views = [view for view in VIEWS.values() if view.subject is subject]
+def rebuild_marks(tx: Tx, schedule: Schedule, subject: Subject, ids: Ints, since_us: int = 0) -> None:
+    """From the readings that are now theirs, which differ from `since_us` on.
+
+    One who has none left gets an empty row of online features.
+    """
+    views, due_us = [view for view in VIEWS.values() if view.subject is subject], {}
     for view in views:
         mark, zero = marks.of(tx, view.name, ids), np.zeros(len(ids), np.int64)
+        due_us[view] = np.minimum(mark.due_us, since_us)
         blank = {name: zero for name in vars(mark) if name.endswith("_us")}
         marks.save(tx, view.name, replace(mark, **blank, stamp=mark.stamp + 1))
     herd = herds.load(tx)
@@ -41,7 +45,9 @@ def rebuild_marks(tx: Tx, schedule: Schedule, subject: Subject, ids: Ints) -> No
             period_us = table["period_s"].to_numpy() * SECOND_US if kind.has_period else 0 * time_us
             schedule.note_own(tx, kind, herd.subject_of(table["source_id"], time_us), time_us, period_us)
     for view in views:
-        _drop_orphaned_predictions(tx, view, ids)
+        mark = replace(marks.of(tx, view.name, ids), due_us=due_us[view])
+        marks.save(tx, view.name, replace(mark, ready_us=np.full(len(ids), marks.LIVE_US)))
+        _drop_orphaned_predictions(tx, view, mark)
 
 
 def drop_marks(tx: Tx, subject: Subject, ids: Ints) -> None:
@@ -62,8 +68,8 @@ def _last_days(tx: Tx, kind: Kind, periods: pl.DataFrame) -> list[pl.DataFrame]:
     return tables
 
 
-def _drop_orphaned_predictions(tx: Tx, view: View, ids: Ints) -> None:
-    c, until_us = schema.predictions.c, marks.of(tx, view.name, ids).until_us
+def _drop_orphaned_predictions(tx: Tx, view: View, mark: marks.Marks) -> None:
+    c, ids, until_us = schema.predictions.c, mark.subject_id, mark.until_us
     of_view = c.family.in_([family.name for family in families_of(view)])
     for last_us in np.unique(until_us).tolist():
         theirs = tx.among(c.subject_id, ids[until_us == last_us])

@@ -77,6 +77,9 @@ class ClosedSteps:
                         data, family, model, taken.subject_id[rows], last[rows], answer_from[rows]
                     )
                     answered[rows] = np.maximum(answered[rows], origins)
+        for windows in self._windows.values():
+            # One whose readings have all gone to another is as one who never had any.
+            windows.update(dict.fromkeys(self._names[taken.subject_id[taken.last_us == 0]], Window(0)))
         self._features = FeatureRows(list(self._names[taken.subject_id]), time_us, names, values)
         # A subject whose newest closed steps are all gaps keeps its last row, unless it has no readings left.
         self._written = (time_us > 0) | (taken.published_us == 0)

@@ -57,7 +57,7 @@ def _from_windows(
     ):
         if window and window.lacking:
             answers.append(pb.Prediction(subject=names[subject_id], not_enough_data=window.lacking))
-        elif window:
+        elif window and window.inputs:
             by_version[window.version].append((subject_id, window))
     for version, rows in by_version.items():
         with glance.read() as tx:
