@@ -85,5 +85,5 @@ def _behavior(farm):
 
 
 def alerts(farm):
-    found = farm.call("Alerts.ListAlerts").alerts
+    found = [alert for alert in farm.call("Alerts.ListAlerts").alerts if not alert.withdrawn]
     return sorted((a.kind, a.animal, a.barn, a.severity, [s.reason for s in a.signs]) for a in found)

@@ -1,4 +1,4 @@
-"""Removing readings, editing events and changing the time zone."""
+"""Removing readings and editing events."""
 
 import json
 
@@ -12,7 +12,7 @@ from herdline.stream import intake
 from herdline.v1.readings_pb2 import Event
 from herdline.wire.times import stamp
 from tests.corrections.farms import ago, assert_same, at, block, correct, import_rows, samples, stored, undo
-from tests.rig import NOW_US, Rig, TestFarm
+from tests.rig import NOW_US
 
 
 def visit(hours_ago, litres, **sender):
@@ -158,23 +158,3 @@ def test_one_of_two_treatments_is_changed_and_the_other_deleted(farm):
     assert stored(farm, "events", "animal") == [("daisy",)]
     with pytest.raises(NotFoundError, match="there is no event"):
         correct(farm, "DeleteEvent", event=event())
-
-
-def test_a_farm_whose_zone_was_changed_equals_one_that_always_had_it_in_every_process(rig):
-    wrong, right = rig.farm("wrong", "America/Denver"), rig.farm("right", "Asia/Kolkata")
-    stores = rig.settings.model_dump(include={"profile", "database_url", "redis_url"})
-    with Rig(rig.settings.data_dir, **stores) as second:
-        server = TestFarm(second, "wrong")
-        for farm in (server, right):
-            farm.send(
-                water=[visit(h, h % 7) for h in range(3, 80, 5)],
-                acceleration=[block(samples("bella", 9000, 2700, seed=1))],
-            )
-        assert (
-            "change the time zone"
-            in correct(wrong, "ChangeTimezone", timezone="UTC", validate_only=True).what
-        )
-        wrong.call("Corrections.ChangeTimezone", timezone="Asia/Kolkata")
-        server.drain()
-        assert server.call("Farms.GetFarm").timezone == "Asia/Kolkata"
-        assert_same(server, right)

@@ -39,7 +39,7 @@ def test_readings_are_removed_by_the_farms_clock_and_the_zone_is_changed(visitor
 
     visitor.post("import", files={"file": FILE}, action="import")
     preview = visitor.post("corrections/timezone", timezone="Europe/Rome")
-    assert "read on the old clock: import 1 (scale.csv)" in words(preview)
+    assert "the times of import 1 (scale.csv), which had no offset" in words(preview)
     visitor.post("corrections/timezone", **hidden_fields(preview), confirmed=1)
     assert visitor.farm.call("Farms.GetFarm").timezone == "Europe/Rome"
 

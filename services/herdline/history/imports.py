@@ -62,7 +62,7 @@ def writing(tx: Tx, number: int, part: Readings, on_farm_clock: bool) -> Iterato
     )
     span = {"first_us": int(times_us.min()), "last_us": int(times_us.max())} if len(times_us) else {}
     zone = tx.farm.timezone if on_farm_clock and span else found.farm_timezone
-    _set(tx, number, rows=found.rows + part.accepted, farm_timezone=zone, **span)
+    update(tx, number, rows=found.rows + part.accepted, farm_timezone=zone, **span)
 
 
 @contextmanager
@@ -76,13 +76,17 @@ def inventing(tx: Tx, number: int) -> Iterator[None]:
 
 
 def finish(tx: Tx, number: int) -> None:
-    _set(tx, number, finished=True)
+    update(tx, number, finished=True)
 
 
 def mark_undone(tx: Tx, number: int) -> None:
-    _set(tx, number, undone_us=tx.now_us)
-    tx.run(tx.delete(imported_spans).where(imported_spans.c.import_number == number))
+    update(tx, number, undone_us=tx.now_us)
+    forget_spans(tx, number)
     journal.tidy(tx)
+
+
+def forget_spans(tx: Tx, number: int) -> None:
+    tx.run(tx.delete(imported_spans).where(imported_spans.c.import_number == number))
 
 
 def get(tx: Tx, number: int) -> Import:
@@ -120,5 +124,5 @@ def _newest(tx: Tx, count: int | None, *conditions: object) -> list[Import]:
     return [Import(*row) for row in tx.run(query.order_by(_c.number.desc()).limit(count))]
 
 
-def _set(tx: Tx, number: int, **values: object) -> None:
+def update(tx: Tx, number: int, **values: object) -> None:
     tx.run(tx.update(imports).where(_c.number == number).values(values))

@@ -118,6 +118,10 @@ def _values(entry: pl.DataFrame) -> list[str]:
     return [name.removesuffix(_WRITTEN) for name in entry.columns if name.endswith(_WRITTEN)]
 
 
+def was_written(name: str) -> pl.Expr:
+    return pl.col(name + _WRITTEN)
+
+
 def _hand_over(
     keys: list[str], own: pl.DataFrame, later: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:

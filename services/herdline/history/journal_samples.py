@@ -73,6 +73,18 @@ def reversal(tx: Tx, entry: Entry, for_real: bool) -> Write:
     return own
 
 
+def written(tx: Tx, entry: Entry) -> Records:
+    """The samples that an entry wrote. Those that a later import replaced are in that one's entry."""
+    instants, parts = decode(journal.read(tx, entry)).instants, []
+    near_us = entry.first_us - SECOND_US, entry.last_us + SECOND_US
+    for _, data in journal.overlapping(tx, _TARGET, *near_us, entry.sequence):
+        theirs = decode(data)
+        parts.append(theirs.before[same_instant(theirs.before, instants)])
+        instants = instants[~same_instant(instants, theirs.instants)]
+    stored = ACCELERATION.read(tx, around(instants))
+    return merge([*parts, stored[same_instant(stored, instants)]])
+
+
 def forget(tx: Tx, spans: Spans) -> None:
     """Take samples that were removed out of every entry, so that no undo brings them back."""
     for entry, data in journal.overlapping(tx, _TARGET, int(spans.start_us.min()), int(spans.end_us.max())):

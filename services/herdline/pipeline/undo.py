@@ -35,7 +35,7 @@ from herdline.pipeline.task import Surroundings
 
 _TRANSACTION_S = 2
 """A long undo commits this often, since the farm's live readings wait for its lock."""
-_KINDS = {table.name: kind for kind, table in schema.readings.items()}
+KIND_OF = {table.name: kind for kind, table in schema.readings.items()}
 
 
 @dataclass
@@ -56,7 +56,7 @@ def preview(tx: Tx, chosen: Import) -> Tally:
         elif entry.target in journal_herd.TARGETS:
             _reverse_herd(tx, entry, tally, for_real=False)
         else:
-            _reverse_rows(tx, entry, tally, for_real=False)
+            reverse_rows(tx, entry, tally, for_real=False)
     for subject in imports.INVENTED:
         invented = names[subject].texts[imports.invented(tx, subject, chosen.number)]
         tally.subjects[subject] = [name for name in invented if name]
@@ -79,9 +79,9 @@ def step(tx: Tx, around: Surroundings, chosen: Import, tally: Tally) -> bool:
     changed = defaultdict[Kind, list[pl.DataFrame]](list)
     while entries:
         if (entry := entries.pop()).target == ACCELERATION.name:
-            _undo_samples(tx, around, chosen, entry, tally)
-        elif len(rows := _reverse_rows(tx, entry, tally, for_real=True)):
-            changed[_KINDS[entry.target]].append(rows.select("source_id", "time_us"))
+            reverse_samples(tx, around, chosen, entry, tally)
+        elif len(rows := reverse_rows(tx, entry, tally, for_real=True)):
+            changed[KIND_OF[entry.target]].append(rows.select("source_id", "time_us"))
         if time.monotonic() >= stop_at:
             break
     for kind, parts in changed.items():
@@ -103,9 +103,9 @@ def _delete_invented(tx: Tx, around: Surroundings, tally: Tally) -> None:
             tally.subjects[subject] = list(names[gone])
 
 
-def _reverse_rows(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
+def reverse_rows(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
     """The rows that change."""
-    kind = _KINDS[entry.target]
+    kind = KIND_OF[entry.target]
     table, name, stored = schema.readings[kind], kind.name, partial(readings.near, tx, kind)
     change = journal_rows.reversal(tx, table, entry, stored, for_real)
     if for_real:
@@ -127,7 +127,7 @@ def _reverse_herd(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> None:
         tally.restored[entry.target] += len(restored)
 
 
-def _undo_samples(tx: Tx, around: Surroundings, chosen: Import, entry: Entry, tally: Tally) -> None:
+def reverse_samples(tx: Tx, around: Surroundings, chosen: Import, entry: Entry, tally: Tally) -> None:
     write = journal_samples.reversal(tx, entry, for_real=True)
     if not len(instants := write.instants):
         return

@@ -1,4 +1,4 @@
-"""Removing readings, changing the time zone, and the record of all corrections."""
+"""Removing readings, what all corrections share, and their record."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,15 +9,15 @@ import numpy as np
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
-from herdline.domain.farm import Subject, check_timezone
+from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.records import Spans
 from herdline.domain.selection import Selection, by_holder
 from herdline.domain.time import from_us
 from herdline.domain.variables import duration
-from herdline.history import corrections, herds, imports
+from herdline.history import corrections, herds
 from herdline.history.farm_history import Tx
-from herdline.pipeline import removal, timezone
+from herdline.pipeline import removal
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import corrections_pb2 as pb
@@ -111,27 +111,6 @@ def _whose(tx: Tx, spans: Spans) -> str:
         for (subject, device), number in zip(of, holder.tolist(), strict=True)
     ]
     return listed(np.unique(names).tolist())
-
-
-@handles("Corrections.ChangeTimezone")
-def change_timezone(call: Call, request: pb.ChangeTimezoneRequest) -> pb.CorrectionResult:
-    with correcting(call, request.farm, request.validate_only) as (tx, result):
-        check_timezone(new := request.timezone)
-        if new == tx.farm.timezone:
-            result.notes.append(f"the farm's time zone is {new} already")
-            return result
-        result.what = f"{verb(request, 'change')} the time zone from {tx.farm.timezone} to {new}"
-        result.notes.append(
-            "readings keep their instants; answers for days that the farm no longer has are dropped"
-        )
-        if misread := [str(one) for one in imports.standing(tx)[::-1] if one.farm_timezone not in ("", new)]:
-            result.notes.append(
-                f"these files' times were read on the old clock: {', '.join(misread)}."
-                f" If they were local times in {new}, undo each and import it again"
-            )
-        if not request.validate_only:
-            timezone.change(tx, call.service.pipeline.around, new)
-    return result
 
 
 @handles("Corrections.ListCorrections")

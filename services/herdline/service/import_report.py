@@ -2,11 +2,12 @@
 
 import polars as pl
 
+from herdline.alerts import unfed
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings, schema
-from herdline.history import herds
+from herdline.history import herds, reader
 from herdline.history.farm_history import FarmHistory
 from herdline.importers.files import File
 from herdline.importers.table_files import with_times
@@ -57,6 +58,10 @@ class ImportReport:
         response = self._response
         response.kind, response.import_number = file.kind.name, import_number
         response.notes.extend(file.notes)
+        if import_number:
+            with self._farm.read() as tx:
+                note = unfed.import_note(reader.farm_data(tx), file.kind, tx.now_us)
+            response.notes.extend([note] if note else ())
         for subject, names in self._named.items():
             # On a farm that has its herd, a new name is often an old one spelled another way.
             known = self._known[subject]

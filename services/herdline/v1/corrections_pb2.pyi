@@ -107,14 +107,16 @@ class DeleteEventRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., event: _Optional[_Union[_readings_pb2.Event, _Mapping]] = ..., validate_only: _Optional[bool] = ...) -> None: ...
 
 class ChangeTimezoneRequest(_message.Message):
-    __slots__ = ("farm", "timezone", "validate_only")
+    __slots__ = ("farm", "timezone", "validate_only", "keep_imports")
     FARM_FIELD_NUMBER: _ClassVar[int]
     TIMEZONE_FIELD_NUMBER: _ClassVar[int]
     VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    KEEP_IMPORTS_FIELD_NUMBER: _ClassVar[int]
     farm: str
     timezone: str
     validate_only: bool
-    def __init__(self, farm: _Optional[str] = ..., timezone: _Optional[str] = ..., validate_only: _Optional[bool] = ...) -> None: ...
+    keep_imports: bool
+    def __init__(self, farm: _Optional[str] = ..., timezone: _Optional[str] = ..., validate_only: _Optional[bool] = ..., keep_imports: _Optional[bool] = ...) -> None: ...
 
 class CorrectionResult(_message.Message):
     __slots__ = ("what", "notes", "removed", "restored", "animals", "barns", "import_number")

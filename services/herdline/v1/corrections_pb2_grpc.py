@@ -113,7 +113,8 @@ class CorrectionsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ChangeTimezone(self, request, context):
-        """Give the farm another time zone. Readings keep their instants, and hours and days follow the new clock.
+        """Give the farm another time zone. Hours and days follow the new clock, and imports whose times had no offset are
+        read again on it. Other readings keep their instants.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -48,6 +48,12 @@ def set_farm(
         float | None, typer.Option(help="The ration's NEm, in Mcal per kg of dry matter.")
     ] = None,
     timezone: Annotated[str, typer.Option(help="Another time zone, such as Europe/Rome.")] = "",
+    keep_imports: Annotated[
+        bool,
+        typer.Option(
+            "--keep-imports", help="With --timezone: do not read imported times again on the new clock."
+        ),
+    ] = False,
     yes: YesOption = False,
 ) -> None:
     """Change a farm's settings, or its time zone."""
@@ -57,7 +63,9 @@ def set_farm(
 
     call, labels = operator(), dict(item.rpartition("=")[::2] for item in behavior or ())
     if timezone:
-        correct(call, "Corrections.ChangeTimezone", yes, farm=name, timezone=timezone)
+        correct(
+            call, "Corrections.ChangeTimezone", yes, farm=name, timezone=timezone, keep_imports=keep_imports
+        )
     settings = FarmSettings(behavior_map=labels, ration_nem_mcal_kg=ration_nem)
     farms.update_farm(call, UpdateFarmRequest(farm=name, settings=settings))
     with progress_bars() as progress:

@@ -40,7 +40,12 @@ def remove_readings(visit: Visit) -> Response:
 
 @page("/farms/{farm}/corrections/timezone", "POST")
 def change_timezone(visit: Visit) -> Response:
-    return _correct(visit, "Corrections.ChangeTimezone", timezone=visit.text("timezone"))
+    return _correct(
+        visit,
+        "Corrections.ChangeTimezone",
+        timezone=visit.text("timezone"),
+        keep_imports=bool(visit.text("keep_imports")),
+    )
 
 
 def _correct(visit: Visit, method: str, **fields: Any) -> Response:
