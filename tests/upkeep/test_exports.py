@@ -108,7 +108,13 @@ def test_every_reading_of_a_whole_farm_comes_back_from_its_export(tmp_path):
         farm.send(
             drain=False, milk=[{"animal": "H-7", "time": iso(NOW_US), "milk_kg": 12, "battery_pct": 80}]
         )
+        (seen,) = farm.call("Alerts.ListAlerts", states=["acknowledged"]).alerts
+        farm.call("Alerts.UpdateAlert", id=seen.id, state="closed", note="Treated")
         exported(farm).extractall(tmp_path / "north")
+        alerts = {
+            a["id"]: a for a in map(json.loads, (tmp_path / "north/alerts.jsonl").read_text().splitlines())
+        }
+        assert [action["note"] for action in alerts[seen.id]["actions"]] == [seen.note, "Treated"]
         for file in sorted(tmp_path.glob("north/readings/*.parquet")):
             assert not import_file(rig.pipeline, copy.history, file).rejects
         for ours, theirs in zip(every(farm), every(copy), strict=True):

@@ -13,7 +13,7 @@ from herdline.domain import kinds
 from herdline.domain.access import Scope
 from herdline.domain.errors import ForbiddenError
 from herdline.domain.progress import Progress, silent
-from herdline.history import versions
+from herdline.history import alerts, versions
 from herdline.history.farm_history import FarmHistory
 from herdline.importers import table_files
 from herdline.models.family import all_families
@@ -28,7 +28,6 @@ _PAGED_LISTS = {
     "animals": "Herds.ListAnimals",
     "barns": "Herds.ListBarns",
     "assignments": "Farms.ListAssignments",
-    "alerts": "Alerts.ListAlerts",
     "rejects": "Readings.ListRejects",
     "imports": "Corrections.ListImports",
     "corrections": "Corrections.ListCorrections",
@@ -91,6 +90,16 @@ def _lists(call: Call, farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]
     yield "models.jsonl", [lines(call.ask("Models.ListModels", farm=name).versions)]
     for listed, method in _PAGED_LISTS.items():
         yield f"{listed}.jsonl", map(lines, call.ask_pages(method, farm=name, page_size=10_000))
+    yield "alerts.jsonl", map(lines, _alerts(call, farm))
+
+
+def _alerts(call: Call, farm: FarmHistory) -> Iterator[list[Message]]:
+    """Pages of alerts, each with what people did and wrote, which only GetAlert gives."""
+    name = farm.farm.name
+    with farm.read() as tx:
+        handled = set(tx.run(tx.select(alerts.actions, "alert_id")).scalars())
+    for page in call.ask_pages("Alerts.ListAlerts", farm=name, page_size=10_000):
+        yield [call.ask("Alerts.GetAlert", farm=name, id=a.id) if a.id in handled else a for a in page]
 
 
 def _bundles(farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]]]:
