@@ -13,7 +13,7 @@ from tests.upkeep.collars import collar
 def fill(rig):
     """The farm, and a key to it."""
     rig.farm("first").call("Farms.DeleteFarm", confirm="first")
-    farm, plan = rig.farm(), Plan(animals=3, barns=1)
+    farm, plan = rig.farm(), Plan(animals=3, barns=1, calm=True)
     farm.ingest(
         simulated.checked(simulated.herd(plan) | simulated.sensors(plan, NOW_US - 9 * DAY_US, NOW_US))
     )
