@@ -1,6 +1,6 @@
 """The processor time of importing, undoing and removing, and of a live batch beside them, on SQLite.
 
-python -m load_tests.corrections --animals 500 --days 40
+python -m load_tests.corrections --animals 250 --days 40
 """
 
 import argparse
@@ -43,7 +43,7 @@ def _write(path: Path, animals: int, time_us: np.ndarray, columns: dict[str, flo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--animals", type=int, default=500)
+    parser.add_argument("--animals", type=int, default=250)
     parser.add_argument("--days", type=int, default=40)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -68,6 +68,7 @@ def main() -> None:
                         encoded=json.dumps({"activity": [report | tag]}).encode(),
                     )
 
+        send_live("one live report, warming up", end_us - HOUR_US // 2)
         send_live("one live report, on a farm with no import", end_us)
         for what, file in ((f"import {rows}", "a.csv"), ("import them again with other values", "again.csv")):
             path = _write(folder / file, options.animals, hours_us, tag)

@@ -67,7 +67,7 @@ def assert_same(farm, reference):
     for kind in KINDS:
         assert stored(farm, kind) == stored(reference, kind), kind
     assert farm.data().columns == reference.data().columns
-    for ours, theirs in zip(outcome(farm), outcome(reference), strict=True):
+    for ours, theirs in zip(_newest(farm), _newest(reference), strict=True):
         assert not ours.keys() ^ theirs.keys(), ours.keys() ^ theirs.keys()
         differing = {
             key: (v, theirs[key]) for key, v in ours.items() if v != pytest.approx(theirs[key], 1e-5, 1e-6)
@@ -77,6 +77,12 @@ def assert_same(farm, reference):
         assert farm.features(view).rows(named=True) == reference.features(view).rows(named=True), view
     assert _behavior(farm) == _behavior(reference)
     assert alerts(farm) == alerts(reference)
+
+
+def _newest(farm):
+    """Where there is no answer, the words for why not depend on whether the animal was ever worked on."""
+    online, answers = outcome(farm)
+    return online, {(*key[:3], bool(key[3]), *key[4:]): value for key, value in answers.items()}
 
 
 def _behavior(farm):

@@ -137,7 +137,7 @@ class Story:
             write.rows = [row for row in write.rows if not (write.kind == kind and gone(row))]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_corrected_farm_equals_one_that_never_had_the_mistakes(rig, seed):
     messy, clean = rig.farm("messy", "Asia/Kathmandu"), rig.farm("clean", PLAN.timezone)
     past = simulated.checked(

@@ -144,3 +144,11 @@ def test_the_next_days_routine_is_no_copy(farm):
             for h, e in enumerate(("feeding", "cleaning"))
         ]
         assert not [note for note in import_rows(farm, rows, drain=False).notes if "copy" in note]
+
+
+def test_an_import_says_which_rules_it_leaves_unfed_and_previews_rows_as_they_are_stored(farm):
+    text = f"barn,time,temp_c,co2_ppm\neast,{ago(1)},999,800\n"
+    result = farm.call("Imports.ImportFile", name="air.csv", encoded=text.encode())
+    assert (result.accepted, result.partly_rejected, result.rejects[0].partial) == (1, 1, True)
+    assert list(result.preview[0].cells[-2:]) == ["", "800.0"]
+    assert any("cannot feed these alert rules" in note for note in result.notes)

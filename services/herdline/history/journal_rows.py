@@ -44,7 +44,7 @@ def of_upsert(table: Table, rows: pl.DataFrame, before: pl.DataFrame) -> pl.Data
     """The entry for rows whose nulls leave the stored values alone. `before` holds any that were stored."""
     keys = key_names(table)
     before = before.select(rows.columns).with_columns(pl.lit(True).alias(EXISTS))
-    rows = rows.cast(dict(before.drop(EXISTS).schema)).with_columns(pl.lit(True).alias(EXISTS))
+    rows = rows.cast(before.drop(EXISTS).schema).with_columns(pl.lit(True).alias(EXISTS))
     written = (pl.col(name).is_not_null().alias(name + _WRITTEN) for name in rows.columns if name not in keys)
     return rows.join(before, keys, "left", suffix=_BEFORE).with_columns(written)
 
@@ -100,7 +100,8 @@ def reversal(
 def apply(tx: Tx, table: Table, change: Reversal) -> None:
     tx.delete_rows(table, change.deleted.select(key_names(table)))
     if len(change.restored):
-        tx.upsert(table, change.restored, **({"arrived_us": tx.now_us} if "arrived_us" in table.c else {}))
+        arrival = {"arrived_us": tx.now_us} if "arrived_us" in table.c else {}
+        tx.upsert(table, change.restored, False, **arrival)
 
 
 def forget(

@@ -77,7 +77,7 @@ def _journal(tx: Tx, kind: Kind, table: pl.DataFrame, filled: set[str]) -> None:
     stored, time_us = schema.readings[kind], table["time_us"].to_numpy()
     if not (tx.import_number or journal.meets_an_import(tx, stored.name, time_us.min(), time_us.max())):
         return
-    before = near(tx, kind, table)
+    before = near(tx, kind, table, sorted(filled))
     if not tx.import_number:
         if before.is_empty():
             return
@@ -87,11 +87,11 @@ def _journal(tx: Tx, kind: Kind, table: pl.DataFrame, filled: set[str]) -> None:
         journal.add(tx, stored.name, int(time_us.min()), int(time_us.max()), journal_rows.encode(entry))
 
 
-def near(tx: Tx, kind: Kind, rows: pl.DataFrame) -> pl.DataFrame:
+def near(tx: Tx, kind: Kind, rows: pl.DataFrame, names: Sequence[str] = ()) -> pl.DataFrame:
     """The stored rows, just as they are stored, that have the sources of these and lie among their times."""
     stored, time_us = schema.readings[kind], rows["time_us"].to_numpy()
     query, sources = (
-        tx.select(stored, *journal_rows.column_names(stored)),
+        tx.select(stored, *(names or journal_rows.column_names(stored))),
         rows["source_id"].unique().to_numpy(),
     )
     return tx.frame(_within(tx, query, kind, sources, int(time_us.min()), int(time_us.max()) + 1))

@@ -38,7 +38,10 @@ def notes(tx: Tx, kind: Kind, part: Readings) -> list[str]:
     shift_us, twins = found
     copy = f"{duration(abs(shift_us) / MINUTE_US)} {'later' if shift_us > 0 else 'earlier'}"
     if number := _import_of(tx, kind, twins):
-        source, remedy = imports.get(tx, number), f"undo it: `herdline undo --farm {tx.farm.name} {number}`"
+        source, remedy = (
+            str(imports.get(tx, number)),
+            f"undo it: `herdline undo --farm {tx.farm.name} {number}`",
+        )
     else:
         source, remedy = "readings that are stored", "take them out with `herdline remove`"
     return [

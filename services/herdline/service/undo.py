@@ -91,7 +91,7 @@ def _describe(
         for subject, names in tally.subjects.items()
         if names
     ]
-    result.what = f"{undo_} {chosen}: {'; '.join(parts) or 'every value has since been replaced or removed'}"
+    result.what = f"{undo_} {chosen}: {'; '.join(parts) or 'no stored value rests on it alone'}"
     return result
 
 
