@@ -34,8 +34,11 @@ class Deviation:
     spread: Floats
 
     def alone(self, direction: int) -> Floats:
-        """What is left of a move up (1) or down (-1) after her herd mates'."""
-        return direction * self.window.miss - (direction * self.shared).clip(0)
+        """What is left of a move up (1) or down (-1) after her herd mates'.
+
+        Her spread already holds the herd's ordinary ups and downs, so only what goes beyond those is taken off.
+        """
+        return direction * self.window.miss - (direction * self.shared - self.spread.min()).clip(0)
 
     @property
     def rise(self) -> Floats:

@@ -23,7 +23,7 @@ class Scale(Enum):
     ROOT = auto()
     """For a fall in an amount, which cannot go below zero."""
     LOG = auto()
-    """For a rise, and for counts whose size differs from tag to tag."""
+    """For movement, which multiplies in a heat, and whose size differs from tag to tag."""
     DEGREES = auto()
 
     def miss(self, seen: Floats, expected: Floats, typical: Floats) -> Floats:
@@ -99,7 +99,7 @@ def spread(question: Question, baseline: Baseline) -> Floats:
         if period_h.max() > 1:
             # A window that ends inside a reading averages two of them, and would seem steadier than it is.
             misses[(period_h[:, None] > 1) & (past.seen == np.roll(past.seen, -1, axis=1))] = np.nan
-        return usual.spread(misses, question.scale.least_spread(typical))
+        return usual.spread(misses, question.scale.least_spread(typical), below=question.scale is Scale.LOG)
 
     return baseline.keep(question, work_out)
 

@@ -52,12 +52,14 @@ def profile(days: Floats, days_min: Ints | int = DAYS_MIN) -> Profile:
     return Profile((total / count)[:, 0], (total - own).clip(0) / (count - used))
 
 
-def spread(misses: Floats, least: float) -> Floats:
+def spread(misses: Floats, least: float, below: bool = False) -> Floats:
     """`[animal]`: the standard deviation of `[animal, sample]`, judged from the middle of them.
 
     Ten days tell little about one animal, so she gets the herd's; an erratic one gets up to half as much again.
+    With `below`, only the lower half counts, so that her earlier heats do not hide the next.
     """
-    own = MAD_TO_SD * median(np.abs(misses - median(misses)[:, None]))
+    off = misses - median(misses)[:, None]
+    own = MAD_TO_SD * median(np.where(off < 0, -off, np.nan) if below else np.abs(off))
     herd = np.fmax(median(own), least)
     return np.fmax(own, herd).clip(max=1.5 * herd)
 

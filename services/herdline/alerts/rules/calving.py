@@ -32,6 +32,8 @@ _ONE_SIGN_MAX = 1.3
 class _Sign:
     deviation: Deviation
     strength: Floats
+    """Beside another sign."""
+    alone: Floats
 
 
 def judge(context: Context) -> Iterator[Evidence]:
@@ -42,7 +44,7 @@ def judge(context: Context) -> Iterator[Evidence]:
     strength = np.full(len(due), np.nan)
     if signs:
         # Lying bouts tell a calving from an illness. Only where a tag counts none is rumination enough alone.
-        bouts, rumination = (signs[n].strength if n in signs else strength for n in (_BOUTS, _RUMINATION))
+        bouts, rumination = (signs[n].alone if n in signs else strength for n in (_BOUTS, _RUMINATION))
         moving = np.fmax.reduce([strength, *(signs[name].strength for name in MOVEMENT if name in signs)])
         others = [sign.strength for name, sign in signs.items() if name not in MOVEMENT]
         ranked = np.sort(np.nan_to_num([moving, *others]).clip(0, _ONE_SIGN_MAX), axis=0)
@@ -60,20 +62,24 @@ def judge(context: Context) -> Iterator[Evidence]:
             "If she is not giving birth, check her for illness.",
         )
 
-    yield Evidence(Subject.ANIMAL, strength / context.thresholds("calving") * 100, describe, ended=~due)
+    strength = strength / context.thresholds("calving") * 100
+    # A restless night may come days early. It must end, so that the real thing is a new alert.
+    yield Evidence(Subject.ANIMAL, np.where(strength < 1, 0, strength), describe, ended=~due)
 
 
 def _sign(context: Context, name: str) -> _Sign:
     """A move to the calving pen does not silence this rule, so it takes no account of herd mates."""
     if name == TEMP:
         temp = deviation(context, name, 24, Scale.DEGREES)
-        return _Sign(temp, -temp.window.miss / np.maximum(_TEMP_DROP_C, _DEVIATIONS * temp.spread))
+        drop = -temp.window.miss / np.maximum(_TEMP_DROP_C, _DEVIATIONS * temp.spread)
+        return _Sign(temp, drop, drop)
     # Lying bouts are spread evenly enough over the day to be compared with a usual that is from daily totals.
     own = deviation(context, name, context.choices.hours("calving"), Scale.ROOT, any_usual=name == _BOUTS)
-    # A longer window dilutes the last hours. A day's bouts swing too much to ask less of them.
-    typical = _CHANGES[name] * (1 if name == _BOUTS else np.sqrt(6 / own.window.hours.clip(6)))
-    beyond_noise = np.sign(typical) * own.window.miss / own.spread / _DEVIATIONS
-    return _Sign(own, np.minimum(own.change / typical, beyond_noise))
+    beyond_noise = np.sign(_CHANGES[name]) * own.window.miss / own.spread / _DEVIATIONS
+    share = own.change / _CHANGES[name]
+    # A longer window dilutes the last hours, and a whole day's total swings too much to be enough alone.
+    undiluted = share * np.sqrt(own.window.hours.clip(6) / 6)
+    return _Sign(own, np.minimum(undiluted, beyond_noise), np.minimum(share, beyond_noise) * (own.window.hours < 24))
 
 
 RULE = Rule(

@@ -71,7 +71,7 @@ RULE = Rule(
     AlertKind.HEALTH,
     "A day's fall in milk yield and rise in conductivity and cell count come to `threshold` together.",
     judge,
-    deviations(4.5),
+    deviations(5),
     needs=Needs(tuple(sign.name for sign in _SIGNS)),
     urgent_at=2,
 )
