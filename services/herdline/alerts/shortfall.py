@@ -13,6 +13,7 @@ from herdline.alerts.rule import Knob, Needs, Rule, deviations
 from herdline.alerts.window import Scale
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
+from herdline.features.life import Stage
 
 
 def too_little(rule: str, name: str) -> Rule:
@@ -38,7 +39,12 @@ def _judge(rule: str, name: str, context: Context) -> Iterator[Evidence]:
     falls = np.stack([one.fall for one in whole])
 
     def describe(animal: int) -> Finding:
-        return Finding(f"low {rule}", whole[int(np.nanargmax(falls[:, animal]))].sentence(animal))
+        reason = whole[int(np.nanargmax(falls[:, animal]))].sentence(animal)
+        if context.life.is_at(Stage.DUE)[animal]:
+            reason += (
+                f" Her due date is {context.day(context.life.due_us[animal])}, so she may be giving birth."
+            )
+        return Finding(f"low {rule}", reason)
 
     def figures(animals: Bools) -> str:
         own = half.window

@@ -15,6 +15,7 @@ from herdline.features.measures import Floats
 MOVED = 2.0
 """Standard deviations from its usual at which an animal counts as having moved with the herd."""
 _NAMED = 5
+_FULL_CASES_MIN = 3
 
 
 def moved(
@@ -45,7 +46,12 @@ def folded(context: Context, name: str) -> Iterator[Evidence]:
         return
     worst = np.fmax.reduce([evidence.strength for evidence in own])
     opens = np.any([evidence.opens for evidence in own], axis=0)
-    showing = worst >= (HOLDS if kind is AlertKind.HEALTH else 1)
+    showing = worst >= 1
+    if kind is AlertKind.HEALTH:
+        # Milder cases count where others have the same sign in full. With many rules, some sign is always near.
+        for evidence in own:
+            spreading = context.count(evidence.strength >= 1) >= _FULL_CASES_MIN
+            showing |= (evidence.strength >= HOLDS) & spreading[context.barn_of]
     count, total = context.count(showing), context.count(~np.isnan(worst))
     needed = np.maximum(total * context.barn_thresholds(name) / 100, GROUP_MIN)
     if kind is AlertKind.SENSOR:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import text
+from sqlalchemy import Connection, func, select, text
 
-from herdline.history import dialect, migrate
+from herdline.alerts.rule import JOBS
+from herdline.history import dialect, migrate, schema
 from herdline.history.database import History
 from herdline.models.family import all_families
 from herdline.runtime.clock import wall_clock
@@ -97,7 +98,19 @@ def _history(settings: Settings) -> str:
                 found = "TimescaleDB"
             if not migrate.is_current(connection):
                 raise _Fault(f"{found}, without this release's tables", "run `herdline migrate`")
+        with history.connect() as connection:
+            _check_clock(connection)
         return f"{found}; farms: {len(history.farms())}"
+
+
+def _check_clock(connection: Connection) -> None:
+    marks = schema.marks.c
+    judged_us = connection.scalar(select(func.max(marks.published_us)).where(marks.job.in_(JOBS))) or 0
+    if (ahead_s := (judged_us - wall_clock()) / 1e6) > _SKEW_S_MAX:
+        raise _Fault(
+            f"alerts were last judged {ahead_s / 3600:.1f} h in the future, so a clock is or was wrong",
+            "set every machine's clock by NTP; each farm's next reading then puts its alerts right",
+        )
 
 
 def _redis(url: str) -> str:

@@ -75,7 +75,9 @@ def in_states(tx: Tx, states: Collection[State]) -> ColumnElement[bool]:
 
 
 def next_id(tx: Tx) -> int:
-    return (tx.run(tx.select(table, func.max(table.c.id))).scalar() or 0) + 1
+    return (
+        max(tx.run(tx.select(table, func.max(table.c.id))).scalar() or 0, tx.state.last_forgotten_alert) + 1
+    )
 
 
 def record(tx: Tx, changes: Sequence[Change]) -> None:
@@ -99,7 +101,16 @@ def record(tx: Tx, changes: Sequence[Change]) -> None:
 
 
 def forget(tx: Tx, condition: ColumnElement[bool]) -> None:
-    """Delete alerts, with what people did with them."""
+    """Delete alerts, with what people did with them. Whoever follows the farm's alerts is told of those that last."""
+    tx.state.last_forgotten_alert = next_id(tx) - 1
+    lasted = find(tx, condition, table.c.cleared_us.is_(None))
+    record(
+        tx,
+        [
+            Change("cleared", replace(a, cleared_us=tx.now_us, updated_us=tx.now_us, withdrawn=True))
+            for a in lasted
+        ],
+    )
     tx.run(tx.delete(actions).where(actions.c.alert_id.in_(tx.select(table, "id").where(condition))))
     tx.run(tx.delete(table).where(condition))
 

@@ -49,6 +49,8 @@ class FarmState:
     scored_until_us: int = 0
     settled_until_us: dict[str, int] = field(default_factory=dict)
     """For each track, the newest record that has left the log for a segment."""
+    last_forgotten_alert: int = 0
+    """The highest id of any alert that was deleted, so that it is not given out again."""
     reopened: dict[str, list[int]] = field(default_factory=dict)
     """For each job, a number for its last reopening, and the earliest start of any since work was last saved."""
     imported: dict[str, list[int]] = field(default_factory=dict)

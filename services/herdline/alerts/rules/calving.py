@@ -79,7 +79,9 @@ def _sign(context: Context, name: str) -> _Sign:
     share = own.change / _CHANGES[name]
     # A longer window dilutes the last hours, and a whole day's total swings too much to be enough alone.
     undiluted = share * np.sqrt(own.window.hours.clip(6) / 6)
-    return _Sign(own, np.minimum(undiluted, beyond_noise), np.minimum(share, beyond_noise) * (own.window.hours < 24))
+    return _Sign(
+        own, np.minimum(undiluted, beyond_noise), np.minimum(share, beyond_noise) * (own.window.hours < 24)
+    )
 
 
 RULE = Rule(

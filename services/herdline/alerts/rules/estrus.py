@@ -25,7 +25,7 @@ _RUMINATION_SHARE = 0.25
 """The most that a fall in rumination adds towards the threshold. Alone it is a sign of illness."""
 _BOUTS_FOR_A_HEAT = 3
 _ON_CYCLE, _OFF_CYCLE = 0.8, 1.2
-"""What the threshold is multiplied by when a heat is due, and when the last was too recent for one."""
+"""What the threshold is multiplied by when a heat is due, and when she is pregnant or the last was too recent."""
 _CYCLE_SLACK_US = 3 * DAY_US
 _ONSET_HOURS, _ONSET_RISE = 30, 1.5
 _BEST_HOURS = {"cattle": (6, 18)}
@@ -106,7 +106,8 @@ def _last_heat_us(context: Context) -> Ints:
 
 def _cycle_factor(context: Context, last_us: Ints) -> Floats:
     early_us = context.days_us("cycle_days") - (context.now_us - last_us)
-    return np.select([np.abs(early_us) <= _CYCLE_SLACK_US, early_us > 0], [_ON_CYCLE, _OFF_CYCLE], 1)
+    cases = [context.life.pregnant, np.abs(early_us) <= _CYCLE_SLACK_US, early_us > 0]
+    return np.select(cases, [_OFF_CYCLE, _ON_CYCLE, _OFF_CYCLE], 1)
 
 
 def _onset(activity: Deviation, animal: int) -> tuple[int, int]:

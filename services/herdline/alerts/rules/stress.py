@@ -32,7 +32,11 @@ def judge(context: Context) -> Iterator[Evidence]:
     clock = context.hours.clock_hour(np.arange(context.hour - hours, context.hour)).astype(int)
     misses = [_miss(tags.seen[n][:, -hours:], context.baseline.usual(n).level[:, clock]) for n in names]
     now = _disorder(misses, sizes, hours, np.array([hours - 1]))[:, 0]
-    miss = np.where(tags.current, now - ordinary, np.nan)
+    # A usual from coarser readings than today's has no rhythm to be broken.
+    usuals = [context.baseline.usual(name) for name in names]
+    finest_h = np.fmin.reduce([own.period_h + 0 * own.typical for own in usuals])
+    comparable = np.ceil(at(tags.finest_h, tags.last)) >= finest_h
+    miss = np.where(tags.current & comparable, now - ordinary, np.nan)
     strength = (miss - context.mates_median(miss).clip(0)) / spread / context.thresholds("stress")
     strength = causes.unless(causes.in_heat_or_calving(context), strength)
     score, high, high_next = _family_says(context, np.flatnonzero(strength >= 1), hours)

@@ -13,7 +13,8 @@ def sensors(visit: Visit) -> Response:
     filters = {"kind": visit.text("kind"), "search": visit.text("search")}
     found = visit.call("Overview.ListSensors", page_size=PAGE_SIZE, page_token=visit.text("skip"), **filters)
     batteries = any(sensor.HasField("battery_pct") for sensor in found.sensors)
-    return visit.render("sensors", found=found, size=PAGE_SIZE, kinds=KINDS, batteries=batteries)
+    unfed = [rule for rule in visit.call("Alerts.ListAlertRules").rules if rule.lacks and rule.enabled]
+    return visit.render("sensors", found=found, unfed=unfed, size=PAGE_SIZE, kinds=KINDS, batteries=batteries)
 
 
 @page("/farms/{farm}/rejects")
