@@ -218,6 +218,7 @@ def test_sources_that_do_not_say_which_id_they_came_under_are_parted_by_number(f
         "choose the sources"
         in farm.call("HerdEdits.PartAnimal", name="a", id="b", validate_only=True).notes[-1]
     )
+    change(farm, "HerdEdits.PartAnimal", name="a", id="b")
     _, second = farm.call("HerdEdits.ListSources", animal="a").sources
     assert (second.kinds, second.first) == (["activity"], ago(1))
     change(farm, "HerdEdits.PartAnimal", name="a", id="b", sources=[second.number])

@@ -9,12 +9,10 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from herdline.domain.farm import Subject
-from herdline.domain.holdings import holdings, layered
-from herdline.domain.names import Names
+from herdline.domain.holdings import by_source, holdings
+from herdline.domain.names import NOBODY, Names
+from herdline.domain.stays import departures, stay_periods
 from herdline.domain.time import FOREVER_US, Ints, pair_key
-
-NOBODY = -1
-"""The subject of a reading whose device is not assigned, and the barn of an animal that is away."""
 
 
 class Intervals:
@@ -153,45 +151,12 @@ class Herd:
     @cached_property
     def stays(self) -> pl.DataFrame:
         """animal_id, start_us, end_us, barn_id, production_system. A stay ends at a leaving or a move."""
-        rows = self.stay_rows.sort("animal_id", "start_us")
-        leavings = rows.select("animal_id", "left_us").drop_nulls().sort("left_us")
-        moved_us = pl.col("start_us").shift(-1).over("animal_id")
-        return (
-            rows.with_columns(
-                pl.col("barn_id", "production_system").forward_fill().over("animal_id"),
-                end_us=pl.min_horizontal(moved_us, "left_us", pl.lit(FOREVER_US)),
-            )
-            .drop("left_us")
-            .sort("start_us")
-            .join_asof(
-                leavings,
-                left_on="start_us",
-                right_on="left_us",
-                by="animal_id",
-                strategy="forward",
-                allow_exact_matches=False,
-                check_sortedness=False,
-            )
-            .select(
-                "animal_id",
-                "start_us",
-                pl.min_horizontal("end_us", "left_us"),
-                pl.col("barn_id").fill_null(0),
-                "production_system",
-            )
-        )
+        return stay_periods(self.stay_rows)
 
     @cached_property
     def departures(self) -> pl.DataFrame:
         """animal_id and left_us of each animal whose last stay has an end."""
-        start_us, left_us = pl.col("start_us"), pl.col("left_us")
-        rows = self.stay_rows.filter(
-            pl.col("animal_id").is_in(pl.col("animal_id").filter(left_us > 0).implode())
-        )
-        last_us = start_us.max().over("animal_id")
-        # A stay that ends just as the next one starts is a move.
-        ended = rows.filter((left_us > last_us) | (start_us == last_us))
-        return ended.group_by("animal_id").agg(left_us.min()).drop_nulls()
+        return departures(self.stay_rows)
 
     @cached_property
     def assignments(self) -> pl.DataFrame:
@@ -201,29 +166,7 @@ class Herd:
     @cached_property
     def assigned(self) -> pl.DataFrame:
         """When each `source` speaks for other than the subject_id in `sources`, with the columns of `assignments`."""
-        sources = self.sources.drop("subject_id").with_row_index("source")
-        animal, own = pl.col("holder") == Subject.ANIMAL.value, pl.col("holder") == pl.col("subject")
-        # A sensor that an animal wears tells nothing of a barn. A barn's trough still tells of its visitors.
-        held = (
-            self.assignments.rename({"subject": "holder"})
-            .join(sources, on="device")
-            .filter(own | (animal & (pl.col("subject") == Subject.BARN.value)))
-            .with_columns(subject_id=pl.when(own).then("subject_id").otherwise(NOBODY))
-            .select(*self.assignments.columns, "source")
-        )
-        if not len(self.former_ids):
-            return held
-        former = self.former_ids.sort("until_us").select(
-            named="name",
-            subject_id="animal_id",
-            start_us=pl.col("until_us").shift(fill_value=0).over("name"),
-            end_us="until_us",
-        )
-        rows = pl.concat([former.join(sources, on="named").select(held.columns), held])
-        both = pl.col("source").is_in(held["source"].implode()) & pl.col("source").is_in(
-            rows["source"].head(len(rows) - len(held)).implode()
-        )
-        return pl.concat([rows.filter(~both), layered(rows.filter(both), "source")])
+        return by_source(self.assignments, self.sources, self.former_ids)
 
     @cached_property
     def _assigned_intervals(self) -> Intervals:

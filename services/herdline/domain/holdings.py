@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from herdline.domain.farm import Subject
+from herdline.domain.names import NOBODY
 
 _START, _END = pl.col("start_us"), pl.col("end_us")
 
@@ -28,7 +29,7 @@ def holdings(assignments: pl.DataFrame, departures: pl.DataFrame) -> pl.DataFram
     periods = pl.concat(
         [
             rows.filter(~is_lent).with_columns(end_us=pl.min_horizontal(_END, next_us)),
-            layered(rows.filter(is_lent), "device"),
+            _layered(rows.filter(is_lent), "device"),
         ]
     )
     if not len(departures):
@@ -42,7 +43,34 @@ def holdings(assignments: pl.DataFrame, departures: pl.DataFrame) -> pl.DataFram
     )
 
 
-def layered(rows: pl.DataFrame, by: str) -> pl.DataFrame:
+def by_source(periods: pl.DataFrame, sources: pl.DataFrame, former_ids: pl.DataFrame) -> pl.DataFrame:
+    """Holdings once for each source of their device, laid over the earlier bearers of the number that it names."""
+    sources = sources.drop("subject_id").with_row_index("source")
+    animal, own = pl.col("holder") == Subject.ANIMAL.value, pl.col("holder") == pl.col("subject")
+    # A sensor that an animal wears tells nothing of a barn. A barn's trough still tells of its visitors.
+    held = (
+        periods.rename({"subject": "holder"})
+        .join(sources, on="device")
+        .filter(own | (animal & (pl.col("subject") == Subject.BARN.value)))
+        .with_columns(subject_id=pl.when(own).then("subject_id").otherwise(NOBODY))
+        .select(*periods.columns, "source")
+    )
+    if not len(former_ids):
+        return held
+    former = former_ids.sort("until_us").select(
+        named="name",
+        subject_id="animal_id",
+        start_us=pl.col("until_us").shift(fill_value=0).over("name"),
+        end_us="until_us",
+    )
+    rows = pl.concat([former.join(sources, on="named").select(held.columns), held])
+    both = pl.col("source").is_in(held["source"].implode()) & pl.col("source").is_in(
+        rows["source"].head(len(rows) - len(held)).implode()
+    )
+    return pl.concat([rows.filter(~both), _layered(rows.filter(both), "source")])
+
+
+def _layered(rows: pl.DataFrame, by: str) -> pl.DataFrame:
     """What shows of dated rows when, within each group, every row is laid over those before it."""
     groups = rows.rows_by_key(by, named=True, include_key=True).values()
     return pl.DataFrame([piece for group in groups for piece in _showing(group)], rows.schema)

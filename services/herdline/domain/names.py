@@ -11,6 +11,9 @@ from herdline.domain.farm import Subject
 from herdline.domain.ids import unpadded
 from herdline.domain.time import Ints
 
+NOBODY = -1
+"""The subject of a reading whose device is not assigned, and the barn of an animal that is away."""
+
 
 class Names:
     """The names of a farm's animals or barns, numbered from 1. Number 0 is the farm as a whole.

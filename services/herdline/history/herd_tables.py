@@ -92,7 +92,7 @@ def read(tx: Tx) -> Stored:
 
 def caught_up(tx: Tx, stored: Stored, revision: int) -> Stored | None:
     """The tables of an earlier revision at the present one; None if the log does not reach from there."""
-    touched = defaultdict(list)
+    touched = defaultdict[str, list[Any]](list)
     for _ in range(_FOLLOWED_MAX):
         entry = _entry(tx, revision)
         if not (entry and entry.touched):

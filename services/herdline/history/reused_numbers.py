@@ -73,7 +73,7 @@ def _pass_on(tx: Tx, bearers: dict[str, list[Bearer]]) -> None:
     if not bearers:
         return
     names = herds.animal_names(herds.load(tx))
-    records, former, taken = [], [], set(names.ids)
+    records, former, taken = list[tuple[int, str, str | None]](), [], set(names.ids)
     for number, (*earlier, last) in bearers.items():
         if last.animal_id >= len(names):
             identities.remove(tx, names.ids[number], [number])

@@ -26,8 +26,7 @@ def numbers(tx: Tx, kind: Kind, names: Sequence[str], sources: Ints, start_us: i
     if _may_be_twins(herd, np.unique(found["source_id"]).astype(np.int64)):
         merged = _merged(herd, pl.DataFrame(found, nan_to_null=True), ["time_us", "period_s"])
         found = {name: merged[name].to_numpy(writable=True) for name in found}
-    del found["arrived_us"]
-    return found
+    return {name: column for name, column in found.items() if name != "arrived_us"}
 
 
 def table(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:

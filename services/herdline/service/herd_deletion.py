@@ -93,7 +93,8 @@ def part_animal(call: Call, request: pb.PartAnimalRequest) -> CorrectionResult:
         hers = _sources(tx, animal_id)
         if text == name:
             raise InvalidError(f"{name!r} is this animal's name; part its other id, or rename it")
-        if not text or (herds.animal_names(herd).ids.get(text) != animal_id and text not in hers["named"]):
+        is_hers = herds.animal_names(herd).ids.get(text) == animal_id or text in hers["named"]
+        if not (text and (is_hers or request.sources)):
             raise NotFoundError(f"{text!r} is not an id of animal {name!r}")
         for number in set(request.sources) - set(hers["source_id"]):
             raise NotFoundError(f"animal {name!r} has no source {number}")

@@ -87,7 +87,8 @@ def _given(tx: Tx, name: str, request: pb.UpdateStayRequest) -> dict[str, Any]:
 
 def _shown(tx: Tx, stay: dict[str, Any]) -> dict[str, Any]:
     shown = {field: stay[column] or None for field, column in _STAY_COLUMNS.items()}
-    times = {field: shown[field] and local(shown[field], tx.farm.timezone) for field in ("since", "left")}
+    zone = tx.farm.timezone
+    times = {field: local(us, zone) for field in ("since", "left") if (us := shown[field])}
     return shown | times | {"barn": shown["barn"] and herds.load(tx).names[Subject.BARN].texts[shown["barn"]]}
 
 

@@ -17,7 +17,16 @@ _REFUSALS = (InvalidError, NotFoundError, ConflictError)
 
 
 @page("/farms/{farm}/animal/edit")
-def animal_form(visit: Visit, problem: str = "", preview: Any = None) -> Response:
+def show_animal(visit: Visit) -> Response:
+    return _animal_form(visit)
+
+
+@page("/farms/{farm}/barn/edit")
+def show_barn(visit: Visit) -> Response:
+    return _barn_form(visit)
+
+
+def _animal_form(visit: Visit, problem: str = "", preview: Any = None) -> Response:
     (record,) = visit.call("Herds.ListAnimals", subjects=[visit.text("animal")]).animals
     rows = visit.call("Readings.ListReadings", kind="animals", subjects=[record.name]).batch.animals
     return visit.render(
@@ -33,8 +42,7 @@ def animal_form(visit: Visit, problem: str = "", preview: Any = None) -> Respons
     )
 
 
-@page("/farms/{farm}/barn/edit")
-def barn_form(visit: Visit, problem: str = "", preview: Any = None) -> Response:
+def _barn_form(visit: Visit, problem: str = "", preview: Any = None) -> Response:
     (record,) = visit.call("Herds.ListBarns", subjects=[visit.text("barn")]).barns
     others = [barn for barn in visit.call("Herds.ListBarns").barns if barn.name != record.name]
     values = {"problem": problem, "preview": preview, "record": record, "barns": others}
@@ -51,12 +59,12 @@ def edit_animal(visit: Visit) -> Response:
         try:
             _ENTRIES[action](visit, name)
         except _REFUSALS as error:
-            return animal_form(visit, str(error))
+            return _animal_form(visit, str(error))
         return redirect(visit.to("animal/edit", animal=name, done="corrected"))
     if action not in _CORRECTIONS:
         raise InvalidError("choose what to change")
     method, fields = _CORRECTIONS[action]
-    return _correct(visit, animal_form, after, method, lambda: {"name": name, **fields(visit)})
+    return _correct(visit, _animal_form, after, method, lambda: {"name": name, **fields(visit)})
 
 
 @page("/farms/{farm}/barn/edit", "POST")
@@ -64,9 +72,9 @@ def edit_barn(visit: Visit) -> Response:
     name, new_name = visit.text("barn"), visit.text("new_name")
     if visit.text("action") == "delete":
         after, fields = visit.to("barns", done="corrected"), {"name": name, "into": visit.text("into")}
-        return _correct(visit, barn_form, after, "DeleteBarn", lambda: fields)
+        return _correct(visit, _barn_form, after, "DeleteBarn", lambda: fields)
     after = visit.to("barn/edit", barn=new_name, done="corrected")
-    return _correct(visit, barn_form, after, "RenameBarn", lambda: {"name": name, "new_name": new_name})
+    return _correct(visit, _barn_form, after, "RenameBarn", lambda: {"name": name, "new_name": new_name})
 
 
 def _correct(
