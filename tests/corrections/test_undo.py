@@ -133,6 +133,10 @@ def test_a_copy_with_its_time_zone_corrected_is_noticed(farm, kind):
     assert "a copy of import 2 (first.csv), 2 h earlier" in warning
     assert "herdline undo --farm north 2" in warning
     assert not warnings(rows, "UTC")
+    import_rows(farm, rows | {"animal": "typo"}, drain=False)
+    assert farm.call("Corrections.UndoImport", validate_only=True).animals == ["typo"]
+    import_rows(farm, rows | {"animal": "typo"}, timezone="Europe/Rome", drain=False)
+    assert not farm.call("Corrections.UndoImport", number=3, validate_only=True).animals
     other = "water_l" if kind == "water" else "x_g"
     assert not warnings(rows | {other: [value + 1 for value in rows[other]]}, "Europe/Rome")
 

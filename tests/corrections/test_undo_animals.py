@@ -53,6 +53,7 @@ def test_invented_animals_go_unless_something_else_refers_to_them(farm):
     import_rows(farm, [weighing(name, 30) for name in ("typo", "weighed", "collared")])
     farm.send(weights=[weighing("weighed", 40)])
     farm.call("Farms.AssignDevice", assignment={"device": "collar", "animal": "collared", "start": at(1)})
+    assert undo(farm, validate_only=True).what.endswith("remove 3 rows of weights; delete 1 animal (typo)")
     assert undo(farm).what.endswith("removed 3 rows of weights; deleted 1 animal (typo)")
     assert [name for name, *_ in records(farm)] == ["collared", "weighed"]
     assert list(farm.online("animal_daily")) == ["weighed"]

@@ -8,6 +8,7 @@ import polars as pl
 
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
+from herdline.domain.herd import Herd
 from herdline.domain.time import FOREVER_US, Ints
 from herdline.history import alert_rules, alerts, herds, identities, readings, reused_numbers
 from herdline.history.farm_history import Tx
@@ -19,17 +20,24 @@ from herdline.history.tracks import ACCELERATION, BEHAVIOR
 def delete_unused(tx: Tx, subject: Subject, ids: Ints) -> Ints:
     """Delete those of these that have no reading, record, stay or assignment; return them."""
     herd = herds.load(tx)
-    ids = ids[herd.names[subject].exists[ids]]
-    if subject is Subject.ANIMAL:
-        ids = ids[identities.bare(herd)[ids]]
-    else:
-        ids = np.setdiff1d(ids, herd.stay_rows["barn_id"].drop_nulls())
-    ids = np.setdiff1d(ids, herd.assignment_rows.filter(subject=subject.value)["subject_id"])
+    ids = without_records(herd, subject, ids)
     heard = extents(tx, subject, herd.sources_of(subject, ids))["source_id"]
     ids = np.setdiff1d(ids, herd.sources["subject_id"][heard]).astype(np.int64)
     if len(ids):
         delete(tx, subject, ids)
     return ids
+
+
+def without_records(herd: Herd, subject: Subject, ids: Ints) -> Ints:
+    """Those of these that exist, and have no record, stay or assignment."""
+    ids = ids[herd.names[subject].exists[ids]]
+    if subject is Subject.ANIMAL:
+        ids = ids[identities.bare(herd)[ids]]
+    else:
+        ids = np.setdiff1d(ids, herd.stay_rows["barn_id"].drop_nulls())
+    return np.setdiff1d(ids, herd.assignment_rows.filter(subject=subject.value)["subject_id"]).astype(
+        np.int64
+    )
 
 
 def extents(tx: Tx, subject: Subject, of: Ints) -> pl.DataFrame:

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.records import Records, Spans, same_instant
-from herdline.domain.time import MINUTE_US, SECOND_US
+from herdline.domain.time import FOREVER_US, MINUTE_US, SECOND_US, Ints
 from herdline.history import (
     herd_deletion,
     herds,
@@ -27,7 +28,7 @@ from herdline.history import (
 from herdline.history.farm_history import Tx
 from herdline.history.imports import Import
 from herdline.history.journal import Entry
-from herdline.history.tracks import ACCELERATION
+from herdline.history.tracks import ACCELERATION, SEGMENT_US
 from herdline.pipeline import aftermath, herd_edits
 from herdline.pipeline.recent_motion import whole
 from herdline.pipeline.removal import spans_of
@@ -45,10 +46,11 @@ class Tally:
     removed: Counter[str] = field(default_factory=Counter)
     restored: Counter[str] = field(default_factory=Counter)
     subjects: dict[Subject, list[str]] = field(default_factory=dict)
+    removed_by_source: Counter[int] = field(default_factory=Counter)
 
 
 def preview(tx: Tx, chosen: Import) -> Tally:
-    """It changes nothing. Its subjects are all that the import invented, though some may be in use."""
+    """It changes nothing. After `animals` or acceleration, some of the subjects that it lists may yet stay."""
     tally, names = Tally(), herds.load(tx).names
     for entry in journal.of_import(tx, chosen.number):
         if entry.target == ACCELERATION.name:
@@ -58,9 +60,31 @@ def preview(tx: Tx, chosen: Import) -> Tally:
         else:
             reverse_rows(tx, entry, tally, for_real=False)
     for subject in imports.INVENTED:
-        invented = names[subject].texts[imports.invented(tx, subject, chosen.number)]
-        tally.subjects[subject] = [name for name in invented if name]
+        tally.subjects[subject] = [
+            name for name in names[subject].texts[_would_go(tx, chosen, subject, tally)] if name
+        ]
     return tally
+
+
+def _would_go(tx: Tx, chosen: Import, subject: Subject, tally: Tally) -> Ints:
+    """The subjects that the import invented, but for those that surely have something else."""
+    herd, kind = herds.load(tx), kinds.kind_named(chosen.kind)
+    ids = imports.invented(tx, subject, chosen.number)
+    if kind is not kinds.ANIMALS:
+        ids = herd_deletion.without_records(herd, subject, ids)
+    sources = herd.sources_of(subject, ids)
+    heard, others = herd_deletion.extents(tx, subject, sources), pl.col("kind") != kind.name
+    if kind is kinds.ACCELERATION:
+        within = pl.col("first_us", "last_us").is_between(
+            (chosen.first_us or 0) - SEGMENT_US, (chosen.last_us or 0) + SEGMENT_US
+        )
+        derived = pl.col("kind").is_in([kinds.LABELS.name, kinds.BUDGETS.name])
+        others = ~derived & (others | ~pl.all_horizontal(within))
+    used = heard.filter(others)["source_id"].to_list()
+    if kind in schema.readings:
+        counts = readings.extents(tx, kind, sources, 0, FOREVER_US).select("source_id", "count").rows()
+        used += [source for source, count in counts if count > tally.removed_by_source[source]]
+    return np.setdiff1d(ids, herd.sources["subject_id"].to_numpy()[used])
 
 
 def step(tx: Tx, around: Surroundings, chosen: Import, tally: Tally) -> bool:
@@ -111,6 +135,7 @@ def reverse_rows(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> pl.DataF
     if for_real:
         journal_rows.apply(tx, table, change)
     tally.removed[name] += len(change.deleted)
+    tally.removed_by_source.update(dict(change.deleted["source_id"].value_counts().rows()))
     tally.restored[name] += len(change.restored)
     return pl.concat([change.deleted, change.restored])
 

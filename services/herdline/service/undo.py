@@ -4,7 +4,7 @@ import time
 
 from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import Subject
-from herdline.domain.kinds import ACCELERATION, KINDS
+from herdline.domain.kinds import ACCELERATION, ANIMALS, KINDS
 from herdline.history import imports
 from herdline.history.farm_history import Tx
 from herdline.history.imports import Import
@@ -77,7 +77,8 @@ def _describe(
     undo_, remove, put_back, delete = (
         verb(request, word) for word in ("undo", "remove", "put back", "delete")
     )
-    unless = ", unless something else refers to them" if request.validate_only else ""
+    unsure = request.validate_only and chosen.kind in (ANIMALS.name, ACCELERATION.name)
+    unless = ", unless something else refers to them" if unsure else ""
     result.import_number = chosen.number
     result.removed, result.restored = tally.removed.total(), tally.restored.total()
     result.animals.extend(tally.subjects.get(Subject.ANIMAL, ()))
