@@ -56,7 +56,8 @@ def create_farm(
 ) -> tuple[FarmHistory, Plan]:
     """The farm as the demo opens it: its past has been sent and worked through."""
     plan = episodes.with_troubles(
-        Plan(seed, episodes_per_100_animal_days=0, irregularity=_IRREGULARITY), now_s * SECOND_US
+        Plan(seed, episodes_per_100_animal_days=0, faults_per_100_animal_days=0, irregularity=_IRREGULARITY),
+        now_s * SECOND_US,
     )
     farm = pipeline.history.tenant(tenant).create_farm(FARM, plan.timezone, simulated=True)
     task, now_us = f"Simulating {_PAST_DAYS} days of {plan.animals} cows", now_s * SECOND_US

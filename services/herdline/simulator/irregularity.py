@@ -66,4 +66,5 @@ def meals(plan: Plan, hour_us: Ints) -> Floats:
     hours, at = np.unique(around, return_inverse=True)
     urge = (plan.noise("meals", hours, plan.animals) + 0.35).clip(0.001)
     nearby = sum(urge[:, shifted] for shifted in at.reshape(around.shape)) / len(around)
-    return urge[:, at.reshape(around.shape)[_MEAL_HOURS]] / nearby
+    share = urge[:, at.reshape(around.shape)[_MEAL_HOURS]] / nearby
+    return 1 + plan.irregularity * (share - 1)
