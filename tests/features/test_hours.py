@@ -77,6 +77,15 @@ def test_a_day_on_which_the_clock_moves_has_its_own_length(rig, day, hours):
     )
 
 
+def test_hours_follow_a_clock_that_moves_by_half_an_hour(rig):
+    farm, first_us = rig.farm(timezone="Australia/Lord_Howe"), us("2026-04-06T00:00+10:30")
+    rows = [{"time": iso(first_us + 2 * n * HOUR_US), "steps": 10 + 20 * n} for n in range(2)]
+    farm.send(activity=[row | {"animal": "a", "period_s": 7200} for row in rows], drain=False)
+    found = farm.data().hours
+    first = int(found.steps.at(first_us))
+    assert found.read("steps", ONE, first - 48, first + 4)[0][0, -5:] == same([GAP, 5, 5, 15, 15])
+
+
 def test_the_finest_reading_wins_for_each_variable(farm):
     daily = [row | {"rumination_min": 480} for row in reports(1440, [2400])]
     farm.send(activity=daily + reports(120, [40], 120) + reports(60, [7], 180), drain=False)

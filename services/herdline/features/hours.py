@@ -150,7 +150,10 @@ class Hours:
         source, time_us, period_s = (found[n].astype(np.int64) for n in ("source_id", "time_us", "period_s"))
         columns = {**dict.fromkeys(ACTIVITY.number_names, np.full(len(source), np.nan)), **found}
         owner = herd.subject_of(source, time_us)
-        pieces = spreading.cut(time_us - start_us, period_s * SECOND_US)
+        # Where summer time moves the clock by half an hour, steps are not all an hour apart.
+        step = self.steps.at(time_us)
+        since_us = (step - start) * HOUR_US + time_us - self.steps.start_us(step)
+        pieces = spreading.cut(since_us, period_s * SECOND_US)
         pieces = pieces[
             np.isin(owner, ids)[pieces.reading] & (pieces.hour >= 0) & (pieces.hour < end - start)
         ]
