@@ -197,7 +197,7 @@ def test_a_row_from_a_reset_tag_leaves_todays_stress_as_it_was(farm, edition):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_training_reads_nothing_between_a_reset_tags_rows_and_the_rest(farm, name, monkeypatch):
     family = family_named(name)
-    strays = pl.concat([STRAY.with_columns(pl.col("time_us") + hour * HOUR_US) for hour in range(3)])
+    strays = pl.concat([STRAY.with_columns(pl.col("time_us") + hour * HOUR_US) for hour in range(20)])
     data = send(farm, two_budgets(6, 4), strays, drain=False).data()
     spans_us, numbers = [], data.reader.numbers
 

@@ -69,7 +69,10 @@ class StepFamily(Family):
         """Each subject and step that is `askable` in the farm's whole history."""
         everyone, most = data.herd.names[self.subject].all(), self._steps_at_once(data)
         found = [np.empty((2, 0), np.int64)]
-        for first, stop in data.stretches(self.view, self.anchor_kinds):
+        stretches = data.stretches(self.view, self.anchor_kinds)
+        # A few misdated rows teach nothing, and going back to them would push the rest out of memory.
+        lasting = [(a, b) for a, b in stretches if (b - a) * self.view.grid.value >= self.reach_us(params)]
+        for first, stop in lasting or stretches:
             for start in range(first, stop, most):
                 subject, step = np.nonzero(
                     self.askable(data, params, everyone, start, min(start + most, stop))
