@@ -67,7 +67,7 @@ class Record:
         return (ended | (self.period_h == 1))[:, :REFERENCE]
 
 
-def _finest(period_h: Floats) -> np.ndarray:
+def _finest(period_h: np.ndarray) -> np.ndarray:
     """`[animal, budget, hour]`: the values that are no coarser than any other that she has lately sent.
 
     Otherwise each day would lack the daily totals that yesterday has, and that would look like a change.
