@@ -6,6 +6,7 @@ import pytest
 
 from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
+from herdline.models.families.stress.assessment import figure
 from herdline.models.family import family_named
 from herdline.simulator.farm import checked
 from herdline.training.evaluate import evaluate
@@ -108,6 +109,17 @@ def test_it_takes_several_identical_readings_to_make_a_slow_tag_stuck(farm, peri
     same = pl.when(repeated).then(period_min / 3).otherwise("rumination_min").alias("rumination_min")
     found = answers(send(farm, tags(period_min).with_columns(same)), "stress")
     assert "check the tag" in found["cow-0"].not_enough_data and found["cow-1"].estimates
+
+
+def test_a_change_from_daily_totals_to_a_faster_tag_is_no_disturbed_rhythm(farm):
+    change_us, family = END_US - 2 * DAY_US, family_named("stress")
+    data = send(
+        farm, ended(tags(1440), 0, change_us), ended(tags(120), change_us, END_US), drain=False
+    ).data()
+    origins = END_US // HOUR_US + np.array([-43, -31, -1])
+    inputs = family.inputs(data, family.baseline_params(data), np.ones(3, np.int64), origins)
+    assert np.isnan(figure(inputs, "distance")).tolist() == [True, True, False]
+    assert np.isnan(figure(inputs, "phase_shift_h")[-1])
 
 
 def mixed_herd():

@@ -19,7 +19,7 @@ from herdline.gateway.pages.herd import newest_behavior, present_label
 from herdline.gateway.pages.rhythm import USUAL_DAYS, rhythm, rhythm_figure
 from herdline.gateway.pages.visit import Visit, redirect
 from herdline.models.families.stress.answers import LEVELS
-from herdline.models.families.stress.assessment import RHYTHM_PERIOD_H_MAX
+from herdline.models.families.stress.record import RHYTHM_PERIOD_H_MAX
 from herdline.v1.herds_pb2 import AnimalRecord
 from herdline.v1.timelines_pb2 import Forecast, Timeline
 from herdline.wire.timelines import during, estimated, measured

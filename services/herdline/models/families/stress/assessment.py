@@ -16,7 +16,7 @@ from herdline.features.views import ANIMAL_HOURLY
 from herdline.models import tags
 from herdline.models.families.stress import activity, rhythm
 from herdline.models.families.stress.expected import expectations
-from herdline.models.families.stress.record import REFERENCE, TODAY, Record
+from herdline.models.families.stress.record import REFERENCE, RHYTHM_PERIOD_H_MAX, TODAY, Record
 from herdline.models.forecasting import gaps
 
 CHANGES = {"feeding_change_min": "feeding_min", "rumination_change_min": "rumination_min"}
@@ -35,8 +35,6 @@ _OWN_HOURS_MIN, _HERD_HOURS_MIN, _DISTANCES_MIN = 4 * 24, 48, 10
 _SPREAD_MIN = 1.0
 """In minutes. Without it, an animal as regular as a clock would be high on a rounding error."""
 _EPISODE_SIGMAS = 6
-RHYTHM_PERIOD_H_MAX = 6
-"""With fewer than four readings a day there is no wave to speak of."""
 
 
 def assess(data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
@@ -114,6 +112,8 @@ class _Fortnight:
         waiting = (record.known_at[animal, hour] > hour) | np.isnan(record.level[animal, hour])
         newest = hour - (waiting & (record.wait[animal, hour - 1] == 1))
         stuck = record.found_stuck[animal, newest] <= hour
+        grain = record.grain[row, newest[:, None]]
+        sound &= record.grain[row, day] == grain
         # Lifeless hours count only once the tag has shown life again.
         reported = np.where(
             (record.known_at[row, day] <= hour[:, None])[..., None], record.hours[row, day], np.nan
@@ -127,7 +127,8 @@ class _Fortnight:
         def distance(levels: Floats, ahead: int) -> Floats:
             distances = []
             for then in (e.yesterday[span + ahead] for e in self._expected):
-                before = np.where(record.sound(row, then, hour[:, None]), record.level[row, then], np.nan)
+                usable = record.sound(row, then, hour[:, None]) & (record.grain[row, then] == grain)
+                before = np.where(usable, record.level[row, then], np.nan)
                 distances.append(rhythm.distance(levels[:, -rhythm.SHIFT :] - before))
             return np.fmin.reduce(distances)
 

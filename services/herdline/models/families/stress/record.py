@@ -17,6 +17,8 @@ REFERENCE = 14 * 24
 """The hours from which thresholds and the usual rhythm come. They are renewed each day."""
 TODAY = REFERENCE + activity.STUCK_HOURS_MAX
 """The reference ends this early so that an hourly tag's stuck hours in it have been found."""
+RHYTHM_PERIOD_H_MAX = 6
+"""With fewer than four readings a day there is no wave to speak of."""
 
 
 class Record:
@@ -39,6 +41,8 @@ class Record:
             self.period_h[:, :-1] = np.where(finest, timed.period_h, 1).max(axis=1)
             self.wait[:, :-1] = (timed.wait * finest).max(axis=1)
         self.known_at = np.arange(end + 1 - start) + self.wait
+        self.grain = np.where(self.period_h > RHYTHM_PERIOD_H_MAX, np.rint(2 * np.log2(self.period_h)), 0)
+        """Hours compare only with those of the same grain: against a day's flat total, any rhythm is a change."""
         self.found_stuck = activity.found_stuck(self.hours, budgets, self.period_h, self.known_at)
         self.weights = activity.farm_weights(data, params, budgets, 24 * day)
         self.level = self.weights.level(self.hours)
@@ -50,8 +54,10 @@ class Record:
 
     @cached_property
     def trusted(self) -> np.ndarray:
-        """`[animal, hour]` of the reference: whether it was sound when the day began."""
-        return (self.known_at[:, :REFERENCE] < TODAY) & (self.found_stuck[:, :REFERENCE] >= TODAY)
+        """`[animal, hour]` of the reference: whether it was sound, and of her newest grain, when the day began."""
+        known = (self.known_at[:, :TODAY] < TODAY) & ~np.isnan(self.level[:, :TODAY])
+        alike = self.grain[:, :TODAY] == gaps.last(np.where(known, self.grain[:, :TODAY], np.nan))[0]
+        return (known & alike & (self.found_stuck[:, :TODAY] >= TODAY))[:, :REFERENCE]
 
     @cached_property
     def reference(self) -> Floats:
