@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 from herdline.cli.main import create_app
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, LimitError, NotFoundError, UnavailableError
-from herdline.domain.time import DAY_US, HOUR_US
 from herdline.worker import evaluator
 from herdline.worker.chores import training
 from tests.api.clients import refused
@@ -37,7 +36,9 @@ def outcome(farm):
 @pytest.fixture
 def here(monkeypatch):
     """Evaluating in this process, which spares its imports."""
-    monkeypatch.setattr(evaluator, "apart", lambda settings, what, stop, job, *arguments: job(*arguments))
+    monkeypatch.setattr(
+        evaluator, "apart", lambda settings, what, stop, renew, job, *arguments: job(*arguments)
+    )
 
 
 def test_both_transports_give_the_figures_and_predictions_of_the_command(tmp_path, monkeypatch):
@@ -140,10 +141,10 @@ def test_one_that_is_cut_short_or_replaced_is_run_again_and_by_one_worker(rig, f
     assert outcome(farm) == "queued"
     with pytest.raises(SystemExit):
         work(rig)
-    rig.clock.now_us += HOUR_US
+    rig.clock.now_us += evaluator.CLAIM_US // 2
     work(rig)
     assert len(seen) == 2
-    rig.clock.now_us += DAY_US
+    rig.clock.now_us += evaluator.CLAIM_US
     work(rig)
     assert (seen, outcome(farm)) == (["evaluating"] * 3, "queued")
 
