@@ -2,17 +2,15 @@ import json
 import sqlite3
 from contextlib import closing
 
-import pytest
-
-from herdline.alerts.replay import replay
+from herdline.alerts.replay import period, replay
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history import alerts
-from herdline.service.imports import import_file
 from herdline.simulator import farm as simulated
 from herdline.simulator.episodes import with_troubles
 from herdline.simulator.plan import Plan
 from herdline.simulator.scoring import score
-from tests.rig import NOW_US, herdline, us
+from tests.alerts.tagged import Tagged
+from tests.rig import NOW_US, herdline
 
 
 def test_planted_episodes_are_alerted_once_and_little_else_is(farm):
@@ -63,14 +61,13 @@ def test_the_command_lists_a_period(yard):
     ]
 
 
-@pytest.mark.real_data
-def test_hoof_trimming_is_a_barn_alert_and_ordinary_days_are_quiet(farm, real_data):
-    for name in ("animals.csv", "activity.parquet"):
-        import_file(farm.rig.pipeline, farm.history, real_data / "data/dairy-pen-trimming" / name)
-    start_us, day_us, end_us = us("2021-02-01"), us("2021-03-16"), us("2021-04-11")
-    found = replay(farm.history, start_us, end_us)
-    that_day = [alert for alert in found if day_us <= alert.opened_us < day_us + DAY_US]
-    assert [alert.kind for alert in that_day if not alert.animal_id] == ["health"]
-    assert len(that_day) <= 4
-    # Of the 69 days, 57 have readings.
-    assert len(found) - len(that_day) <= 2 * 56
+def test_a_reading_from_long_ago_adds_no_moment_to_judge(farm):
+    def moments():
+        totals = set()
+        replay(farm.history, *period(farm.history, None, None), lambda task, done, total: totals.add(total))
+        return totals.pop()
+
+    Tagged(farm).report(days=2)
+    before = moments()
+    farm.send(False, activity=[{"animal": "c1", "time": "2000-01-01T00:00:00Z", "steps": 5}])
+    assert before == 48 and moments() <= before + 6

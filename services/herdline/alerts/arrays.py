@@ -31,7 +31,7 @@ def at(values: np.ndarray, step: Ints) -> np.ndarray:
     return values[np.arange(len(values)), step]
 
 
-def run_lengths(flags: Bools) -> Ints:
+def run_lengths(flags: Bools) -> np.ndarray:
     """`[subject, step]`: how many in a row are set, up to each step."""
     step = np.arange(flags.shape[1], dtype=np.int16)
     return step - np.maximum.accumulate(np.where(flags, np.int16(-1), step), axis=1)

@@ -10,7 +10,7 @@ from herdline.alerts.rules import mating
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
-from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US
+from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US, Ints
 from herdline.features.usual import DAYS
 from herdline.features.views import View
 from herdline.history import herds, marks, sightings
@@ -52,6 +52,12 @@ def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
 def events_logged(tx: Tx, earliest_us: int) -> None:
     """Events that may change an animal's stage have just been stored."""
     wake(tx, ANIMALS, changed_us=earliest_us)
+
+
+def weather_stored(tx: Tx, time_us: Ints) -> None:
+    """Its features close once a day, and heat and cold cannot wait for that."""
+    if time_us.max() > tx.now_us - IN_SIGHT_US:
+        wake(tx, BARNS, int(time_us.max()), int(time_us.min()))
 
 
 def record_changed(tx: Tx) -> None:

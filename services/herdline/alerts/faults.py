@@ -67,7 +67,7 @@ def tags_heard(context: Context) -> Heard:
     tags, (earlier, earlier_h) = context.tags, context.baseline.last_heard()
     step = np.where(tags.last >= 0, tags.end - tags.length + tags.last, earlier)
     period_h = np.where(tags.last >= 0, tags.finest_h[context.animals, tags.last], earlier_h)
-    return Heard(Subject.ANIMAL, context.hours, step, np.where(period_h > 1, period_h, 0))
+    return Heard(Subject.ANIMAL, context.hours, step, np.where(period_h > 1, period_h, 0).astype(float))
 
 
 def barn_readings(context: Context) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from herdline.alerts.arrays import mean
+from herdline.alerts.arrays import last_known, mean
 from herdline.alerts.context import Context
 from herdline.alerts.rule import BARNS
 from herdline.domain import kinds
@@ -38,7 +38,7 @@ def _matters(context: Context) -> bool:
     if not context.climate.has("temp_c"):
         return True
     herd, now = context.data.herd, context.ten_minutes
-    measured = ~np.isnan(context.climate.get("temp_c", context.barns, now - 26 * 6, now)).all(axis=1)
+    measured = last_known(context.climate.get("temp_c", context.barns, now - 26 * 6, now)) >= 0
     grazes = herd.stays["production_system"].cast(str).str.contains(_GRAZING).fill_null(False).to_numpy()
     outside = np.append(grazes, False)[herd.stay_of(context.animals, context.now_us)]
     return bool(outside.any() or not measured[context.barn_of[context.barn_of > 0]].all())

@@ -65,12 +65,14 @@ def recent(hours: Hours, ids: Ints, end: int) -> Tags:
 
 
 def read(hours: Hours, ids: Ints, start: int, end: int) -> Tags:
-    seen, period_h = {}, {}
+    seen: dict[str, np.ndarray] = {}
+    period_h: dict[str, np.ndarray] = {}
     for name in filter(hours.has, (*AMOUNTS, TEMP)):
         seen[name], period_h[name] = hours.read(name, ids, start, end)
     if TEMP in seen:
         _fill_between_moments(seen[TEMP], period_h[TEMP])
-    finest_h, count = np.full((len(ids), end - start), np.nan, np.float32), np.zeros((1, 1), np.int8)
+    finest_h: np.ndarray = np.full((len(ids), end - start), np.nan, np.float32)
+    count = np.zeros((1, 1), np.int8)
     nowhere = np.zeros(finest_h.shape, bool)
     measures_movement, moved, by_a_tag = nowhere, nowhere, nowhere
     for name, values in seen.items():

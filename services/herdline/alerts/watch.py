@@ -41,10 +41,12 @@ class Watch:
         if not self._choices or self._choices.chosen != chosen or self._choices.herd is not data.herd:
             self._choices = Choices(data.herd, chosen)
         today = int(Steps(Grid.DAY, data.farm.timezone).at(now_us))
-        if today not in self._baselines:
-            self._baselines = dict(list(self._baselines.items())[1 - _BASELINES_KEPT :])
+        if today in self._baselines:
+            self._baselines[today] = self._baselines.pop(today)
+        else:
+            lately_used = list(self._baselines.items())[1 - _BASELINES_KEPT :]
+            self._baselines = dict([*lately_used, (today, Baseline(data, today))])
             self.live.clear()
-        self._baselines[today] = self._baselines.pop(today, None) or Baseline(data, today)
         return Context(data, self._choices, record, self._baselines[today], now_us)
 
     def forget_past(self) -> None:

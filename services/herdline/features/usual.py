@@ -66,11 +66,11 @@ def spread(misses: Floats, least: float, below: bool = False) -> Floats:
 
 def repeats(layers: Collection[Floats]) -> NDArray[np.bool_]:
     """`[subject, step]`: whether a sensor gave values, and each `[subject, step]` is as in the step before."""
-    same, heard = True, False
+    same, heard = np.array(True), np.array(False)
     for values in layers:
         gap = np.isnan(values)
-        same &= (values[:, 1:] == values[:, :-1]) | (gap[:, 1:] & gap[:, :-1])
-        heard |= ~gap[:, 1:]
+        same = same & ((values[:, 1:] == values[:, :-1]) | (gap[:, 1:] & gap[:, :-1]))
+        heard = heard | ~gap[:, 1:]
     return np.pad(same & heard, ((0, 0), (1, 0)))
 
 

@@ -62,6 +62,7 @@ def delete(tx: Tx, subject: Subject, ids: Ints) -> None:
     """Their assignments and readings must have gone already."""
     herd = herds.load(tx)
     names = herd.names[subject].texts[ids]
+    _drop_alerts(tx, subject, ids)
     if subject is Subject.ANIMAL:
         _delete_animals(tx, ids)
     else:
@@ -80,7 +81,6 @@ def delete(tx: Tx, subject: Subject, ids: Ints) -> None:
             named=old_name + " (deleted)",
         ),
     )
-    _drop_alerts(tx, subject, ids)
 
 
 def _drop_alerts(tx: Tx, subject: Subject, ids: Ints) -> None:

@@ -82,6 +82,8 @@ class Schedule:
         if kind is kinds.EVENTS and len(ids):
             lives.events_changed(tx, ids, int(time_us.min()))
             due.events_logged(tx, int(time_us.min()))
+        if kind is kinds.WEATHER and len(ids):
+            due.weather_stored(tx, time_us)
         for view in VIEWS.values():
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from herdline.alerts import together
+from herdline.alerts import causes, together
 from herdline.alerts.context import Context
 from herdline.alerts.deviation import deviation
 from herdline.alerts.evidence import Bools, Evidence, Finding
@@ -14,6 +14,9 @@ from herdline.alerts.window import Scale
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
 
+_IN_HEAT_C = 0.4
+"""An animal in heat or giving birth is warmer by about this much."""
+
 
 def judge(context: Context) -> Iterator[Evidence]:
     if TEMP not in context.tags.seen:
@@ -22,6 +25,7 @@ def judge(context: Context) -> Iterator[Evidence]:
     own = temp.window
     # A noisy thermometer needs more, and so does a fall: a drink cools a rumen bolus.
     needed = np.fmax(context.thresholds("body_temp"), 4 * temp.spread)
+    rise_needed = needed + _IN_HEAT_C * causes.in_heat_or_calving(context)
 
     def describe(animal: int) -> Finding:
         return Finding("fever" if own.miss[animal] > 0 else "low body temperature", temp.sentence(animal))
@@ -33,7 +37,9 @@ def judge(context: Context) -> Iterator[Evidence]:
             f"against the usual {own.expected[animals].mean():.1f}"
         )
 
-    yield Evidence(Subject.ANIMAL, np.fmax(temp.alone(1), temp.alone(-1) / 2) / needed, describe)
+    yield Evidence(
+        Subject.ANIMAL, np.fmax(temp.alone(1) / rise_needed, temp.alone(-1) / (2 * needed)), describe
+    )
     high = together.MOVED * own.miss / needed
     yield together.moved(context, high, "raised body temperature", "Body temperature is high", figures)
 

@@ -35,7 +35,20 @@ def judge(context: Context) -> Iterator[Evidence]:
         )
 
     strength = np.where(still_h >= needed_h, np.minimum(still_h / needed_h, 3), 0)
+    for animal in np.flatnonzero((strength > 0) & (still_h < _PATIENCE_MAX_H)).tolist():
+        strength[animal] *= not _missed_h(context, animal, still_h[animal]) < hours
     yield Evidence(Subject.ANIMAL, np.where(tags.current, strength, np.nan), describe)
+
+
+def _missed_h(context: Context, animal: int, still_h: int) -> float:
+    """The movement that she has missed, in her average hours; NaN if she has no usual. A night's rest misses little."""
+    tags = context.tags
+    end = tags.end - tags.length + tags.last[animal] + 1
+    clock = context.hours.clock_hour(np.arange(end - still_h, end)).astype(int)
+    usuals = (context.baseline.usual(name) for name in MOVEMENT if name in tags.seen)
+    return float(
+        np.fmax.reduce([own.level[animal, clock].sum() / own.typical[animal] for own in usuals]).round(1)
+    )
 
 
 def _longest_rest_h(context: Context) -> float | None:
@@ -50,7 +63,7 @@ RULE = Rule(
     "down",
     "Not moving",
     AlertKind.HEALTH,
-    "An animal's tag measures no movement at all for `hours`, and for longer than her herd rests.",
+    "An animal's tag measures no movement at all for `hours`; longer at night, and where her herd rests for long.",
     judge,
     hours=Knob(4, 1, 24),
     needs=Needs(MOVEMENT),

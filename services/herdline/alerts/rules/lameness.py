@@ -42,7 +42,7 @@ RULE = Rule(
     AlertKind.HEALTH,
     "Activity stays `threshold` below the animal's usual for `hours`.",
     judge,
-    deviations(3.5),
+    deviations(4),
     Knob(48, 12, WINDOW_HOURS_MAX),
     Needs(MOVEMENT),
 )

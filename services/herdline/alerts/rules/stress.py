@@ -20,6 +20,8 @@ from herdline.features.measures import Floats
 _RHYTHMIC = (*MINUTES, "steps", "activity_index", "lying_min")
 _MISS_MAX = 3
 """In standard deviations, so that one wild hour cannot pass for a broken rhythm."""
+_HOURLY_ROOT_CV_MIN, _ORDINARY_MIN, _SPREAD_MIN = 0.05, 0.5, 0.1
+"""No herd is more regular than this, whatever ten days may show."""
 _OUTPUTS = (("score", 0), ("level", 0), ("level", 1))
 _SCORE_MIN, _HIGH = 3, 2
 
@@ -63,10 +65,14 @@ def _miss(seen: Floats, expected: Floats) -> Floats:
 
 def _past(context: Context, names: list[str], hours: int) -> tuple[list[Floats], Floats, Floats]:
     """`[animal]`: how far each variable strays in one hour, her ordinary disorder, and how that varies."""
-    misses = [_miss(past.seen, past.expected) for past in map(context.baseline.past, names)]
-    sizes = [usual.spread(miss, 0.1).astype(np.float32)[:, None] for miss in misses]
+    pasts = [context.baseline.past(name) for name in names]
+    misses = [_miss(past.seen, past.expected) for past in pasts]
+    least = (_HOURLY_ROOT_CV_MIN * float(np.sqrt(usual.median(past.usual.typical))) for past in pasts)
+    sizes: list[np.ndarray] = [
+        usual.spread(*pair).astype(np.float32)[:, None] for pair in zip(misses, least, strict=True)
+    ]
     disorder = _disorder(misses, sizes, hours, np.arange(0, misses[0].shape[1], 3))
-    return sizes, usual.median(disorder), usual.spread(disorder, 0.02)
+    return sizes, np.maximum(usual.median(disorder), _ORDINARY_MIN), usual.spread(disorder, _SPREAD_MIN)
 
 
 def _disorder(misses: list[Floats], sizes: list[Floats], hours: int, ends: Ints) -> Floats:
