@@ -28,6 +28,12 @@ def test_a_heat_gives_its_onset_and_the_hours_to_inseminate_and_is_no_illness(fa
     assert [(a.state, a.withdrawn) for a in farm.call("Alerts.ListAlerts").alerts] == [("cleared", False)]
 
 
+def test_a_restless_spell_on_the_day_before_is_not_the_onset(farm):
+    herd = Tagged(farm)
+    herd.report(("c1", 22, 17, {"steps": 5}), ("c1", 8, 0, HEAT))
+    assert herd.raised()["c1"].signs[0].onset_us == hours_ago(8)
+
+
 def test_what_a_rise_in_activity_means_depends_on_her_life(farm):
     herd = Tagged(farm, [f"c{number}" for number in range(12)], c4={"sex": "male"})
     herd.log("c1", "pregnancy_check", 30 * 24, state="pregnant")

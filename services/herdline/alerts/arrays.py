@@ -1,5 +1,8 @@
 """Small operations on `[subject, step]` arrays in which NaN is a gap."""
 
+import math
+from collections.abc import Iterable
+
 import numpy as np
 
 from herdline.alerts.evidence import Bools
@@ -19,7 +22,10 @@ def mean(values: Floats, axis: int = -1) -> Floats:
 
 def last_set(flags: Bools) -> Ints:
     """`[subject]`: the last step that is set, or -1."""
-    return np.where(flags.any(axis=1), flags.shape[1] - 1 - flags[:, ::-1].argmax(axis=1), -1)
+    last = np.full(len(flags), flags.shape[1] - 1)
+    rest = flags[rows := np.flatnonzero(~flags[:, -1])]
+    last[rows] = np.where(rest.any(axis=1), flags.shape[1] - 1 - rest[:, ::-1].argmax(axis=1), -1)
+    return last
 
 
 def last_known(values: Floats) -> Ints:
@@ -31,6 +37,12 @@ def at(values: np.ndarray, step: Ints) -> np.ndarray:
     return values[np.arange(len(values)), step]
 
 
+def strongest(strengths: Iterable[Floats], subject: int) -> int:
+    """Which of several `[subject]` is highest for one subject."""
+    own = [float(strength[subject]) for strength in strengths]
+    return max(range(len(own)), key=lambda index: -math.inf if math.isnan(own[index]) else own[index])
+
+
 def run_lengths(flags: Bools) -> np.ndarray:
     """`[subject, step]`: how many in a row are set, up to each step."""
     step = np.arange(flags.shape[1], dtype=np.int16)
@@ -39,4 +51,6 @@ def run_lengths(flags: Bools) -> np.ndarray:
 
 def run_length(flags: Bools, last: Ints) -> Ints:
     """`[subject]`: how many in a row are set, counting back from each one's `last`."""
-    return last - last_set(~flags & (np.arange(flags.shape[1]) <= last[:, None]))
+    length, rows = np.zeros_like(last), np.flatnonzero(at(flags, last))
+    length[rows] = at(run_lengths(flags[rows]), last[rows])
+    return length

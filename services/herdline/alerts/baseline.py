@@ -14,6 +14,7 @@ import numpy as np
 from herdline.alerts import tags
 from herdline.alerts.arrays import at, mean
 from herdline.alerts.tags import Tags
+from herdline.alerts.totals import Totals
 from herdline.domain.farm import Subject
 from herdline.domain.time import Grid, Ints, Steps
 from herdline.features import usual
@@ -46,6 +47,10 @@ class Past:
     seen: Floats
     expected: Floats
     usual: Usual
+
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals([self.seen, self.expected])
 
 
 class Baseline:
@@ -123,7 +128,7 @@ class Baseline:
         settled = changed_us <= self.settled_us
         return (
             self._days.at(time_us) - self._first_day,
-            steps.clock_hour(step).astype(np.int64),
+            self.tags.clock,
             (time_us >= changed_us[:, None]) == settled[:, None],
             np.where(settled & (changed_us > 0), DAYS_AFTER_A_CHANGE, usual.DAYS_MIN),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -19,7 +19,7 @@ from herdline.domain.herd import NOBODY
 from herdline.domain.species import SPECIES
 from herdline.domain.time import DAY_US, Grid, Ints, Steps, from_us
 from herdline.features.farm_data import FarmData
-from herdline.features.life import Life, life_at
+from herdline.features.life import Life, Stage, life_at
 from herdline.features.measures import Floats
 from herdline.features.series import Series
 
@@ -100,6 +100,9 @@ class Context:
     def life(self) -> Life:
         return life_at(self.data, self.now_us)
 
+    def is_at(self, *stages: Stage) -> Bools:
+        return self.keep(stages, lambda: self.life.is_at(*stages))
+
     @cached_property
     def unsettled(self) -> Bools:
         """`[animal]`: who has had a logged change so lately that her usual is still that of before it."""
@@ -137,9 +140,8 @@ class Context:
 
     def read_until_us(self, job: str) -> int:
         """The end of the last step that a job's rules read."""
-        return int(
-            self.climate.steps.start_us(self.ten_minutes) if job == BARNS else self.hours.start_us(self.hour)
-        )
+        steps = self.climate.steps if job == BARNS else self.hours
+        return self.keep(job, lambda: int(steps.start_us(steps.at(self.now_us))))
 
     def count(self, chosen: Bools) -> Ints:
         """`[barn]`: how many of its animals are chosen."""
@@ -162,18 +164,28 @@ class Context:
         return np.where(self.barn_of == NOBODY, NOBODY, day * len(self.barns) + self.barn_of)
 
     def when(self, time_us: int | Ints) -> str:
-        moment = from_us(int(time_us)).astimezone(ZoneInfo(self.data.farm.timezone))
-        return f"{moment:%H:%M} on {moment.day} {moment:%b}"
+        return _when(int(time_us), self.data.farm.timezone)
+
+    def hour_began(self, step: int | Ints) -> str:
+        return self.keep(("hour", int(step)), lambda: self.when(self.hours.start_us(step)))
 
     def day(self, time_us: int | Ints) -> str:
         return self.when(time_us).partition(" on ")[2]
+
+
+@lru_cache(1024)
+def _when(time_us: int, timezone: str) -> str:
+    moment = from_us(time_us).astimezone(ZoneInfo(timezone))
+    return f"{moment:%H:%M} on {moment.day} {moment:%b}"
 
 
 def group_median(values: Floats, group: Ints) -> Floats:
     """`[animal]`: the median of her group's values; NaN where too few have one, or she is in none (NOBODY)."""
     known = np.flatnonzero(~np.isnan(values) & (group != NOBODY))
     known = known[np.argsort(values[known])]
-    ranked = np.append(values[known[np.argsort(group[known].astype(np.int32), kind="stable")]], 0)
+    # NumPy sorts 16-bit integers by radix, several times as fast as wider ones.
+    keys = group[known].astype(np.min_scalar_type(max(group.max(), 0)))
+    ranked = np.append(values[known[np.argsort(keys, kind="stable")]], 0)
     count = np.bincount(group[known], minlength=group.max() + 2)
     first = count.cumsum() - count
     middle = (ranked[first + (count - 1) // 2] + ranked[first + count // 2]) / 2

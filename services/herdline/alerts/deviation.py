@@ -1,6 +1,7 @@
 """How far each animal is from her usual, once her herd mates' move is allowed for, and how to say so."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,26 +41,30 @@ class Deviation:
         """
         return direction * self.window.miss - (direction * self.shared - self.spread.min()).clip(0)
 
-    @property
+    @cached_property
     def rise(self) -> Floats:
         """In standard deviations."""
         return self.alone(1) / self.spread
 
-    @property
+    @cached_property
     def fall(self) -> Floats:
         return self.alone(-1) / self.spread
 
-    @property
+    @cached_property
     def change(self) -> Floats:
         """As a share of her usual: -0.3 is 30% less."""
         return ratio(self.window.seen, self.window.expected) - 1
+
+    @cached_property
+    def _mates_change(self) -> Floats:
+        return self.context.mates_median(self.change)
 
     def sentence(self, animal: int) -> str:
         own, context = self.window, self.context
         stated = statement(context, self.question.name, own, animal)
         if self.question.scale is Scale.DEGREES:
             return f"{stated}, against the usual {own.expected[animal]:.1f}."
-        change, mates = self.change[animal], context.mates_median(self.change)[animal]
+        change, mates = self.change[animal], self._mates_change[animal]
         usual = f"the usual {own.expected[animal] * own.known[animal]:,.{_decimals(self.question.name)}f}"
         against = f"{share(change)} {usual}" if np.isfinite(change) else f"against {usual}"
         also = f" Herd mates are {share(mates)} theirs." * bool(abs(mates) >= _WORTH_A_WORD)
@@ -70,7 +75,7 @@ def deviation(context: Context, name: str, hours: float, scale: Scale, any_usual
     question = Question(name, round(hours), scale, any_usual)
 
     def work_out() -> Deviation:
-        own = window(question, context.tags, context.hours, context.baseline.usual(name))
+        own = window(question, context.tags, context.baseline.usual(name))
         return Deviation(
             context, question, own, context.mates_median(own.miss), spread(question, context.baseline)
         )
@@ -81,7 +86,7 @@ def deviation(context: Context, name: str, hours: float, scale: Scale, any_usual
 def statement(context: Context, name: str, own: Window, animal: int) -> str:
     """As in "Rumination was 289 min in the 24 h to 07:00 on 2 Jan"."""
     known, hours, about = own.known[animal], own.hours[animal], variable(name)
-    until = f"the {hours} h to {context.when(context.hours.start_us(own.end[animal]))}"
+    until = f"the {hours} h to {context.hour_began(own.end[animal])}"
     if about.unit == "°C":
         return f"{label(name)} averaged {about.amount(own.seen[animal])} in {until}"
     amount = f"{own.seen[animal] * known:,.0f}{' min' * name.endswith('_min')}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,11 @@ class Evidence:
     """Where it is only forecast."""
     rule: str = ""
     """Filled in by the context."""
+
+    @cached_property
+    def finding(self) -> Callable[[int], Finding]:
+        """`describe`, once for each subject."""
+        return cache(self.describe)
 
     @cached_property
     def opens(self) -> Bools:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from herdline.alerts import causes, together
+from herdline.alerts.arrays import strongest
 from herdline.alerts.context import Context
 from herdline.alerts.deviation import deviation, label
 from herdline.alerts.evidence import Bools, Evidence, Finding
@@ -39,8 +40,8 @@ def _judge(rule: str, name: str, context: Context) -> Iterator[Evidence]:
     falls = np.stack([one.fall for one in whole])
 
     def describe(animal: int) -> Finding:
-        reason = whole[int(np.nanargmax(falls[:, animal]))].sentence(animal)
-        if context.life.is_at(Stage.DUE)[animal]:
+        reason = whole[strongest(falls, animal)].sentence(animal)
+        if context.is_at(Stage.DUE)[animal]:
             reason += (
                 f" Her due date is {context.day(context.life.due_us[animal])}, so she may be giving birth."
             )

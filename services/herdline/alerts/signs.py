@@ -29,7 +29,7 @@ _AT_A_LIMIT = (AlertKind.HEAT, AlertKind.COLD, AlertKind.AIR)
 
 def seen(context: Context, evidence: Evidence, row: int, before: Sign | None = None) -> Sign:
     """A sign that is at its threshold, in today's words."""
-    finding, strength = evidence.describe(row), round(float(evidence.strength[row]), 2)
+    finding, strength = evidence.finding(row), round(float(evidence.strength[row]), 2)
     time_us, severity = context.read_until_us(all_rules()[evidence.rule].job), _severity(evidence, row)
     stronger = before is None or strength > before.peak
     return Sign(

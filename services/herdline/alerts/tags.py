@@ -1,11 +1,11 @@
 """The animals' tags over a stretch of hours, whatever their period, and the hours in which a tag was stuck."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from herdline.alerts.arrays import at, last_set, run_lengths
+from herdline.alerts.arrays import at, last_known, last_set, run_lengths
 from herdline.alerts.evidence import Bools
 from herdline.domain.kinds import MINUTES
 from herdline.domain.time import Ints
@@ -29,6 +29,8 @@ class Tags:
 
     end: int
     """The step after the last."""
+    clock: Ints
+    """`[hour]`: the time on the farm's clock."""
     seen: dict[str, Floats]
     """Without the hours of a tag that may be stuck, which would look like a sick animal."""
     period_h: dict[str, Floats]
@@ -39,6 +41,7 @@ class Tags:
     """Where every value is as in the hour before, and that is not just an animal at rest."""
     still: Bools
     """Where a tag that measures movement measured none."""
+    _newest: dict[str, tuple[Ints, Floats]] = field(default_factory=dict)
 
     @property
     def length(self) -> int:
@@ -48,6 +51,13 @@ class Tags:
     def last(self) -> Ints:
         """`[animal]`: the last hour with any value, or -1."""
         return last_set(~np.isnan(self.finest_h))
+
+    def newest(self, name: str) -> tuple[Ints, Floats]:
+        """`[animal]`: the last hour with a value of one variable, or -1, and the period behind it."""
+        if name not in self._newest:
+            last = last_known(self.seen[name])
+            self._newest[name] = last, at(self.period_h[name], last)
+        return self._newest[name]
 
     def is_current(self, last: Ints, period_h: Floats) -> Bools:
         """`[animal]`: whether a reading that ends with the hour `last` still speaks for the present."""
@@ -97,7 +107,15 @@ def read(hours: Hours, ids: Ints, start: int, end: int) -> Tags:
         doubted = _in_runs_over(doubted[rows], readings * np.ceil(finest_h[rows]))
         for values in seen.values():
             values[rows] = np.where(doubted, np.nan, values[rows])
-    return Tags(end, seen, period_h, finest_h, repeated, still)
+    return Tags(
+        end,
+        hours.steps.clock_hour(np.arange(start, end)).astype(np.int64),
+        seen,
+        period_h,
+        finest_h,
+        repeated,
+        still,
+    )
 
 
 def _in_runs_over(repeated: Bools, hours: Floats) -> Bools:

@@ -15,7 +15,7 @@ def lacking(data: FarmData, rule: Rule, now_us: int) -> str:
     if rule.needs and not _is_sent(data, rule.needs):
         *others, last = (_SENT_AS.get(name, name) for name in rule.needs.variables)
         return f"{', '.join(others)} or {last}" if others else last
-    if rule.needs and rule.needs.due_dates and not life_at(data, now_us).due_us.any():
+    if rule.needs and rule.needs.due_dates and not _has_due_dates(data, now_us):
         return "a due_date in the animal's record, or her insemination"
     return ""
 
@@ -32,6 +32,12 @@ def import_note(data: FarmData, kind: Kind, now_us: int) -> str:
         if (lack := lacking(data, rule, now_us))
     ]
     return f"This farm's data cannot feed these alert rules: {'; '.join(unfed)}." if unfed else ""
+
+
+def _has_due_dates(data: FarmData, now_us: int) -> bool:
+    """Past ones count, for a replay."""
+    life = life_at(data, now_us)
+    return bool(data.herd.animals["due_date"].count() or life.inseminated_us.any())
 
 
 def _is_sent(data: FarmData, needs: Needs) -> bool:

@@ -67,7 +67,7 @@ class Watch:
             return True
         for question, spread in list(baseline.known.items()):
             if isinstance(question, Question):
-                miss = window(question, recent, steps, baseline.usual(question.name), ids).miss
+                miss = window(question, recent, baseline.usual(question.name), ids).miss
                 if (np.abs(miss) >= _FAR * spread[ids]).any():
                     return True
         return False

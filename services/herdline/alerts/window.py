@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from herdline.alerts.arrays import at, last_known, ratio
+from herdline.alerts.arrays import ratio
 from herdline.alerts.baseline import Baseline, Usual
-from herdline.alerts.evidence import Bools
 from herdline.alerts.tags import Tags
-from herdline.domain.time import Ints, Steps
+from herdline.alerts.totals import least_known
+from herdline.domain.time import Ints
 from herdline.features import usual
 from herdline.features.measures import Floats
 
@@ -62,28 +62,28 @@ class Window:
     miss: Floats
 
 
-def window(
-    question: Question, tags: Tags, steps: Steps, own: Usual, ids: Ints | slice = slice(None)
-) -> Window:
+def window(question: Question, tags: Tags, own: Usual, ids: Ints | slice = slice(None)) -> Window:
     """`tags` holds the animals `ids` of those in `own`."""
-    values = tags.seen[question.name]
-    last = last_known(values)
-    period_h = at(tags.period_h[question.name], last)
-    current = tags.is_current(last, period_h)
+    last, period_h = tags.newest(question.name)
     shortest = question.hours if question.any_usual else np.maximum(question.hours, own.period_h[ids])
-    hours = np.where(current, _whole(shortest, np.fmax(period_h, 1)), 0)
-    first = max(int((last + 1 - hours)[current].min(initial=tags.length - 1)), 0)
-    column = np.arange(first, tags.length)
-    values = values[:, first:]
-    inside = (column > (last - hours)[:, None]) & ~np.isnan(values)
-    expected = own.level[ids][:, steps.clock_hour(tags.end - tags.length + column).astype(int)]
+    hours = np.where(tags.is_current(last, period_h), _whole(shortest, np.fmax(period_h, 1)), 0)
+    start = np.where(hours > 0, last + 1 - hours, tags.length)
+    first = int(start.min(initial=tags.length - 1).clip(0))
+    values, expected = tags.seen[question.name][:, first:], own.level[ids].take(tags.clock[first:], axis=1)
     # With no usual there is still a mean, for the rules that need none.
-    inside &= ~np.isnan(expected) | np.isnan(own.typical[ids, None])
-    known = inside.sum(axis=1)
-    enough = np.where(known >= _least_known(hours), known, 0)
-    seen, expected = (ratio(np.where(inside, layer, 0).sum(axis=1), enough) for layer in (values, expected))
-    miss = question.scale.miss(seen, expected, own.typical[ids])
-    return Window(hours, known, tags.end - tags.length + last + 1, seen, expected, miss)
+    no_usual = np.isnan(own.typical[ids])
+    expected[no_usual] = 0
+    inside = (np.arange(first, tags.length, dtype=np.int16) >= start.astype(np.int16)[:, None]) & ~np.isnan(
+        values + expected
+    )
+    # Summing short rows is several times quicker as a product.
+    ones = np.ones(tags.length - first, np.float32)
+    known = (inside @ ones).astype(np.int64)
+    enough = np.where(known >= least_known(hours), known, 0)
+    seen, usually = (ratio(np.where(inside, layer, 0) @ ones, enough) for layer in (values, expected))
+    usually[no_usual] = np.nan
+    miss = question.scale.miss(seen, usually, own.typical[ids])
+    return Window(hours, known, tags.end - tags.length + last + 1, seen, usually, miss)
 
 
 def spread(question: Question, baseline: Baseline) -> Floats:
@@ -94,7 +94,7 @@ def spread(question: Question, baseline: Baseline) -> Floats:
         period_h, typical = past.usual.period_h, past.usual.typical
         hours = _whole(np.maximum(question.hours, period_h), period_h)
         ends = np.arange(0, past.seen.shape[1], 1 if period_h.max() > 1 else _SAMPLE_EVERY_H)
-        seen, expected = trailing_means([past.seen, past.expected], hours, ends)
+        seen, expected = past.totals.trailing_means(hours, ends)
         misses = question.scale.miss(seen, expected, typical[:, None])
         if period_h.max() > 1:
             # A window that ends inside a reading averages two of them, and would seem steadier than it is.
@@ -102,26 +102,6 @@ def spread(question: Question, baseline: Baseline) -> Floats:
         return usual.spread(misses, question.scale.least_spread(typical), below=question.scale is Scale.LOG)
 
     return baseline.keep(question, work_out)
-
-
-def trailing_means(layers: list[Floats], hours: Ints, ends: Ints) -> list[Floats]:
-    """Each `[animal, hour]`'s mean over the `hours[animal]` up to these hours, where all the layers have a value."""
-    known = ~np.isnan(sum(layers))
-    starts = (ends + 1 - hours[:, None]).clip(0)
-
-    def total(values: Floats | Bools) -> Floats:
-        running = np.zeros((len(values), values.shape[1] + 1))
-        np.cumsum(values, axis=1, dtype=float, out=running[:, 1:])
-        return running[:, ends + 1] - np.take_along_axis(running, starts, axis=1)
-
-    count = total(known)
-    count[count < _least_known(hours[:, None])] = np.nan
-    return [total(np.where(known, layer, 0)) / count for layer in layers]
-
-
-def _least_known(hours: Ints) -> Ints:
-    """About three quarters of a window's hours must have a value."""
-    return hours - (hours + 1) // 4
 
 
 def _whole(hours: Ints | int, period_h: Floats | Ints) -> Ints:

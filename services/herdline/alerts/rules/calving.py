@@ -37,7 +37,7 @@ class _Sign:
 
 
 def judge(context: Context) -> Iterator[Evidence]:
-    due = context.life.is_at(Stage.DUE)
+    due = context.is_at(Stage.DUE)
     signs = {
         name: _sign(context, name) for name in (*_CHANGES, TEMP) if due.any() and name in context.tags.seen
     }

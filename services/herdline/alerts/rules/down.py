@@ -31,7 +31,7 @@ def judge(context: Context) -> Iterator[Evidence]:
         return Finding(
             "not moving",
             f"The tag measured no movement for {over}{still_h[animal]} h, up to "
-            f"{context.when(context.hours.start_us(end))}. Check the animal now; if all is well, the tag is off.",
+            f"{context.hour_began(end)}. Check the animal now; if all is well, the tag is off.",
         )
 
     strength = np.where(still_h >= needed_h, np.minimum(still_h / needed_h, 3), 0)
@@ -43,8 +43,7 @@ def judge(context: Context) -> Iterator[Evidence]:
 def _missed_h(context: Context, animal: int, still_h: int) -> float:
     """The movement that she has missed, in her average hours; NaN if she has no usual. A night's rest misses little."""
     tags = context.tags
-    end = tags.end - tags.length + tags.last[animal] + 1
-    clock = context.hours.clock_hour(np.arange(end - still_h, end)).astype(int)
+    clock = tags.clock[tags.last[animal] + 1 - still_h : tags.last[animal] + 1]
     usuals = (context.baseline.usual(name) for name in MOVEMENT if name in tags.seen)
     return float(
         np.fmax.reduce([own.level[animal, clock].sum() / own.typical[animal] for own in usuals]).round(1)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from herdline.alerts.arrays import run_lengths, strongest
 from herdline.alerts.context import Context
 from herdline.alerts.deviation import Deviation, deviation
 from herdline.alerts.evidence import Evidence, Finding
 from herdline.alerts.mounting import recent_bouts
-from herdline.alerts.rule import Knob, Needs, Rule, deviations
+from herdline.alerts.rule import ANIMALS, Knob, Needs, Rule, deviations
 from herdline.alerts.window import Scale
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
@@ -27,7 +28,7 @@ _BOUTS_FOR_A_HEAT = 3
 _ON_CYCLE, _OFF_CYCLE = 0.8, 1.2
 """What the threshold is multiplied by when a heat is due, and when she is pregnant or the last was too recent."""
 _CYCLE_SLACK_US = 3 * DAY_US
-_ONSET_HOURS, _ONSET_RISE = 30, 1.5
+_ONSET_HOURS, _ONSET_RISE, _LULL_HOURS = 30, 1.5, 4
 _BEST_HOURS = {"cattle": (6, 18)}
 _BEST_HOURS_OTHERWISE = (12, 24)
 """After the onset."""
@@ -54,7 +55,7 @@ def judge(context: Context) -> Iterator[Evidence]:
     def describe(animal: int) -> Finding:
         reasons, onset_us, doubt_h = [], int(first_bout_us[animal]), 0
         if active[animal] > 0.3 or not bouts[animal]:
-            most = max(activity, key=lambda one: np.nan_to_num(one.rise[animal]))
+            most = activity[strongest((one.rise for one in activity), animal)]
             reasons.append(most.sentence(animal))
             onset_us, doubt_h = _onset(most, animal)
         if rumination and quiet[animal] > 0.3:
@@ -76,10 +77,12 @@ def judge(context: Context) -> Iterator[Evidence]:
         )
         best_us = onset_us + first_h * HOUR_US, onset_us + (last_h + doubt_h) * HOUR_US
         reasons.append(f"It began {began}; inseminate from {' to '.join(map(context.when, best_us))}.")
+        if best_us[1] <= context.read_until_us(ANIMALS):
+            reasons.append("That time has passed, so inseminate at once if she still stands to be mounted.")
         return Finding("in heat", " ".join(reasons), onset_us, best_us)
 
     served = life.inseminated_us > context.now_us - SAME_HEAT_US
-    no_heat = life.is_at(Stage.MALE, Stage.YOUNG, Stage.DUE) | (
+    no_heat = context.is_at(Stage.MALE, Stage.YOUNG, Stage.DUE) | (
         life.calved_us > context.now_us - _AFTER_BIRTH_US
     )
     yield Evidence(Subject.ANIMAL, strength, describe, ended=no_heat | served)
@@ -115,9 +118,12 @@ def _onset(activity: Deviation, animal: int) -> tuple[int, int]:
     context, name = activity.context, activity.question.name
     step = np.arange(activity.window.end[animal] - _ONSET_HOURS, activity.window.end[animal])
     column = step - (context.tags.end - context.tags.length)
-    expected = context.baseline.usual(name).level[animal, context.hours.clock_hour(step).astype(int)]
+    expected = context.baseline.usual(name).level[animal, context.tags.clock[column]]
     excess = np.nan_to_num(context.tags.seen[name][animal, column] - _ONSET_RISE * expected)
-    first = len(step) - 1 - int(excess[::-1].cumsum().argmax())
+    backwards = excess[::-1]
+    # A lull parts this rise from an earlier one.
+    lull = (run_lengths(backwards[None] <= 0)[0] >= _LULL_HOURS) & (backwards.cumsum() > 0)
+    first = len(step) - 1 - int(backwards[: lull.argmax() or None].cumsum().argmax())
     period_h = np.fmax(context.tags.period_h[name][animal, column[first]], 1)
     return int(context.hours.start_us(step[first])), round(float(period_h)) - 1
 

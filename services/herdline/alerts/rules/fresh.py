@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from herdline.alerts import causes
-from herdline.alerts.arrays import ratio
+from herdline.alerts.arrays import ratio, strongest
 from herdline.alerts.context import Context, group_median
 from herdline.alerts.deviation import Deviation, deviation, share, statement
 from herdline.alerts.evidence import Evidence, Finding
@@ -40,10 +40,10 @@ def judge(context: Context) -> Iterator[Evidence]:
     compared = [_compare(context, name) for name in names]
 
     def describe(animal: int) -> Finding:
-        worst = max(compared, key=lambda one: np.nan_to_num(one.strength[animal]))
+        worst = compared[strongest((one.strength for one in compared), animal)]
         name, own, mates = worst.own.question.name, worst.own.window, worst.mates[animal]
         calved_us = context.life.calved_us[animal]
-        fresh = context.life.is_at(Stage.FRESH)[animal]
+        fresh = context.is_at(Stage.FRESH)[animal]
         return Finding(
             _SIGNS[name] + " after giving birth" * bool(fresh),
             f"{statement(context, name, own, animal)}, {share(own.seen[animal] / mates - 1)} her herd mates' "
@@ -61,11 +61,11 @@ def _compare(context: Context, name: str) -> _Compared:
     strength = 0 * seen
     if not (judged := np.isnan(own.fall) & ~np.isnan(seen)).any():
         return _Compared(own, seen, strength)
-    housed, fresh = context.barn_of != NOBODY, life.is_at(Stage.FRESH)
+    housed, fresh = context.barn_of != NOBODY, context.is_at(Stage.FRESH)
     alike = np.where(housed, context.barn_of * len(STAGES) + life.stage, NOBODY)
     mates, spread = _middle(seen, alike)
     # Few farms have five fresh cows in a barn at once. Then the rest of the milking herd stands in.
-    herd, herd_spread = _middle(seen, np.where(housed & ~life.is_at(*_NOT_MILKING), 0, NOBODY))
+    herd, herd_spread = _middle(seen, np.where(housed & ~context.is_at(*_NOT_MILKING), 0, NOBODY))
     alone = np.isnan(mates) & fresh
     mates, spread = np.where(alone, herd, mates), np.where(alone, herd_spread, spread)
     needed = np.fmax(context.thresholds("fresh") / 100, np.minimum(_DEVIATIONS * ratio(spread, mates), 0.8))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from herdline.alerts import causes
+from herdline.alerts.arrays import strongest
 from herdline.alerts.context import Context
 from herdline.alerts.deviation import deviation
 from herdline.alerts.evidence import Evidence, Finding
@@ -13,6 +14,7 @@ from herdline.alerts.tags import WINDOW_HOURS_MAX
 from herdline.alerts.window import Scale
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
+from herdline.features.life import Stage
 from herdline.features.usual import MOVEMENT
 
 
@@ -29,10 +31,11 @@ def judge(context: Context) -> Iterator[Evidence]:
         )
 
     def describe(animal: int) -> Finding:
-        whole = wholes[int(np.nanargmax([fall[animal] for fall in falls]))]
+        whole = wholes[strongest(falls, animal)]
         return Finding("low activity", f"{whole.sentence(animal)} Check for lameness.")
 
-    strength = np.fmax.reduce(falls) / context.thresholds("lameness")
+    # A heavy animal walks less in her last days.
+    strength = causes.unless(context.is_at(Stage.DUE), np.fmax.reduce(falls) / context.thresholds("lameness"))
     yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.just_calved(context))
 
 

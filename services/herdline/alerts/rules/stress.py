@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from herdline.alerts import causes
-from herdline.alerts.arrays import at, last_known, mean, ratio
+from herdline.alerts.arrays import at, last_known, ratio
 from herdline.alerts.context import Context
 from herdline.alerts.evidence import HOLDS, Bools, Evidence, Finding
 from herdline.alerts.rule import Knob, Needs, Rule, deviations
-from herdline.alerts.window import trailing_means
+from herdline.alerts.totals import Totals
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import MINUTES
@@ -31,7 +31,7 @@ def judge(context: Context) -> Iterator[Evidence]:
     if not (names := [name for name in _RHYTHMIC if name in tags.seen]):
         return
     sizes, ordinary, spread = context.baseline.keep(("disorder", hours), lambda: _past(context, names, hours))
-    clock = context.hours.clock_hour(np.arange(context.hour - hours, context.hour)).astype(int)
+    clock = tags.clock[-hours:]
     misses = [_miss(tags.seen[n][:, -hours:], context.baseline.usual(n).level[:, clock]) for n in names]
     now = _disorder(misses, sizes, hours, np.array([hours - 1]))[:, 0]
     # A usual from coarser readings than today's has no rhythm to be broken.
@@ -44,14 +44,13 @@ def judge(context: Context) -> Iterator[Evidence]:
     score, high, high_next = _family_says(context, np.flatnonzero(strength >= 1), hours)
 
     def describe(animal: int) -> Finding:
-        level = (
-            " and is forecast to be high" if high_next[animal] else " and has been high" * bool(high[animal])
-        )
+        said = "is forecast to be high" if high_next[animal] else "has been high"
+        said = f"scores {score[animal]:.1f}" if score[animal] >= _SCORE_MIN else said
         return Finding(
             "stress",
-            f"Behavior in the {hours} h to {context.when(context.hours.start_us(context.hour))} was "
-            f"{ratio(now, ordinary)[animal]:.1f} times as far from its daily rhythm as usual. "
-            f"Stress scores {score[animal]:.1f}{level}.",
+            f"Behavior in the {hours} h to {context.hour_began(context.hour)} was "
+            f"{now[animal] / ordinary[animal]:.1f} times as far from its daily rhythm as usual. "
+            f"Stress {said}.",
         )
 
     agrees = (score >= _SCORE_MIN) | (high + 2 * high_next >= 2)
@@ -77,8 +76,11 @@ def _past(context: Context, names: list[str], hours: int) -> tuple[list[Floats],
 
 def _disorder(misses: list[Floats], sizes: list[Floats], hours: int, ends: Ints) -> Floats:
     """`[animal, end]`: the mean size of her misses, either way, over the hours up to each end."""
-    scaled = np.stack([np.abs(miss) / size for miss, size in zip(misses, sizes, strict=True)])
-    return trailing_means([mean(scaled.clip(max=_MISS_MAX), axis=0)], np.array([hours]), ends)[0]
+    total, count = np.zeros(misses[0].shape, np.float32), np.zeros(misses[0].shape, np.float32)
+    for miss, size in zip(misses, sizes, strict=True):
+        total += np.fmax(np.minimum(np.abs(miss) / size, _MISS_MAX), 0)
+        count += ~np.isnan(miss)
+    return Totals([ratio(total, count)]).trailing_means(np.array([hours]), ends)[0]
 
 
 def _family_says(context: Context, ids: Ints, hours: int) -> tuple[Floats, Ints, Bools]:

@@ -37,7 +37,7 @@ def judge(context: Context) -> Iterator[Evidence]:
     usual = median(latest[:, :-2])
     loss = 1 - latest[:, -2:].max(axis=1) / usual
     sound = (weighed[:, -1] >= _DAYS - 1) & (latest[:, -2:].min(axis=1) > (1 - _SLIPPED) * usual)
-    needed = context.thresholds("weight") / 100 * np.where(context.life.is_at(Stage.FRESH), 2, 1)
+    needed = context.thresholds("weight") / 100 * np.where(context.is_at(Stage.FRESH), 2, 1)
 
     def describe(animal: int) -> Finding:
         before, last = latest[animal, -2:]
