@@ -52,7 +52,8 @@ def test_an_old_backup_loses_nothing_when_served_and_its_recordings_outlast_live
 
 
 @pytest.mark.parametrize("rig", [{"keep_imported_days": 200}], indirect=True)
-def test_imported_recordings_have_a_time_of_their_own(rig, farm, tmp_path):
+def test_imported_recordings_have_a_time_of_their_own(rig, farm, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "herdline")
     times = [iso(HOUR + minute * MINUTE_US + tenth * 100_000) for minute in (0, 60) for tenth in range(50)]
     samples = pl.DataFrame({"animal": "a", "time": times, "x_g": 0.0, "y_g": 0.1, "z_g": 1.0})
     samples.write_csv(file := tmp_path / "logger.csv")
@@ -62,6 +63,7 @@ def test_imported_recordings_have_a_time_of_their_own(rig, farm, tmp_path):
     for days, left in ((199, {("a", 0), ("a", 60)}), (2, set())):
         days_pass(rig, days)
         assert held(farm, ACCELERATION) == held(farm, BEHAVIOR) == left
+    assert "HERDLINE_KEEP_IMPORTED_DAYS" in caplog.messages[-1]
     assert Settings().keep_imported_days is None
 
 

@@ -30,9 +30,12 @@ def expire(service: Service, stop: threading.Event) -> None:
         metrics.EXPIRED.record(0, kind=kind)
         if not (before_us := running_time.days_ago_us(history, getattr(settings, f"keep_{kind}_days"))):
             continue
+        named = f"HERDLINE_KEEP_{kind.upper()}_DAYS"
+        if imported_before_us and kind in schema.track_segments:
+            named += ", and HERDLINE_KEEP_IMPORTED_DAYS for what was imported or restored"
         for farm in history.farms():
             with suppress(NotFoundError):
-                _expire_farm(farm, kind, remove, before_us, stop)
+                _expire_farm(farm, kind, named, remove, before_us, stop)
             if stop.is_set():
                 return
         for table in tables:
@@ -52,7 +55,9 @@ def _kinds(imported_before_us: int) -> dict[str, tuple[Remove, list[Table]]]:
     }
 
 
-def _expire_farm(farm: FarmHistory, kind: str, remove: Remove, before_us: int, stop: threading.Event) -> None:
+def _expire_farm(
+    farm: FarmHistory, kind: str, setting: str, remove: Remove, before_us: int, stop: threading.Event
+) -> None:
     removed = 0
     try:
         for rows in remove(farm, before_us):
@@ -64,13 +69,13 @@ def _expire_farm(farm: FarmHistory, kind: str, remove: Remove, before_us: int, s
     finally:
         if removed:
             log.info(
-                "%s/%s: retention removed %s that arrived before %s (rows: %d; setting: HERDLINE_KEEP_%s_DAYS)",
+                "%s/%s: retention removed %s that arrived before %s (rows: %d; setting: %s)",
                 farm.farm.tenant,
                 farm.farm.name,
                 kind.replace("_", " "),
                 f"{from_us(before_us):%Y-%m-%d %H:%M} UTC",
                 removed,
-                kind.upper(),
+                setting,
             )
 
 
