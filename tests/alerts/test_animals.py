@@ -167,7 +167,7 @@ def test_an_animal_that_stops_moving_is_urgent(yard):
     yard.past(yard.alter([6], NOW_US - 4 * HOUR_US, **still, resting_min=60.0, body_temp_c=38.5))
     (alert,) = yard.alerts()
     assert (alert.animal, alert.kind, alert.severity) == ("cow-0006", "health", "urgent")
-    assert "The tag measured no movement for 4 h, up to 12:00 on 15 Jun." in alert.reason
+    assert "The tag measured next to no movement for 4 h, up to 12:00 on 15 Jun." in alert.reason
 
 
 def test_a_fever_needs_no_history_and_its_limit_suits_the_species(yard):

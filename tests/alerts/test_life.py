@@ -124,10 +124,44 @@ def test_less_milk_with_more_salt_is_the_udder_and_half_a_day_of_milkings_is_not
 
     farm.send(milk=milkings([*((ago, hour) for ago in range(2, 9) for hour in (6, 17)), (1, 6)]))
     assert not farm.call("Alerts.ListAlerts").alerts
-    farm.send(milk=milkings([(1, 17)]))
+    farm.send(milk=[one for one in milkings([(1, 17)]) if one["animal"] != "c2"])  # Her tag was not read.
     (alert,) = farm.call("Alerts.ListAlerts").alerts
     assert (alert.animal, alert.severity) == ("c1", "warning")
     assert alert.reason == (
         "Conductivity was 6.0 mS/cm on 14 Jun, 20% above the usual 5.0. "
         "Milk yield was 24.0 kg on 14 Jun, 20% below the usual 30.0. Check the udder."
     )
+
+
+def test_a_long_illness_does_not_become_her_usual(farm):
+    herd, ill = Tagged(farm), {"rumination_min": 0.4, "steps": 0.4, "body_temp_c": 40 / 38.5}
+    columns = ("rumination_min", "steps", "body_temp_c")
+    herd.report(("c1", 14 * 24, 0, ill), ("c2", 8 * 24, 48, ill), days=24, columns=columns)
+    raised = herd.raised(hours=15 * 24)
+    assert {cow: (a.kind, bool(a.cleared_us)) for cow, a in raised.items()} == {
+        "c1": ("health", False),
+        "c2": ("health", True),
+    }
+
+
+def test_a_birth_that_nobody_has_logged_is_no_illness(farm):
+    herd = Tagged(farm, c1={"due_date": "2026-06-18"})
+    herd.report(("c1", 30, 22, LABOR), ("c1", 22, 4, {"rumination_min": 0.4, "feeding_min": 0.5}))
+    assert herd.raised(hours=36)["c1"].kind == "calving"
+
+
+def test_an_event_with_only_a_date_does_not_hide_what_came_earlier_that_day(farm):
+    herd = Tagged(farm, c2={"due_date": "2026-06-18"})
+    herd.report(("c1", 8, 0, HEAT), ("c2", 6, 0, LABOR))
+    herd.log("c1", "insemination", 12)
+    herd.log("c2", "calving", 12)
+    assert {cow: alert.kind for cow, alert in herd.raised().items()} == {"c1": "estrus", "c2": "calving"}
+
+
+def test_milk_fever_is_urgent_on_the_day_of_calving(farm):
+    herd = Tagged(farm)
+    herd.log("c1", "calving", 15)
+    down = {"steps": 0.02, "feeding_min": 0, "body_temp_c": 36.9 / 38.5}
+    herd.report(("c1", 5, 0, down), columns=("steps", "feeding_min", "body_temp_c"))
+    (alert,) = herd.raised().values()
+    assert (alert.severity.name, {sign.rule for sign in alert.signs}) == ("URGENT", {"down", "body_temp"})

@@ -10,7 +10,7 @@ from herdline.domain.time import Ints
 from herdline.features.measures import Floats
 
 
-def ratio(top: Floats | Ints, bottom: Floats | Ints) -> Floats:
+def ratio(top: np.ndarray, bottom: np.ndarray) -> Floats:
     """NaN where there is nothing to divide by."""
     return top / np.where(bottom > 0, bottom, np.nan)
 
@@ -47,6 +47,11 @@ def run_lengths(flags: Bools) -> np.ndarray:
     """`[subject, step]`: how many in a row are set, up to each step."""
     step = np.arange(flags.shape[1], dtype=np.int16)
     return step - np.maximum.accumulate(np.where(flags, np.int16(-1), step), axis=1)
+
+
+def in_runs_over(flags: Bools, length: np.ndarray | int) -> Bools:
+    """`[subject, step]`: those that are set, in a run of more than so many."""
+    return run_lengths(flags) + run_lengths(flags[:, ::-1])[:, ::-1] - 1 > length
 
 
 def run_length(flags: Bools, last: Ints) -> Ints:

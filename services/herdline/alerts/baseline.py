@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from herdline.alerts import tags
-from herdline.alerts.arrays import at, mean
+from herdline.alerts.arrays import at, in_runs_over, mean
+from herdline.alerts.evidence import Bools
 from herdline.alerts.tags import Tags
 from herdline.alerts.totals import Totals
 from herdline.domain.farm import Subject
-from herdline.domain.time import Grid, Ints, Steps
+from herdline.domain.time import DAY_US, Grid, Ints, Steps
 from herdline.features import usual
 from herdline.features.farm_data import FarmData
 from herdline.features.life import changes
@@ -25,7 +26,10 @@ from herdline.features.measures import Floats
 T = TypeVar("T")
 
 DAYS_AFTER_A_CHANGE = 2
-"""So many whole days make a new usual."""
+"""So many whole days make a new usual. The day of the change itself is like neither the old nor the new."""
+_ILL_DAYS_MIN = 3
+"""An illness that lasts so long is too much of the ten days to be left out as merely odd."""
+_ILL_SHARE, _FEVER_C = 0.65, 0.6
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Baseline:
     def __init__(self, data: FarmData, today: int) -> None:
         self._data, self._days = data, Steps(Grid.DAY, data.farm.timezone)
         self._first_day = today - usual.DAYS - 1
-        edges = self._days.start_us([self._first_day, today - 1 - DAYS_AFTER_A_CHANGE, today - 1])
+        edges = self._days.start_us([self._first_day, today - 2 - DAYS_AFTER_A_CHANGE, today - 1])
         self._start_us, self.settled_us, self.end_us = edges.tolist()
         """An animal whose last change came after `settled_us` still has her usual of before it."""
         self.known: dict[Hashable, Any] = {}
@@ -101,9 +105,13 @@ class Baseline:
     def past(self, name: str) -> Past:
         if name not in self._pasts:
             day, clock, in_routine, days_min = self._calendar
+            if name == tags.TEMP:
+                # No change of routine alters her temperature.
+                in_routine, days_min = np.array(True), np.array(usual.DAYS_MIN)
             days = usual.by_day(np.where(in_routine, self.tags.seen[name], np.nan), day, clock)
             # No animal's day adds up to nothing. Her tag was off, or she was away from the bins.
             days[~(days > 0).any(axis=2)] = np.nan
+            days[_lasting_illness(name, days)] = np.nan
             profile = usual.profile(days, days_min)
             period_h = self.tags.period_h[name]
             longest = usual.median(period_h) if (period_h > 1).any() else np.ones(len(days))
@@ -129,6 +137,21 @@ class Baseline:
         return (
             self._days.at(time_us) - self._first_day,
             self.tags.clock,
-            (time_us >= changed_us[:, None]) == settled[:, None],
+            np.where(
+                settled[:, None], time_us >= changed_us[:, None] + DAY_US, time_us < changed_us[:, None]
+            ),
             np.where(settled & (changed_us > 0), DAYS_AFTER_A_CHANGE, usual.DAYS_MIN),
         )
+
+
+def _lasting_illness(name: str, days: Floats) -> Bools:
+    """`[animal, day]`: several days in a row that were far lower than her better days, or far warmer.
+
+    As part of her usual they would end her alert while she is still ill, and make her recovery look like a heat.
+    """
+    level = mean(days) * (-1 if name == tags.TEMP else 1)
+    third_best = -np.sort(-level, axis=1)[:, min(2, level.shape[1] - 1), None]
+    ill = level < (third_best - _FEVER_C if name == tags.TEMP else _ILL_SHARE * third_best)
+    return in_runs_over(
+        ill & (name in (tags.TEMP, "rumination_min", "feeding_min", *usual.MOVEMENT)), _ILL_DAYS_MIN - 1
+    )

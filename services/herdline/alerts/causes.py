@@ -4,24 +4,32 @@ import numpy as np
 
 from herdline.alerts.context import Context
 from herdline.alerts.evidence import HOLDS, Bools
-from herdline.domain.time import DAY_US
+from herdline.domain.alerts import AlertKind
+from herdline.domain.time import DAY_US, HOUR_US
 
 RECOVERY_US = 2 * DAY_US
 """After giving birth, so long passes before she eats and ruminates like others."""
+_AFTER_LABOR_US = 36 * HOUR_US
 
 
-def just_calved(context: Context) -> Bools:
-    return context.life.calved_us > context.now_us - RECOVERY_US
+def giving_birth(context: Context) -> Bools:
+    """`[animal]`: now, or in the last two days by the farm's log."""
+    return context.holds("calving", 1) | (context.life.calved_us > context.now_us - RECOVERY_US)
 
 
 def in_heat_or_calving(context: Context) -> Bools:
-    """`[animal]`: by a rule, by an alert of the last day, or by the farm's own log."""
+    """`[animal]`: by a rule, by a recent alert, or by the farm's own log. A birth at night is logged late."""
 
     def work_out() -> Bools:
-        heat = context.holds("estrus", HOLDS) | (context.life.heat_us > context.now_us - DAY_US)
-        for alert in context.record.heats():
-            heat[alert.animal_id] |= context.now_us - DAY_US < alert.opened_us <= context.now_us
-        return heat | context.holds("calving", 1) | just_calved(context)
+        now_us = context.now_us
+        found = (
+            context.holds("estrus", HOLDS) | (context.life.heat_us > now_us - DAY_US) | giving_birth(context)
+        )
+        for alert in context.record.recent(AlertKind.ESTRUS):
+            found[alert.animal_id] |= now_us - DAY_US < alert.opened_us <= now_us
+        for alert in context.record.recent(AlertKind.CALVING):
+            found[alert.animal_id] |= alert.opened_us <= now_us < alert.signs[0].seen_us + _AFTER_LABOR_US
+        return found
 
     return context.keep("in heat or calving", work_out)
 

@@ -147,6 +147,10 @@ class Context:
         """`[barn]`: how many of its animals are chosen."""
         return np.bincount(self.barn_of[chosen & (self.barn_of != NOBODY)], minlength=len(self.barns))
 
+    def barn_median(self, values: Floats) -> Floats:
+        """`[animal]`: the median in her barn; NaN where too few have a value."""
+        return group_median(values, self.barn_of)
+
     def mates_median(self, misses: Floats) -> Floats:
         """`[animal]`: the median miss in her barn, or 0 where too few have one.
 
@@ -161,7 +165,14 @@ class Context:
     def _mates(self) -> Ints:
         day = np.zeros_like(self.animals)
         day[self.unsettled] = self.today + 1 - self.daily.steps.at(self.life.changed_us[self.unsettled])
-        return np.where(self.barn_of == NOBODY, NOBODY, day * len(self.barns) + self.barn_of)
+        what = self.unsettled * np.select(
+            [self.life.calved_us == self.life.changed_us, self.life.dry], [1, 2]
+        )
+        return np.where(self.barn_of == NOBODY, NOBODY, (3 * day + what) * len(self.barns) + self.barn_of)
+
+    def is_dated_today(self, event_us: Ints) -> Bools:
+        """An event with a date and no time lies at midnight, though it may not have happened yet."""
+        return event_us == self.daily.steps.start_us(self.today)
 
     def when(self, time_us: int | Ints) -> str:
         return _when(int(time_us), self.data.farm.timezone)

@@ -31,6 +31,9 @@ class Yesterday:
     past: Floats
     """`[animal, day]`: the same change on the days before."""
 
+    missing: Floats
+    """The share of her usual number of readings that she lacks."""
+
     def alone(self, direction: int) -> Floats:
         return direction * self.change - (direction * self.shared).clip(0)
 
@@ -54,14 +57,26 @@ def yesterday(context: Context, kind: Kind, name: str) -> Yesterday:
         values[:, -1] if context.keep(("whole", kind), lambda: _is_whole(context, kind)) else level * np.nan
     )
     change = ratio(seen, level) - 1
+    counts = _counts(context, kind)
+    missing = np.nan_to_num(
+        1 - ratio(counts[:, -1], usual.median(np.where(counts > 0, counts, np.nan)))
+    ).clip(0)
     day = context.day(ends_us[-1])
-    return Yesterday(day, seen, level, change, context.mates_median(change), ratio(past, level[:, None]) - 1)
+    return Yesterday(
+        day, seen, level, change, context.mates_median(change), ratio(past, level[:, None]) - 1, missing
+    )
+
+
+def _counts(context: Context, kind: Kind) -> Floats:
+    """`[animal, day]`: how many readings she has, up to yesterday."""
+    return context.daily.get(
+        readings_of(kind), context.animals, context.today - usual.DAYS - 1, context.today
+    )
 
 
 def _is_whole(context: Context, kind: Kind) -> bool:
     """Whether all of yesterday has arrived. Half a day's visits would look like a herd that drank half as much."""
-    counted, today = readings_of(kind), context.today
-    counts = context.daily.get(counted, context.animals, today - usual.DAYS - 1, today)
+    counted, today, counts = readings_of(kind), context.today, _counts(context, kind)
     each = ratio(counts.sum(axis=0), (counts > 0).sum(axis=0))
     if not each[-1] < _WHOLE_DAY * usual.median(each[:-1]):
         return True

@@ -7,6 +7,7 @@ import numpy as np
 
 from herdline.alerts.arrays import ratio
 from herdline.alerts.context import Context
+from herdline.alerts.tags import TEMP
 from herdline.alerts.window import Question, Scale, Window, spread, window
 from herdline.domain.variables import variable
 from herdline.features.measures import Floats
@@ -76,9 +77,11 @@ def deviation(context: Context, name: str, hours: float, scale: Scale, any_usual
 
     def work_out() -> Deviation:
         own = window(question, context.tags, context.baseline.usual(name))
-        return Deviation(
-            context, question, own, context.mates_median(own.miss), spread(question, context.baseline)
+        # Her usual temperature holds through any change.
+        shared = (
+            np.nan_to_num(context.barn_median(own.miss)) if name == TEMP else context.mates_median(own.miss)
         )
+        return Deviation(context, question, own, shared, spread(question, context.baseline))
 
     return context.keep(question, work_out)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from herdline.alerts.evidence import Bools
 from herdline.alerts.record import Record
-from herdline.domain.alerts import Alert
+from herdline.domain.alerts import Alert, AlertKind
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import ModelKey, ModelVersion, Predictions
@@ -27,12 +27,12 @@ class PastRecord(Record):
         super().__init__(tx, {})
         self._data = data
         self.raised: dict[int, Alert] = {}
-        """The estrus alerts of the replay so far, by id."""
+        """The estrus and calving alerts of the replay so far, by id."""
         self._models: dict[str, tuple[ModelVersion, Model] | None] = {}
         self._days: dict[tuple[str, int], tuple[Ints, list[Predictions]]] = {}
 
-    def heats(self) -> list[Alert]:
-        return list(self.raised.values())
+    def recent(self, kind: AlertKind) -> list[Alert]:
+        return [alert for alert in self.raised.values() if alert.kind is kind]
 
     def came_live(self, subject: Subject, ids: Ints, time_us: Ints) -> Bools:
         return np.ones(len(ids), bool)

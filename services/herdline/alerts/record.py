@@ -13,7 +13,8 @@ from herdline.domain.time import DAY_US, Ints
 from herdline.history import alerts, batteries, predictions, sightings
 from herdline.history.farm_history import Tx
 
-HEATS_REMEMBERED_US = 60 * DAY_US
+REMEMBERED, REMEMBERED_US = (AlertKind.ESTRUS, AlertKind.CALVING), 30 * DAY_US
+"""The alerts that rules look back on: a cycle and a few days."""
 
 
 class Record:
@@ -33,15 +34,17 @@ class Record:
     def batteries(self, sources: Ints, now_us: int) -> pl.DataFrame:
         return batteries.newest(self._tx, sources, now_us)
 
-    def heats(self) -> list[Alert]:
-        """The recent estrus alerts that still stand."""
-        return [alert for alert in self._heats if alert.handled is not State.FALSE and not alert.withdrawn]
+    def recent(self, kind: AlertKind) -> list[Alert]:
+        """The estrus or calving alerts of the last weeks that still stand."""
+        return [
+            a for a in self._recent if a.kind is kind and a.handled is not State.FALSE and not a.withdrawn
+        ]
 
     @cached_property
-    def _heats(self) -> list[Alert]:
+    def _recent(self) -> list[Alert]:
         c = alerts.table.c
-        recent = c.opened_us > self._tx.now_us - HEATS_REMEMBERED_US
-        return alerts.find(self._tx, c.kind == AlertKind.ESTRUS.value, recent)
+        recent = c.opened_us > self._tx.now_us - REMEMBERED_US
+        return alerts.find(self._tx, c.kind.in_([kind.value for kind in REMEMBERED]), recent)
 
     def came_live(self, subject: Subject, ids: Ints, time_us: Ints) -> Bools:
         """Whether each subject's reading of that time came as it was made, rather than in a file of the past."""

@@ -7,12 +7,12 @@ import numpy as np
 from herdline.alerts import episodes
 from herdline.alerts.choices import Choices
 from herdline.alerts.past_record import PastRecord
-from herdline.alerts.record import HEATS_REMEMBERED_US
+from herdline.alerts.record import REMEMBERED, REMEMBERED_US
 from herdline.alerts.rule import ANIMALS, BARNS, MATING
 from herdline.alerts.signs import UNKNOWN_US
 from herdline.alerts.watch import Watch
 from herdline.domain import kinds
-from herdline.domain.alerts import Alert, AlertKind
+from herdline.domain.alerts import Alert
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, Grid, Ints, Steps
@@ -55,10 +55,8 @@ def replay(farm: FarmHistory, start_us: int, end_us: int, progress: Progress = s
                 alert = lasting[change.alert.id] = change.alert
                 before = worst.setdefault(alert.id, alert)
                 worst[alert.id] = replace(alert, signs=max(before, alert, key=lambda a: a.strength).signs)
-                if alert.kind is AlertKind.ESTRUS:
-                    recent = {
-                        i: a for i, a in record.raised.items() if a.opened_us > now_us - HEATS_REMEMBERED_US
-                    }
+                if alert.kind in REMEMBERED:
+                    recent = {i: a for i, a in record.raised.items() if a.opened_us > now_us - REMEMBERED_US}
                     record.raised = recent | {alert.id: alert}
                 if alert.cleared_us is not None:
                     del lasting[alert.id]

@@ -41,7 +41,8 @@ def _judge(rule: str, name: str, context: Context) -> Iterator[Evidence]:
 
     def describe(animal: int) -> Finding:
         reason = whole[strongest(falls, animal)].sentence(animal)
-        if context.is_at(Stage.DUE)[animal]:
+        said_already = rule != "rumination" and context.holds("rumination", 1)[animal]
+        if context.is_at(Stage.DUE)[animal] and not said_already:
             reason += (
                 f" Her due date is {context.day(context.life.due_us[animal])}, so she may be giving birth."
             )
@@ -58,7 +59,7 @@ def _judge(rule: str, name: str, context: Context) -> Iterator[Evidence]:
     strength = causes.unless(
         causes.in_heat_or_calving(context), np.fmax.reduce(falls) / context.thresholds(rule)
     )
-    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.just_calved(context))
+    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.giving_birth(context))
     yield together.moved(
         context, -half.window.miss / half.spread, f"low {rule}", f"{label(name)} is low", figures
     )

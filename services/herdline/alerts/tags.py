@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from herdline.alerts.arrays import at, last_known, last_set, run_lengths
+from herdline.alerts.arrays import at, in_runs_over, last_known, last_set
 from herdline.alerts.evidence import Bools
 from herdline.domain.kinds import MINUTES
 from herdline.domain.time import Ints
@@ -104,7 +104,9 @@ def read(hours: Hours, ids: Ints, start: int, end: int) -> Tags:
         # So does an animal that spends whole hours on one thing, as one in heat does on walking.
         varied = sum(values[rows] > 0 for values in seen.values()) > 1
         readings = np.where(varied, _ALIKE_MAX, _ALIKE_AT_ONE_THING_MAX)
-        doubted = _in_runs_over(doubted[rows], readings * np.ceil(finest_h[rows]))
+        doubted = in_runs_over(doubted[rows], readings * np.ceil(finest_h[rows]) - 1)
+        # The first of the hours alike repeats nothing, but is one of them.
+        doubted[:, :-1] |= doubted[:, 1:]
         for values in seen.values():
             values[rows] = np.where(doubted, np.nan, values[rows])
     return Tags(
@@ -116,12 +118,6 @@ def read(hours: Hours, ids: Ints, start: int, end: int) -> Tags:
         repeated,
         still,
     )
-
-
-def _in_runs_over(repeated: Bools, hours: Floats) -> Bools:
-    """The hours that are part of a run of more than so many alike."""
-    ahead = np.roll(run_lengths(repeated[:, ::-1])[:, ::-1], -1, axis=1)
-    return run_lengths(repeated) + ahead + 1 > hours
 
 
 def _fill_between_moments(values: Floats, period_h: Floats) -> None:

@@ -35,9 +35,11 @@ class Scale(Enum):
 
     def least_spread(self, typical: Floats) -> float:
         """No herd is steadier than this, whatever ten days may show."""
+        # A few animals' ten days show even less.
+        few = 1.5 if np.count_nonzero(~np.isnan(typical)) < 5 else 1
         if self is Scale.ROOT:
-            return float(0.025 * np.sqrt(usual.median(typical)))
-        return 0.1 if self is Scale.LOG else 0.03
+            return few * float(0.025 * np.sqrt(usual.median(typical)))
+        return few * (0.1 if self is Scale.LOG else 0.03)
 
 
 class Question(NamedTuple):

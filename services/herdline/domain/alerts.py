@@ -86,7 +86,7 @@ class Alert:
 
     @property
     def title(self) -> str:
-        title = ", ".join(sign.title for sign in self.signs[:3])
+        title = ", ".join(list(dict.fromkeys(sign.title for sign in self.signs))[:3])
         return title[:1].upper() + title[1:]
 
     @property

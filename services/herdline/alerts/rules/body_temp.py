@@ -15,7 +15,7 @@ from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
 
 _IN_HEAT_C = 0.4
-"""An animal in heat or giving birth is warmer by about this much."""
+"""An animal in heat, giving birth or newly moved may be warmer by about this much."""
 
 
 def judge(context: Context) -> Iterator[Evidence]:
@@ -25,7 +25,7 @@ def judge(context: Context) -> Iterator[Evidence]:
     own = temp.window
     # A noisy thermometer needs more, and so does a fall: a drink cools a rumen bolus.
     needed = np.fmax(context.thresholds("body_temp"), 4 * temp.spread)
-    rise_needed = needed + _IN_HEAT_C * causes.in_heat_or_calving(context)
+    rise_needed = needed + _IN_HEAT_C * (causes.in_heat_or_calving(context) | context.unsettled)
 
     def describe(animal: int) -> Finding:
         return Finding("fever" if own.miss[animal] > 0 else "low body temperature", temp.sentence(animal))

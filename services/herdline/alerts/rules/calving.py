@@ -37,7 +37,7 @@ class _Sign:
 
 
 def judge(context: Context) -> Iterator[Evidence]:
-    due = context.is_at(Stage.DUE)
+    due = context.is_at(Stage.DUE) | context.is_dated_today(context.life.calved_us)
     signs = {
         name: _sign(context, name) for name in (*_CHANGES, TEMP) if due.any() and name in context.tags.seen
     }
@@ -56,10 +56,10 @@ def judge(context: Context) -> Iterator[Evidence]:
         ranked = sorted(signs.values(), key=lambda sign: -np.nan_to_num(sign.strength[animal]))
         shown = [ranked[0], *(sign for sign in ranked[1:3] if sign.strength[animal] >= 0.5)]
         reasons = " ".join(sign.deviation.sentence(animal) for sign in shown)
+        due_us = context.life.due_us[animal]
+        date = f" Her due date is {context.day(due_us)}." if due_us else ""
         return Finding(
-            "close to giving birth",
-            f"{reasons} Her due date is {context.day(context.life.due_us[animal])}. "
-            "If she is not giving birth, check her for illness.",
+            "close to giving birth", f"{reasons}{date} If she is not giving birth, check her for illness."
         )
 
     strength = strength / context.thresholds("calving") * 100

@@ -67,9 +67,10 @@ def judge(context: Context) -> Iterator[Evidence]:
         if last_us[animal]:
             reasons.append(f"Her last heat was {(onset_us - last_us[animal]) / DAY_US:.0f} days before.")
         began = f"on {context.day(onset_us)}" if doubt_h > 12 else f"at about {context.when(onset_us)}"
-        if life.pregnant[animal]:
+        if life.pregnant[animal] or life.dry[animal]:
+            state = "pregnant" if life.pregnant[animal] else "dry"
             reasons.append(
-                f"It began {began}. She is recorded as pregnant: have a pregnancy check done first."
+                f"It began {began}. She is recorded as {state}: have a pregnancy check done first."
             )
             return Finding("heat in a pregnant animal", " ".join(reasons), onset_us)
         first_h, last_h = _BEST_HOURS.get(
@@ -81,7 +82,9 @@ def judge(context: Context) -> Iterator[Evidence]:
             reasons.append("That time has passed, so inseminate at once if she still stands to be mounted.")
         return Finding("in heat", " ".join(reasons), onset_us, best_us)
 
-    served = life.inseminated_us > context.now_us - SAME_HEAT_US
+    served = (life.inseminated_us > context.now_us - SAME_HEAT_US) & ~context.is_dated_today(
+        life.inseminated_us
+    )
     no_heat = context.is_at(Stage.MALE, Stage.YOUNG, Stage.DUE) | (
         life.calved_us > context.now_us - _AFTER_BIRTH_US
     )
@@ -101,7 +104,7 @@ def _last_heat_us(context: Context) -> Ints:
     """`[animal]`: the last heat before this one, logged or alerted, since she gave birth; else 0."""
     before_us = context.now_us - 2 * DAY_US
     last_us = np.where(context.life.heat_us < before_us, context.life.heat_us, 0)
-    for alert in context.record.heats():
+    for alert in context.record.recent(AlertKind.ESTRUS):
         if (onset_us := alert.signs[0].onset_us) < before_us:
             last_us[alert.animal_id] = max(last_us[alert.animal_id], onset_us)
     return np.where(last_us > context.life.calved_us, last_us, 0)

@@ -1,4 +1,4 @@
-"""Body temperature against a fixed limit, in an animal whose usual is not known."""
+"""Body temperature against a fixed limit, in an animal whose usual is not known or is itself a fever."""
 
 from collections.abc import Iterator
 
@@ -27,15 +27,18 @@ def judge(context: Context) -> Iterator[Evidence]:
             "fever", f"{statement(context, TEMP, temp.window, animal)}; the limit is {limit[animal]:g}."
         )
 
+    # A fever that lasts for weeks becomes her usual. Her herd mates show that it is not just her kind of sensor.
+    usually = temp.window.expected
+    judged = np.isnan(usually) | ((usually >= limit) & (context.barn_median(usually) < limit - _TO_URGENT_C))
     over = 1 + (temp.window.seen - limit) / _TO_URGENT_C
-    yield Evidence(Subject.ANIMAL, np.where(np.isnan(temp.rise), over, 0), describe)
+    yield Evidence(Subject.ANIMAL, np.where(judged, over, 0), describe, ended=context.holds("body_temp", 1))
 
 
 RULE = Rule(
     "fever",
     "Fever",
     AlertKind.HEALTH,
-    "An animal that has no usual yet is at `threshold` or more over `hours`.",
+    "An animal that has no usual yet, or has long had a fever, is at `threshold` or more over `hours`.",
     judge,
     Knob(39.8, 37, 44, "°C", {"sheep": 40.3, "goat": 40.5, "pig": 40.3, "rabbit": 40.5}),
     Knob(3, 1, 24),

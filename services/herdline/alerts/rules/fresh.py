@@ -58,10 +58,11 @@ def judge(context: Context) -> Iterator[Evidence]:
 def _compare(context: Context, name: str) -> _Compared:
     own, life = deviation(context, name, 24, Scale.ROOT), context.life
     seen = own.window.seen
-    strength = 0 * seen
-    if not (judged := np.isnan(own.fall) & ~np.isnan(seen)).any():
+    # A fresh cow who has been ill from the start has a usual, but it is no guide.
+    strength, fresh = 0 * seen, context.is_at(Stage.FRESH)
+    if not (judged := (np.isnan(own.fall) | (fresh & (own.fall < _DEVIATIONS))) & ~np.isnan(seen)).any():
         return _Compared(own, seen, strength)
-    housed, fresh = context.barn_of != NOBODY, context.is_at(Stage.FRESH)
+    housed = context.barn_of != NOBODY
     alike = np.where(housed, context.barn_of * len(STAGES) + life.stage, NOBODY)
     mates, spread = _middle(seen, alike)
     # Few farms have five fresh cows in a barn at once. Then the rest of the milking herd stands in.

@@ -14,6 +14,7 @@ from herdline.alerts.tags import WINDOW_HOURS_MAX
 from herdline.alerts.window import Scale
 from herdline.domain.alerts import AlertKind
 from herdline.domain.farm import Subject
+from herdline.domain.time import DAY_US
 from herdline.features.life import Stage
 from herdline.features.usual import MOVEMENT
 
@@ -36,7 +37,12 @@ def judge(context: Context) -> Iterator[Evidence]:
 
     # A heavy animal walks less in her last days.
     strength = causes.unless(context.is_at(Stage.DUE), np.fmax.reduce(falls) / context.thresholds("lameness"))
-    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.just_calved(context))
+    # After giving birth or drying off, it takes a week to know how much she walks.
+    life = context.life
+    strength[(life.changed_us > context.now_us - 7 * DAY_US) & (life.dry | context.is_at(Stage.FRESH))] = (
+        np.nan
+    )
+    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.giving_birth(context))
 
 
 RULE = Rule(

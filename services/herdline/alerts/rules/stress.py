@@ -55,7 +55,7 @@ def judge(context: Context) -> Iterator[Evidence]:
 
     agrees = (score >= _SCORE_MIN) | (high + 2 * high_next >= 2)
     strength = np.where(agrees, strength, np.minimum(strength, HOLDS))
-    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.just_calved(context))
+    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.giving_birth(context))
 
 
 def _miss(seen: Floats, expected: Floats) -> Floats:

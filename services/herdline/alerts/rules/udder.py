@@ -52,12 +52,14 @@ def judge(context: Context) -> Iterator[Evidence]:
 
     together = np.sqrt(np.nansum(scores.clip(0) ** 2, axis=0)) + 0 * np.fmax.reduce(scores)
     yield Evidence(
-        Subject.ANIMAL, together / context.thresholds("udder"), describe, ended=causes.just_calved(context)
+        Subject.ANIMAL, together / context.thresholds("udder"), describe, ended=causes.giving_birth(context)
     )
 
 
 def _score(sign: _Sign, day: Yesterday) -> Floats:
-    return day.alone(sign.direction) / usual.spread(day.past, sign.least_spread)
+    # A milking at which her tag was not read is milk that she may well have given.
+    unrecorded = day.missing * (sign.name == "milk_kg")
+    return (day.alone(sign.direction) - unrecorded) / usual.spread(day.past, sign.least_spread)
 
 
 def _sentence(sign: _Sign, day: Yesterday, animal: int) -> str:

@@ -38,7 +38,7 @@ def judge(context: Context) -> Iterator[Evidence]:
         return f"{seen:.1f} L on {water.day}, against the usual {usual:.1f} L"
 
     strength = causes.unless(causes.in_heat_or_calving(context), strength)
-    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.just_calved(context))
+    yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.giving_birth(context))
     deviations = -water.change / np.maximum(spread, needed / 2 / together.MOVED)
     yield together.moved(context, deviations, "low water intake", "Water intake is low", figures)
 
