@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import polars as pl
 import pytest
 
 from herdline.domain.farm import Subject
@@ -96,6 +97,41 @@ def test_hourly_reports_keep_their_hour_when_late_restamped_or_in_turns(farm):
     restamped = reports(60, 1, DAY_US + 3 * SECOND_US, rumination_min=20)
     farm.send(activity=late + restamped + reports(60, 3, DAY_US + 30 * MINUTE_US, steps=9))
     assert periods(farm) == [3600] * 7
+
+
+@pytest.mark.parametrize("size", [1, 5, 99])
+@pytest.mark.parametrize(("hours", "count"), [(2, 13), (24, 3)])
+def test_slow_reports_with_no_period_cover_the_time_between_them(farm, hours, count, size):
+    sent = reports(60 * hours, count, steps=100 * hours)
+    for first in range(0, count, size):
+        farm.send(activity=sent[first : first + size], drain=first == 0)
+    farm.send(activity=[sent[1] | {"steps": 100 * hours + 7}])
+    assert periods(farm) == [3600 * hours] * count
+    assert farm.features("animal_daily")["steps"].to_list()[:2] == (
+        [2407, None] if hours == 2 else [2400, 2407]
+    )
+    assert farm.features("animal_hourly").get_column("steps", default=pl.Series()).drop_nulls().is_empty()
+
+
+@pytest.mark.parametrize("size", [1, 99])
+def test_an_hourly_tag_that_loses_reports_or_adds_a_column_at_times_stays_hourly(farm, size):
+    hourly = reports(60, 40, steps=1)
+    sent = hourly[:6] + hourly[7:16:2] + hourly[30:]
+    sent += [
+        row | {"animal": "b"} | ({} if at % 2 else {"lying_bouts": 1}) for at, row in enumerate(hourly[:12])
+    ]
+    for first in range(0, len(sent), size):
+        farm.send(activity=sent[first : first + size], drain=False)
+    assert periods(farm) == [3600] * len(sent)
+
+
+def test_an_import_keeps_its_own_periods_and_not_those_of_other_reports_among_its_times(farm):
+    rows = "".join(f"\nb,{iso(DAY_US + hours * HOUR_US)},3600,8" for hours in (-1, 0, 1))
+    farm.call("Imports.ImportFile", name="b.csv", encoded=f"animal,time,period_s,steps{rows}".encode())
+    for report in reports(15, 4, steps=1) + reports(15, 1, DAY_US + 105 * MINUTE_US, steps=1, animal="b"):
+        farm.send(activity=[report], drain=False)
+    farm.send(activity=reports(15, 1, DAY_US + 75 * MINUTE_US, steps=1, animal="b"))
+    assert sorted(periods(farm)) == [900] * 5 + [1800] + [3600] * 3
 
 
 def test_a_stated_period_stands_however_often_it_is_reported(farm):

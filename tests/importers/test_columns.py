@@ -84,7 +84,7 @@ def test_an_unclear_amount_is_asked_about(text, message):
     ],
 )
 def test_a_heading_that_means_something_else_here_is_left_out(headings, cells, kind, left_out):
-    got = read(f"Cow,Time,{headings}\n7,2026-03-14 05:10,{cells}")
+    got = read(f"Cow,Time,{headings}\n7,2026-03-14 05:10,{cells}\n7,2026-03-14 06:10,{cells}")
     assert (got.kind, re.findall('left out the column "(.*?)"', got.notes)) == (kind, left_out)
 
 

@@ -76,7 +76,9 @@ def test_a_file_that_could_be_misread_is_refused_with_the_way_out(text, message)
 
 def test_no_column_is_left_out_unseen():
     got = read(
-        f"animal,time,feeding_min,ruminaton_min,feedings,,Notes\n7,{T},5,6,2,9,x", map=("Notes=", "Wt=")
+        f"animal,time,feeding_min,ruminaton_min,feedings,,Notes\n7,{T},5,6,2,9,x",
+        map=("Notes=", "Wt="),
+        period="1h",
     )
     assert got.rows == [{"animal": "7", "time_us": us(T), "period_s": 3600, "feeding_min": 5}]
     assert '--map "ruminaton_min=rumination_min"' in got.notes
@@ -138,7 +140,7 @@ HOURLY, DAILY = (us("2026-03-01T05:00"), 3600), (us("2026-03-01T12:00"), 86_400)
         ("dmi_kg", [0], None, 86_400),
         ("dmi_kg", [12, 36], None, 86_400),
         ("dmi_kg", [12], DAILY, 86_400),
-        ("steps", [8], None, 3600),
+        ("steps", [8], HOURLY, 3600),
         ("steps", [8, 10, 12], None, 7200),
         ("steps", [8, 8.25, 9, 9.25], None, 900),
         ("body_temp_c", [8.1, 9.7, 15], None, 0),
@@ -159,6 +161,7 @@ def test_a_date_alone_is_a_day_even_in_one_row_or_across_a_clock_change():
     [
         ("water_l", [8, 32], HOURLY),
         ("feeding_min", [0], None),
+        ("steps", [8], None),
         ("steps", [8.25], (us("2026-03-10T08:00"), 3600)),
         ("steps", [8, 8.3, 8.37, 9.9], None),
     ],

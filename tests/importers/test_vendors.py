@@ -80,9 +80,14 @@ def test_a_gt3x_file_in_an_unknown_packing_is_refused_not_taken_for_empty():
 
 def test_noaa_observations_are_converted_in_standard_time_with_rain_counted_once():
     got = read(NOAA_IMPERIAL, zone="America/New_York")
-    assert got["time_us"] == [us(f"2025-07-01T{clock}-05:00") for clock in ("10:40", "10:53", "11:53")]
-    assert (got["temp_c"], got["precip_mm"]) == ([30, 25, None], [None, 2.54, 0])
-    assert (got["wind_ms"], got["pressure_hpa"]) == ([4.4704, None, 0], [pytest.approx(982.05, abs=0.01)] * 3)
+    assert got["time_us"] == [
+        us(f"2025-07-01T{clock}-05:00") for clock in ("10:40", "10:53", "11:53", "12:53")
+    ]
+    assert (got["temp_c"], got["precip_mm"]) == ([30, 25, None, None], [None, 2.54, 0, None])
+    assert (got["wind_ms"], got["pressure_hpa"]) == (
+        [4.4704, None, 0, None],
+        [pytest.approx(982.05, abs=0.01)] * 4,
+    )
 
 
 def test_nasa_days_take_the_headers_units_and_fill_value():

@@ -1,5 +1,6 @@
 """What a farm's animals and barns are called, and the number that each has in arrays."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -63,7 +64,10 @@ class AnimalNames(Names):
         """For each number whose name turned out to be an id of another animal, that animal."""
         ids = {**self.tags, **self.ids, **other_ids}
         # Release 0.1.0 stored a tag with the zeros that a reader had put before it.
-        self.ids = {unpadded(text): number for text, number in ids.items() if text[:1] == "0"} | ids
+        padded = {unpadded(text): number for text, number in ids.items() if text[:1] == "0"}
+        # A spreadsheet drops the zero of a country code such as Australia's 036.
+        bare = {text[1:]: number for text, number in padded.items() if re.fullmatch("0[0-9]{14}", text)}
+        self.ids = bare | padded | ids
 
     @cached_property
     def exists(self) -> np.ndarray:

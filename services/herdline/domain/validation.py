@@ -11,7 +11,7 @@ from herdline.domain.event_keys import with_detail
 from herdline.domain.farm import Subject
 from herdline.domain.ids import CONTROL, TEXT_CHARS_MAX, clean_id
 from herdline.domain.kind import PERIOD_S_MAX, Check, Kind
-from herdline.domain.kinds import ACCELERATION, ANIMALS, EVENTS, LABELS, WEATHER
+from herdline.domain.kinds import ACCELERATION, ANIMALS, BATTERY, EVENTS, LABELS, WEATHER, battery
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
 from herdline.domain.time import EARLIEST_US, MINUTE_US, SECOND_US
 
@@ -32,6 +32,8 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
     The table has `row` and any of the kind's columns. Its reader may add two columns of its own findings:
     `reason` where a whole row was unreadable, and `unread` where a cell was, which it has left null.
     """
+    if kind is ACCELERATION and "battery_pct" in table:
+        table = _admit_battery(readings, table, now_us)
     table = _clean_ids(kind, table.select(_every_column(kind, frozenset(table.columns))))
     table = _with_defaults(kind, table)
     checks, bad = _checks(kind, -(-now_us // SECOND_US))
@@ -49,6 +51,23 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
     elif len(table):
         readings.signals.append(_signal(table))
         readings.add_table(LABELS, _sample_labels(table))
+
+
+def _admit_battery(readings: Readings, samples: pl.DataFrame, now_us: int) -> pl.DataFrame:
+    """Add the battery levels among a file's samples, and return the rows that held more than a level."""
+    levels = samples.filter(pl.col("battery_pct").is_not_null(), pl.col("reason").is_null()).drop("unread")
+    levels = levels.with_columns(pl.col("time_us") // battery.EVERY_US * battery.EVERY_US)
+    key = [name for name in (*BATTERY.id_columns, "time_us") if name in levels]
+    only = levels.filter(pl.all_horizontal(pl.col(ACCELERATION.number_names).is_null()))["row"]
+    admit(own := Readings(), BATTERY, levels.unique(key, keep="last", maintain_order=True), now_us)
+    readings.add_table(BATTERY, own.tables.get(BATTERY, levels.clear()))
+    # A fault in a row's name or time is reported for its sample.
+    readings.rejects += [
+        Reject(ACCELERATION.name, reject.row, f"{reject.reason}; the other values were kept", True)
+        for reject in own.rejects
+        if reject.reason.startswith("battery_pct")
+    ]
+    return samples.filter(~pl.col("row").is_in(only.implode()))
 
 
 def _salvage(readings: Readings, kind: Kind, bad: pl.DataFrame, checks: list[Check]) -> pl.DataFrame:

@@ -78,6 +78,10 @@ class Cells:
         for name, (values, lost) in self._numbers.read(part).items():
             if name == "period_s":
                 values = values.fill_nan(-1).clip(-1, 1e9).round()
+            elif (
+                name not in kind.number_names
+            ):  # A collar's unreadable battery level must not cost the sample.
+                values, lost = values.set(lost.is_not_null(), float("nan")), lost.clear()
             typed = typed.with_columns(values.alias(name))
             (reasons if name == "period_s" else unread).extend(
                 _reasons(name, lost, pl.lit("is not a number"))

@@ -80,10 +80,36 @@ def spellings(kind: Kind, rows: pl.DataFrame) -> Iterator[str]:
                 break
 
 
+def _keyed(kind: Kind, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    rows = with_detail(rows) if kind is kinds.EVENTS else rows
+    return rows, [name for name in (*kind.id_columns, "time_us", "period_s", "event", DETAIL) if name in rows]
+
+
+def check_left_out(layout: Layout, rows: pl.DataFrame, cells: pl.DataFrame, period_s: int | None) -> None:
+    """Two troughs' totals, or two drugs, would be stored as one if the column that tells them apart is left out."""
+    kind = layout.kind
+    if not layout.unknown or not (kind.stations or kind is kinds.EVENTS):
+        return
+    rows, key = _keyed(kind, rows.filter(pl.col("reason").is_null()))
+    if kind.stations:
+        rows = rows.filter(
+            (pl.col("period_s") if period_s is None and "period_s" in rows else pl.lit(period_s)) > 0
+        )
+    rows = rows.filter(rows.select(key).is_duplicated()).join(cells.select("row", *layout.unknown), "row")
+    for place, heading in layout.unknown.items():
+        if len(differing := rows.filter(pl.col(place).n_unique().over(key) > 1)):
+            column, what = (
+                ("device", "trough, feeder or meter") if kind.stations else ("state", "event's detail")
+            )
+            raise InvalidError(
+                f"row {differing['row'].min()!s} and a later one would be stored as one, though they differ in"
+                f' "{heading}": add --map "{heading}={column}" if it is the {what}, or else --map "{heading}="'
+            )
+
+
 def clashes(kind: Kind, rows: pl.DataFrame) -> pl.Series:
     """The rows whose value a later row with the same key replaces by another."""
-    rows = with_detail(rows) if kind is kinds.EVENTS else rows
-    key = [name for name in (*kind.id_columns, "time_us", "period_s", "event", DETAIL) if name in rows]
+    rows, key = _keyed(kind, rows)
     values = [name for name in kind.value_columns if name in rows and name not in key]
     if "time_us" in rows and kind is not kinds.ANIMALS:
         rows = rows.drop_nulls("time_us")
@@ -97,7 +123,8 @@ def check_clashes(layout: Layout, rows: pl.DataFrame, guessed_daily: bool) -> No
     kind, clashing = layout.kind, clashes(layout.kind, rows)
     if not len(clashing):
         return
-    start = f"row {clashing[0]} and {len(clashing) - 1:,} more would be replaced by later rows of the same"
+    more = f" and {len(clashing) - 1:,} more" * (len(clashing) > 1)
+    start = f"row {clashing[0]}{more} would be replaced by later rows of the same"
     if guessed_daily and kind.stations:
         raise InvalidError(
             f"{start} animal and day: give each its time of day, or add --period 1d to keep each day's last row"
@@ -105,7 +132,7 @@ def check_clashes(layout: Layout, rows: pl.DataFrame, guessed_daily: bool) -> No
     if len(clashing) < max(_CLASHING_SHARE_MAX * len(rows), 2):
         return
     if layout.unknown:
-        heading = layout.unknown[0]
+        heading = next(iter(layout.unknown.values()))
         raise InvalidError(
             f'{start} source and time: if "{heading}" tells them apart, add --map "{heading}=COLUMN" with'
             f' {", ".join(kind.id_columns)} or time; if not, add --map "{heading}="'

@@ -76,6 +76,7 @@ class File:
         self._notes += doubts.spellings(self.kind, self._cells.first)
         doubts.check_units(self.layout, self._cells.first, self.table.hides_percent_signs)
         doubts.check_daily_units(self.layout, self._cells.first, self._period_s)
+        doubts.check_left_out(self.layout, self._cells.first, self.table.first, self._period_s)
         doubts.check_clashes(
             self.layout, self._cells.first, guessed and self._period_s == DAY_US // SECOND_US
         )
@@ -99,7 +100,9 @@ class File:
             if self._period_s is not None:
                 rows = rows.with_columns(period_s=self._period_s)
             if not self.kind.texts or self.kind is kinds.ACCELERATION:
-                values = (name for name in self.kind.number_names if name in rows)
+                values = (
+                    name for name in (*self.kind.number_names, *kinds.BATTERY.number_names) if name in rows
+                )
                 is_empty = rows.select(
                     pl.all_horizontal(pl.col("reason", "unread", *values).is_null())
                 ).to_series()

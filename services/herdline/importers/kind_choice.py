@@ -44,7 +44,8 @@ def kind_of(meanings: list[Meaning], all_known: bool, headings: list[str], optio
 
 def columns_of(kind: Kind) -> set[str]:
     period = ("period_s",) * kind.has_period
-    return {"time", "date", *kind.id_columns, *kind.number_names, *kind.texts, *kind.times, *period}
+    battery = kinds.BATTERY.number_names * (kind is kinds.ACCELERATION)
+    return {"time", "date", *kind.id_columns, *kind.number_names, *kind.texts, *kind.times, *period, *battery}
 
 
 def quoted(headings: list[str]) -> str:

@@ -22,8 +22,8 @@ from herdline.importers.zones import STATED_ZONE
 class Layout:
     kind: Kind
     columns: dict[str, Column]
-    unknown: list[str]
-    """Headings that are left out though nobody asked for that."""
+    unknown: dict[str, str]
+    """By their places, the headings that are left out though nobody asked for that."""
     units_row: int
     """The row that gives units, or 0."""
 
@@ -33,7 +33,7 @@ class Layout:
     @property
     def notes(self) -> list[str]:
         notes = []
-        for heading in self.unknown:
+        for heading in self.unknown.values():
             like = difflib.get_close_matches(heading.strip().lower(), sorted(columns_of(self.kind)), 1, 0.8)
             hint = f'; if it is {like[0]}, add --map "{heading}={like[0]}"' if like else ""
             notes.append(f'left out the column "{heading}", which is not one of {self.kind.name}{hint}')
@@ -68,7 +68,7 @@ def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
     _check_needs(kind, columns, headings, options)
     columns, units_row = _with_units(table.first, columns)
     left = sorted(filled - settled - {column.place for column in columns.values()}, key=int)
-    unknown = [headings[int(place)] or f"number {int(place) + 1}" for place in left]
+    unknown = {place: headings[int(place)] or f"number {int(place) + 1}" for place in left}
     return Layout(kind, columns, unknown, units_row)
 
 

@@ -14,7 +14,7 @@ from herdline.importers.layout import Layout
 from herdline.importers.options import Options
 from herdline.importers.table import Table
 from herdline.importers.times import TIME_OF_DAY, date_texts, read_dates, read_times, with_date
-from herdline.importers.units import LOCAL
+from herdline.importers.units import LOCAL, key
 from herdline.importers.zones import STATED_ZONE, Zone, stated_zone
 
 
@@ -26,7 +26,7 @@ class Moments:
             self.columns["time"] = layout.columns["date"]
         clocks = layout.among("time", "date", *layout.kind.times)
         stated = {name: unit.name for name, column in clocks.items() if (unit := column.meaning.unit)}
-        above = "" if options.timezone else _zone_above(table)
+        above = "" if options.timezone else _zone_above(table) or _zone_beside(table, layout)
         usual = next(iter(stated.values()), above or LOCAL.name)
         zones = {name: stated.get(name, usual) for name in ("time", *layout.kind.times)}
         self._zones = {
@@ -88,3 +88,12 @@ def _zone_above(table: Table) -> str:
     """From a title row such as `Time zone: GMT+01:00`."""
     lines = (line for line in table.above if re.search(r"(?i)time ?zone|times (are )?in\b", line))
     return next((found[0] for line in lines if (found := STATED_ZONE.search(line))), "")
+
+
+def _zone_beside(table: Table, layout: Layout) -> str:
+    """From a column that names one zone throughout. An offset might change with summer time, further down."""
+    for place in (place for place, heading in layout.unknown.items() if key(heading) in ("timezone", "tz")):
+        zones = table.first[place].cast(pl.String).str.extract(r"^\s*(UTC|\w+/\S+)\s*$")
+        if zones.n_unique() == 1 and STATED_ZONE.fullmatch(zones[0] or ""):
+            return zones[0]
+    return ""

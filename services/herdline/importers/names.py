@@ -11,7 +11,10 @@ from herdline.importers.table import Table
 IsKnown = Callable[[str], bool]
 """Whether the farm has an animal that answers to a name."""
 
-_NO_NAME = r"^(|NA|N/A|n/a|<NA>|NaN|nan|NULL|null|None|\\N|(?i:unknown)|[-–—.?]+|0[0\s.,_/-]{7,})$"
+_NO_NAME = (
+    r"^(|NA|N/A|n/a|<NA>|NaN|nan|NULL|null|None|\\N|(?i:unknown|n\.a\.|no[ _]?(tag|read|e?id))"
+    r"|[-–—.?]+|0[0\s.,_/-]{7,})$"
+)
 """Letter case matters, since a cow may be called Nan."""
 _ZERO = r"^(0+)(\.0)?$"
 _NOT_A_NAME = r"^((?i:true|false)|\[.*\]|\{.*\})$"

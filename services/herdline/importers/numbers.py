@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from herdline.domain.errors import InvalidError
+from herdline.domain.kind import BATTERY_PCT
 from herdline.domain.kinds import PERIOD_S_MAX
 from herdline.importers.headings import Column
 from herdline.importers.layout import Layout
@@ -27,8 +28,9 @@ _OWN = Unit("")
 class Numbers:
     def __init__(self, table: Table, layout: Layout, decimal: str) -> None:
         self._table, self._decimal = table, decimal
-        self._columns = layout.among(*layout.kind.number_names, "period_s")
-        self._high = {number.name: number.high for number in layout.kind.numbers} | {"period_s": PERIOD_S_MAX}
+        numbers = (*layout.kind.numbers, BATTERY_PCT)
+        self._high = {number.name: number.high for number in numbers} | {"period_s": PERIOD_S_MAX}
+        self._columns = layout.among(*self._high)
 
     def read(self, part: pl.DataFrame) -> Mapping[str, tuple[pl.Series, pl.Series]]:
         """Each column's values in its own unit, and the cells that could not be read (else null)."""

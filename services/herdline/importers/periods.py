@@ -11,8 +11,8 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.kinds import Kind
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, SECOND_US, Ints, from_us
 
-StoredPeriod = Callable[[Kind, int], tuple[int, int] | None]
-"""The time and period of the farm's stored reading of a kind that is nearest to a time, if it has any."""
+StoredPeriod = Callable[[Kind, int, list[str]], tuple[int, int] | None]
+"""The time and period of the stored reading of a kind that is nearest to a time, and has one of any columns given."""
 
 _MINUTES = np.array([1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60, 120, 180, 240, 360, 480, 720, 1440])
 _PERIODS_US = np.append(np.array([1, 2, 5, 10, 15, 20, 30]) * SECOND_US, _MINUTES * MINUTE_US)
@@ -39,12 +39,13 @@ def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, dated: bool, sto
     if kind is kinds.MILK:
         # Milkings keep regular hours, but each is a visit.
         return _DAY_S if at_midnight else 0
-    counted = any(name in rows for name in kind.counted)
+    counts = [name for name in kind.counted if name in rows]
+    counted = bool(counts)
     usual_s = _usual_us(gaps_us, may_skip=counted) // SECOND_US
     if usual_s and len(gaps_us) >= _GAPS_SURE and (counted or _lasts(kind, rows, usual_s * SECOND_US)):
         return usual_s
     own_s = _hinted_s(kind, rows, gaps_us, wall_us, usual_s, counted)
-    before_us, before_s = stored(kind, int(rows["time_us"].to_numpy().max())) or (0, None)
+    before_us, before_s = stored(kind, int(rows["time_us"].to_numpy().max()), counts) or (0, None)
     if before_s and _keeps_to(before_s, wall_us - _wall_us(pl.Series([before_us]), zone), counted):
         if own_s not in (0, before_s):
             raise _either(own_s, before_s, f", like the farm's other {kind.name} readings")
@@ -62,6 +63,11 @@ def find_period_s(kind: Kind, rows: pl.DataFrame, zone: tzinfo, dated: bool, sto
             "the rows come less than an hour from the farm's other activity readings, and show no spacing of their"
             " own: say what time each covers, as in --period 15min or --period 1h"
         )
+    if not len(gaps_us):
+        raise InvalidError(
+            "one row an animal does not show what time its minutes and counts cover: say so, as in --period 1h"
+            " or --period 1d"
+        )
     return own_s or _HOUR_S
 
 
@@ -76,7 +82,9 @@ def _hinted_s(
     if "duration_s" in rows and rows["duration_s"].is_not_null().any():
         return 0
     on_the_clock = 0 < usual_s <= _HOUR_S and not (wall_us % (usual_s * SECOND_US)).any()
-    return usual_s if counted or on_the_clock or usual_s == _DAY_S else 0
+    # Two visits may happen to be nearly a day apart. Days start at one time of day, whatever the clock's offset.
+    daily = usual_s == _DAY_S and _keeps_to(_HOUR_S, gaps_us, roughly=True)
+    return usual_s if counted or on_the_clock or daily else 0
 
 
 def _either(first_s: int, second_s: int, why: str = "") -> InvalidError:

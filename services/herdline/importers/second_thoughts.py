@@ -10,7 +10,7 @@ from herdline.importers.headings import NUMBERS, Claim, Column
 from herdline.importers.options import Options
 from herdline.importers.units import Unit, units_of
 
-_BODY_C = (37, 42.5)
+_BODY_C, _BOLUS_C = (37, 42.5), (30, 42.5)
 _VOLTS_MAX = 15
 _ROWS_TO_JUDGE = 5000
 
@@ -18,8 +18,12 @@ _ROWS_TO_JUDGE = 5000
 def reconsidered(found: list[Column], first: pl.DataFrame, options: Options) -> list[Column]:
     found = [column for column in found if not _is_something_else(column, first[column.place])]
     names = {column.meaning.column for column in found} | set(options.names)
+    # A bolus reads cooler than a body for a while after each drink, but no weather station has a pH.
+    is_bolus = "rumen_ph" in names
     return [
-        _as_body_temperature(column, names, options) if _is_as_warm_as_a_body(column, first) else column
+        _as_body_temperature(column, names, options)
+        if _is_as_warm_as_a_body(column, first, is_bolus)
+        else column
         for column in found
     ]
 
@@ -35,13 +39,14 @@ def _is_something_else(column: Column, cells: pl.Series) -> bool:
     return not len(numbers) and cells.head(_ROWS_TO_JUDGE).cast(pl.String).str.contains(r"\p{L}{3}").any()
 
 
-def _is_as_warm_as_a_body(column: Column, first: pl.DataFrame) -> bool:
+def _is_as_warm_as_a_body(column: Column, first: pl.DataFrame, is_bolus: bool) -> bool:
     if column.meaning.column != "temp_c" or not len(numbers := _rough_numbers(first[column.place])):
         return False
     usual = float(numbers.median())  # type: ignore[arg-type]
     unknown = units_of("temp_c").values() if column.meaning.claim is Claim.NO_UNIT else [Unit("")]
     units = [column.meaning.unit] if column.meaning.unit else unknown
-    return any(_BODY_C[0] <= usual * unit.scale + unit.shift <= _BODY_C[1] for unit in units)
+    low, high = _BOLUS_C if is_bolus else _BODY_C
+    return any(low <= usual * unit.scale + unit.shift <= high for unit in units)
 
 
 def _as_body_temperature(column: Column, names: set[str], options: Options) -> Column:

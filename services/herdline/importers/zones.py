@@ -15,7 +15,7 @@ STATED_ZONE = re.compile(
     r"(?:Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US)/[\w/+-]+"
     r"|(?i:utc|gmt) ?[+−-] ?\d+(?:[:.]\d+)?|[+−-]\d\d:\d\d|(?i:utc|gmt)"
     rf"|(?:{_ABBREVIATION})(?:/(?:{_ABBREVIATION}))?"
-    r")(?![A-Za-z0-9])"
+    r")(?![A-Za-z0-9])|(?<=[a-z])(?:UTC|GMT)$|(?<=[(\[])Z(?=[)\]]$)"
 )
 OFFSET_MAX = timedelta(hours=14)
 
@@ -52,6 +52,6 @@ def stated_zone(stated: str, default: tzinfo, is_given: bool) -> Zone:
     if re.match(f"({_ABBREVIATION})(/|$)", stated):
         return Zone(default, () if is_given else tuple(stated.split("/")))
     try:
-        return Zone(UTC if stated.upper() in ("UTC", "GMT") else zone_named(stated))
+        return Zone(UTC if stated.upper() in ("UTC", "GMT", "Z") else zone_named(stated))
     except InvalidError:
         raise InvalidError(f'the file gives its time zone as "{stated}", and there is no such zone') from None

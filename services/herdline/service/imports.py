@@ -65,9 +65,9 @@ def import_file(
     What they make due is left to `Pipeline.drain` or a running server.
     """
 
-    def stored_period(kind: Kind, time_us: int) -> tuple[int, int] | None:
+    def stored_period(kind: Kind, time_us: int, columns: list[str]) -> tuple[int, int] | None:
         with farm.read() as tx:
-            return nearest_period(tx, kind, time_us)
+            return nearest_period(tx, kind, time_us, columns)
 
     def is_known(animal: str) -> bool:
         with farm.read() as tx:

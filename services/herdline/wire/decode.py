@@ -14,9 +14,9 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.ids import clean_id
-from herdline.domain.kinds import ACCELERATION, BATTERY, KINDS, LABELS, Kind
+from herdline.domain.kinds import ACCELERATION, BATTERY, KINDS, LABELS, Kind, battery
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
-from herdline.domain.time import EARLIEST_US, MINUTE_US, SECOND_US
+from herdline.domain.time import EARLIEST_US, SECOND_US
 from herdline.domain.validation import CLOCK_SKEW_US, TOO_EARLY, TOO_LATE, admit
 from herdline.v1 import readings_pb2 as pb
 from herdline.wire import json_input
@@ -28,7 +28,6 @@ READINGS_MAX = 100_000
 _ROW_BITS = 32
 _TIME_CHARS_MAX = 40
 _PLAIN = frozenset((str, int, float))
-_BATTERY_EVERY_US = 10 * MINUTE_US
 _remembered_time = lru_cache(4096)(json_input.parse_time)
 
 Numbered = list[tuple[int, Any]]
@@ -171,7 +170,7 @@ def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> dict[Kin
             carried[LABELS].append((row, pb.Label(time=block.time, end=stamp(end_us), **names)))
         if block.HasField("battery_pct"):
             if 0 <= block.battery_pct <= 100:
-                time = stamp(start_us - start_us % _BATTERY_EVERY_US)
+                time = stamp(start_us - start_us % battery.EVERY_US)
                 level = pb.Battery(
                     animal=block.animal, device=block.device, time=time, battery_pct=block.battery_pct
                 )

@@ -18,7 +18,7 @@ from herdline.domain.kind import (
 from herdline.domain.time import HOUR_US
 
 UNSTATED_PERIOD_S = 3600
-"""The most that minutes and counts are taken to cover when they come with no period."""
+"""What minutes and counts that come with no period cover, until their spacing shows otherwise."""
 
 
 def _minutes(name: str, label: str, *also: str) -> Number:

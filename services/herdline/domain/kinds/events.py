@@ -30,6 +30,7 @@ KIND = Kind(
     texts=("event", "state", "note", "dose"),
     also={
         "note": ("notes", "remark", "remarks", "comment", "comments"),
+        "state": ("drug", "medicine"),
         "dose": ("dosage",),
         "event": ("event_type",),
     },

@@ -9,7 +9,6 @@ Each line printed is JSON: the sheets' titles first, and then `[title, [[row num
 
 import json
 import re
-import resource
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -50,6 +49,10 @@ def main(path: Path, only: str = "") -> None:
 
 def _limit_this_process(file_bytes: int) -> None:
     """A cell takes about 100 bytes of memory, and seldom less than one byte of its file."""
+    if sys.platform == "win32":  # It has no such limits.
+        return
+    import resource
+
     limits = {
         resource.RLIMIT_AS: min(250_000_000 + 100 * file_bytes, 2_000_000_000),
         resource.RLIMIT_CPU: 10 + file_bytes // 200_000,

@@ -65,7 +65,9 @@ def translate(table: Table, zone: tzinfo, dates: str) -> Table:
                 done,
             )
 
-    note = f"read NOAA's observations, without its summaries, in the standard time of {zone}"
+    note = (
+        f"read NOAA's observations, without its summaries and suspect values, in the standard time of {zone}"
+    )
     return Table(["time", "period_s", *values], read, uses_default_zone=True, notes=[*table.notes, note])
 
 
@@ -80,8 +82,8 @@ def _is_imperial(first: pl.DataFrame, cell: dict[str, pl.Expr], stations: pl.Ser
 
 
 def _value(cell: pl.Expr) -> pl.Expr:
-    """`T` is a trace, `s` marks a suspect value and `V` a varying one; `M` and `*` are missing."""
-    return cell.str.replace(r"[sV]+$", "").replace({"T": "0", "M": None, "*": None})
+    """`T` is a trace, `s` marks a suspect value, `*` a wrong one, and `V` a varying one; `M` is missing."""
+    return pl.when(~cell.str.contains(r"^M$|[s*]V?$")).then(cell.str.strip_suffix("V").replace("T", "0"))
 
 
 def _standard_offset_us(zone: tzinfo, wall_us: int) -> int:
