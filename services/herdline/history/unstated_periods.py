@@ -36,7 +36,7 @@ def settle(tx: Tx, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
     count, both = len(stored["time_us"]), _joined(stored, new)
     nearest_us = _nearest_us(kind, both, count)
     shown_s = np.maximum(_USUAL_S[np.searchsorted(_BETWEEN_USUAL_US, nearest_us)], _shortest_s(kind, both))
-    own_s, stored["shown_s"] = shown_s[count:], np.minimum(stored["period_s"], shown_s[:count])
+    own_s, stored = shown_s[count:], {**stored, "shown_s": np.minimum(stored["period_s"], shown_s[:count])}
     if (alone := nearest_us[count:] >= SLOW_US).any():
         own_s[alone], slow = _of_slow_tags(tx, kind, new, alone)
         stored = _joined(_chosen(stored, ~np.isin(_keys(stored), _keys(slow))), slow)
@@ -65,7 +65,7 @@ def _of_slow_tags(tx: Tx, kind: Kind, new: Columns, alone: np.ndarray) -> tuple[
     reports = pl.DataFrame(_joined(stored, new)).cast(dict.fromkeys(_KEY, pl.Int64))
     found = reports.join(slow_periods(kind, reports), ["source_id", "time_us"], "left", maintain_order="left")
     shown_s, count = found["shown_s"].fill_null(UNSTATED_PERIOD_S).to_numpy(), len(stored["time_us"])
-    stored["shown_s"] = shown_s[:count]
+    stored = {**stored, "shown_s": shown_s[:count]}
     fits = (stored["period_s"] == UNSTATED_PERIOD_S) | (stored["period_s"] == stored["shown_s"])
     return shown_s[count:][alone], _chosen(stored, fits & (stored["shown_s"] > UNSTATED_PERIOD_S))
 

@@ -43,7 +43,9 @@ def translate(table: Table, zone: tzinfo, dates: str) -> Table:
     }
     if (precipitation := _ELEMENTS["hourlyprecipitation"][imperial]) in values:
         # A special report repeats what has fallen since the last routine one.
-        values[precipitation] = pl.when(cell["reporttype"].is_in(_ROUTINE)).then(values[precipitation])
+        # NOAA's own daily totals count suspect amounts, and without one the day's sum would be too low.
+        fallen = _value(cell["hourlyprecipitation"].str.strip_suffix("s"))
+        values[precipitation] = pl.when(cell["reporttype"].is_in(_ROUTINE)).then(fallen)
 
     def order() -> str:
         return dates or find_order(
@@ -65,9 +67,7 @@ def translate(table: Table, zone: tzinfo, dates: str) -> Table:
                 done,
             )
 
-    note = (
-        f"read NOAA's observations, without its summaries and suspect values, in the standard time of {zone}"
-    )
+    note = f"read NOAA's observations, without its summaries, in the standard time of {zone}"
     return Table(["time", "period_s", *values], read, uses_default_zone=True, notes=[*table.notes, note])
 
 
