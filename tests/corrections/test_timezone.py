@@ -65,3 +65,29 @@ def test_imports_keep_their_instants_if_asked_or_if_they_would_lie_in_the_future
     correct(farm, "ChangeTimezone", timezone="Asia/Tokyo", keep_imports=True)
     correct(farm, "ChangeTimezone", timezone="Europe/Rome")
     assert stored(farm, "weights", "time_us") == [(us("2026-06-15T11:00"),)]
+
+
+def test_rows_that_move_do_not_replace_what_was_written_after_them(rig):
+    def weighing(hour, kg, offset="+02:00"):
+        return {"animal": "bella", "time": f"2026-06-14T{hour:02}:00:00{offset}", "weight_kg": kg}
+
+    def weights(farm):
+        return [kg for _, kg in stored(farm, "weights", "time_us", "weight_kg")]
+
+    wrong = rig.farm("wrong", "UTC")
+    for write, rows in (
+        (wrong.send, [weighing(7, 400), weighing(12, 400)]),
+        (import_rows, [weighing(hour, 500, "") for hour in range(7, 13)]),
+        (import_rows, [weighing(hour, 501, "") for hour in range(7, 13)]),
+        (wrong.send, [weighing(8, 600), weighing(10, 601)]),
+        (import_rows, [weighing(11, 700)]),
+    ):
+        rig.clock.now_us += 1
+        write(wrong, rows, drain=False) if write is import_rows else write(drain=False, weights=rows)
+    wrong.call("Corrections.ChangeTimezone", timezone="Europe/Rome")
+    assert weights(wrong) == [501, 600, 501, 601, 700, 501]
+    for number, left in ((3, [501, 600, 501, 601, 501, 501]), (2, [500, 600, 500, 601, 500, 500])):
+        wrong.call("Corrections.UndoImport", number=number)
+        assert weights(wrong) == left
+    wrong.call("Corrections.UndoImport", number=1)
+    assert weights(wrong) == [400, 600, 601, 400]

@@ -40,6 +40,9 @@ def test_an_assignment_that_is_taken_back_leaves_no_trace(worn):
     worn.send(activity=hourly(6, device="collar", feeding_min=9))
     before = answers()
     assign(worn, "collar", 4, animal="b")
+    preview = change(worn, "Farms.DeleteAssignment", device="collar", start=ago(4), validate_only=True)
+    assert preview.what == "delete the assignment of device collar to animal b from 2026-06-15 08:00"
+    assert preview.notes == ["from b to a: 4 readings"]
     assert newest_steps(worn) == {"a": 5, "b": 1}
     change(worn, "Farms.DeleteAssignment", device="collar", start=ago(4))
     assert answers() == before
@@ -119,3 +122,9 @@ def test_holdings_agree_with_asking_about_each_moment():
                 latest = [row[2] for row in sorted(given, key=lambda row: row[3])[-1:]]
                 expected = [animal for animal in latest if animal != 1 or time < 7]
                 assert [row[2] for row in found if row[0] == device and row[3] <= time < row[4]] == expected
+
+
+def test_an_assignment_is_taken_back_by_its_start_as_lists_show_it(farm):
+    assign(farm, "collar", 3.9999, animal="a")
+    farm.call("Farms.DeleteAssignment", device="collar", start=ago(4))
+    assert not farm.call("Farms.ListAssignments").assignments

@@ -187,13 +187,15 @@ def test_a_replay_from_kafka_does_not_bring_a_deleted_animal_back(rig, farm):
     assert not animals(farm)
 
 
-def test_deleting_a_calf_gives_her_number_back_to_the_cow(farm):
+def test_deleting_a_calf_gives_her_number_and_the_readings_that_give_it_back_to_the_cow(farm):
     cow = {"animal": "12", "eid": TAG, "left": text_ago(3)}
     farm.send(animals=[cow, {"animal": "12", "eid": NEW_TAG}], activity=hourly(5, animal="12"))
     change(farm, "HerdEdits.UpdateStay", name=TAG, left=ago(2))
     assert steps_by_owner(farm)["12"] == [2, 1]
-    change(farm, "HerdEdits.DeleteAnimal", name="12")
-    assert (steps_by_owner(farm), newest_steps(farm)) == ({"12": [5, 4, 3]}, {"12": 3})
+    farm.send(activity=hourly(1, plus=70, animal=NEW_TAG, device="her own tag"))
+    result = change(farm, "HerdEdits.DeleteAnimal", name="12")
+    assert (result.removed, result.notes[-1]) == (1, "from 12 to 12 (left 2026-06-15): 2 readings")
+    assert (steps_by_owner(farm), newest_steps(farm)) == ({"12": [5, 4, 3, 2, 1]}, {"12": 1})
     assert [one.eid for one in animals(farm).values()] == [TAG]
 
 

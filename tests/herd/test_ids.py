@@ -4,6 +4,7 @@ import pytest
 
 from herdline.domain.farm import Subject
 from herdline.history import herds
+from tests.corrections.farms import block, import_rows, samples, stored
 from tests.herd.farms import (
     NEW_TAG,
     TAG,
@@ -127,3 +128,58 @@ def test_parity_keeps_the_time_at_which_it_was_last_changed(rig, farm):
 
     first = stated_us(2)
     assert (stated_us(2), stated_us(3)) == (first, first + 2)
+
+
+def test_each_value_is_the_last_one_sent_under_any_id_and_parting_sorts_them_out(rig, farm):
+    def send(name, **values):
+        rig.clock.now_us += 1
+        farm.send(drain=False, activity=[{"animal": name, "time": text_ago(1), "period_s": 3600, **values}])
+        return stored(farm, "activity", "animal", "steps", "feeding_min")
+
+    farm.send(drain=False, animals=[{"animal": "bella", "eid": TAG}])
+    send("bella", steps=1, feeding_min=1)
+    assert send(TAG, steps=2) == [("bella", 2, 1)]
+    assert send("bella", steps=1) == [("bella", 1, 1)]
+    assert send(TAG, feeding_min=3) == [("bella", 1, 3)]
+    assert send("bella", steps=4) == send("bella", steps=4) == [("bella", 4, 3)]
+    farm.drain()
+    assert newest_steps(farm) == {"bella": 4}
+    change(farm, "HerdEdits.PartAnimal", name="bella", id=TAG)
+    assert stored(farm, "activity", "animal", "steps", "feeding_min") == [(TAG, 2, 3), ("bella", 4, 1)]
+
+
+@pytest.mark.parametrize("names", [("bella", TAG, "bella"), ("bella", "bella", TAG)])
+@pytest.mark.parametrize("undone", [1, 2, 3])
+def test_undoing_an_import_leaves_the_last_value_of_the_others_under_any_id(rig, farm, names, undone):
+    farm.send(drain=False, animals=[{"animal": "bella", "eid": TAG}])
+    for number, name in enumerate(names, 1):
+        rig.clock.now_us += 1
+        import_rows(farm, [{"animal": name, "time": text_ago(9), "weight_kg": 500 + number}], drain=False)
+    rig.clock.now_us += 1
+    farm.call("Corrections.UndoImport", number=undone)
+    assert stored(farm, "weights", "weight_kg") == [(502 if undone == 3 else 503,)]
+
+
+def test_samples_have_the_behavior_of_labels_that_gave_another_of_her_ids(farm):
+    label = {"animal": TAG, "time": text_ago(2), "end": text_ago(0.5), "behavior": "grazing"}
+    blocks = [block(samples(name, 3600, 1, seed=1)) for name in ("bella", "daisy")]
+    farm.send(drain=False, animals=[{"animal": "bella", "eid": TAG}], labels=[label], acceleration=blocks)
+    assert set(stored(farm, "acceleration", "animal", "behavior")) == {("bella", "grazing"), ("daisy", None)}
+
+
+def test_parting_a_tag_that_replaced_hers_by_mistake_gives_her_own_back(farm):
+    farm.send(drain=False, animals=[{"animal": "bella", "eid": TAG}])
+    before = animals(farm)
+    farm.call("Herds.SaveAnimal", name="bella", eid=NEW_TAG)
+    farm.call("HerdEdits.PartAnimal", name="bella", id=NEW_TAG)
+    assert animals(farm) == before
+
+
+def test_deleting_an_event_does_not_bring_back_what_it_corrected_under_another_id(rig, farm):
+    check = {"event": "pregnancy_check", "time": text_ago(5)}
+    farm.send(drain=False, animals=[{"animal": "bella", "eid": TAG}])
+    for name, state in ((TAG, "pregnant"), ("bella", "open")):
+        rig.clock.now_us += 1
+        farm.send(drain=False, events=[{**check, "animal": name, "state": state}])
+    farm.call("Corrections.DeleteEvent", event={**check, "animal": "bella", "time": ago(5)})
+    assert stored(farm, "events") == []

@@ -54,6 +54,12 @@ def test_the_pages_preview_and_make_each_correction(tmp_path):
         assert (animals(farm)["a"].left_reason, animals(farm)["a"].devices) == ("sold", [])
         confirm(visitor, page, animal="a", action="return")
         assert (animals(farm)["a"].left_reason, animals(farm)["a"].devices) == ("", ["collar"])
+        held = {
+            "device": "collar",
+            "start_us": str(farm.call("Farms.ListAssignments").assignments[0].start.ToMicroseconds()),
+        }
+        assert "assignment of device collar" in confirm(visitor, page, animal="a", action="unassign", **held)
+        assert not animals(farm)["a"].devices
 
         assert f"a to {TAG}: 2 readings" in confirm(visitor, page, animal="a", action="part", id=TAG)
         confirm(visitor, "barn/edit", barn="east", action="rename", new_name="west")

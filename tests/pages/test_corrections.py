@@ -46,17 +46,18 @@ def test_readings_are_removed_by_the_farms_clock_and_the_zone_is_changed(visitor
 
 def test_an_event_is_changed_and_deleted_from_its_row(visitor):
     time = "2026-06-15T01:02:03Z"
-    visitor.farm.send(events=[{"animal": "ewe-12", "time": time, "event": "treatment", "note": '<b>"x"'}])
+    visitor.farm.send(events=[{"animal": "ewe-12", "time": time, "event": "treatment", "note": '<b>\n"x"'}])
 
     def its_form():
         address = html.unescape(re.search(r'href="([^"]*)">Change', visitor.get("events").text)[1])
         page = visitor.http.get(address)
         fields = re.findall(r'<input[^>]* name="(\w+)"[^>]* value="([^"]*)"', page.text)
-        return {name: html.unescape(value) for name, value in fields}
+        # A browser takes the line breaks out of a field.
+        return {name: html.unescape(value).replace("\n", "") for name, value in fields}
 
     assert visitor.post("events", **its_form() | {"milk_withheld_days": 4}, action="save").status_code == 303
     (event,) = visitor.farm.call("Readings.ListReadings", kind="events").batch.events
-    assert (event.time.ToJsonString(), event.note, event.milk_withheld_days) == (time, '<b>"x"', 4)
+    assert (event.time.ToJsonString(), event.note, event.milk_withheld_days) == (time, '<b>\n"x"', 4)
 
     preview = visitor.post("events", **its_form(), action="delete")
     assert "This will delete the event treatment of ewe-12" in words(preview)

@@ -81,8 +81,8 @@ class Herd:
 
     @cached_property
     def exact_source_ids(self) -> dict[tuple[str, str, int, str], int]:
-        """By the whole row of `sources`."""
-        return dict(zip(self.sources.rows(), range(len(self.sources)), strict=True))
+        """By the whole row of `sources`. Of several that are alike, the first."""
+        return dict(zip(self.sources.rows()[::-1], range(len(self.sources))[::-1], strict=True))
 
     @cached_property
     def source_rank(self) -> Ints:

@@ -35,6 +35,11 @@ def from_us(time_us: int) -> datetime:
     return EPOCH + timedelta(microseconds=int(time_us))
 
 
+def local_text(time_us: int, zone: str) -> str:
+    """A time as messages give it."""
+    return f"{from_us(time_us).astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}"
+
+
 def check_offset(text: str) -> None:
     """Refuse an ISO time whose offset no clock has. Parsers take +05:99 for +06:39."""
     found = re.search(r"\d[^\d-][\d:.,]+\s*([+-](\d\d?):?(\d\d?)?)(:?\d\d)?$", text)

@@ -6,7 +6,7 @@ import polars as pl
 
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.farm import Subject
-from herdline.domain.time import SECOND_US, from_us
+from herdline.domain.time import SECOND_US, local_text
 from herdline.history import herds, identities, reused_numbers
 from herdline.history.farm_history import Tx
 from herdline.history.herd_tables import drop, put
@@ -82,7 +82,7 @@ def stay(tx: Tx, animal_id: int, start_us: int) -> Stay:
         pl.col("start_us") // SECOND_US == start_us // SECOND_US, animal_id=animal_id
     )
     if not len(hers):
-        when = f"from {from_us(start_us).isoformat()}" if start_us else "without a start"
+        when = f"from {local_text(start_us, tx.farm.timezone)}" if start_us else "without a start"
         raise NotFoundError(f"animal {herd.names[Subject.ANIMAL].texts[animal_id]!r} has no stay {when}")
     return hers.sort((pl.col("start_us") - start_us).abs()).row(0, named=True)
 
@@ -111,7 +111,9 @@ def rename(tx: Tx, subject: Subject, number: int, name: str) -> None:
     if name == old:
         return
     if holder != number:
-        raise ConflictError(f"{name!r} is already an id of {subject} {herd.names[subject].texts[holder]!r}")
+        if subject is Subject.BARN:
+            raise ConflictError(f"there is a barn {name!r} already; to merge the two, delete {old!r} into it")
+        raise ConflictError(f"{name!r} already stands for animal {herd.names[subject].texts[holder]!r}")
     if subject is Subject.ANIMAL:
         identities.remove(tx, number, [name])
     herds.put_subjects(tx, subject, pl.DataFrame({"id": number, "name": name}))

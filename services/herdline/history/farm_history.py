@@ -53,6 +53,8 @@ class FarmState:
     """The highest id of any alert that was deleted, so that it is not given out again."""
     reopened: dict[str, list[int]] = field(default_factory=dict)
     """For each job, a number for its last reopening, and the earliest start of any since work was last saved."""
+    held_back: dict[str, int] = field(default_factory=dict)
+    """For a job whose answers stopped at the farm's newest reading, the time from which a reading carries them on."""
     imported: dict[str, list[int]] = field(default_factory=dict)
     """For each table and track, the first and last time that an import which can be undone wrote to."""
     removed_until_us: int = 0

@@ -14,6 +14,7 @@ from herdline.history.herd_tables import animal_ids, drop, put
 from herdline.history.schema import assignments, sources, subjects
 
 _OF_ANIMALS = pl.col("subject") == Subject.ANIMAL.value
+_TAG = "^[0-9]{15}$"
 
 
 def check_free(herd: Herd, animal_id: int, ids: Sequence[str]) -> None:
@@ -77,7 +78,8 @@ def part(tx: Tx, animal_id: int, text: str, also_sources: Collection[int] = ()) 
     name = herds.animal_names(herd).texts[animal_id]
     drop(tx, animal_ids, herd.stored[animal_ids.name].filter(name=text, animal_id=animal_id))
     if herd.animals["eid"][animal_id] == text:
-        herds.put_subjects(tx, Subject.ANIMAL, pl.DataFrame({"id": animal_id, "name": name, "eid": None}))
+        tag = _take_replaced_tag(tx, animal_id)
+        herds.put_subjects(tx, Subject.ANIMAL, pl.DataFrame({"id": animal_id, "name": name, "eid": tag}))
     hers, named = _OF_ANIMALS & (pl.col("subject_id") == animal_id), pl.col("named") == text
     moving = {
         sources: herd.stored[sources.name].filter(hers, named | pl.col("id").is_in(list(also_sources))),
@@ -89,6 +91,13 @@ def part(tx: Tx, animal_id: int, text: str, also_sources: Collection[int] = ()) 
     for table, rows in moving.items():
         put(tx, table, rows.with_columns(subject_id=other_id, named=pl.lit(text)))
     return other_id
+
+
+def _take_replaced_tag(tx: Tx, animal_id: int) -> str | None:
+    """The tag that she had before her present one, which then is no longer among her other ids."""
+    hers = herds.load(tx).stored[animal_ids.name].filter(animal_id=animal_id).drop_nulls("replaced_us")
+    drop(tx, animal_ids, last := hers.filter(pl.col("name").str.contains(_TAG)).sort("replaced_us").tail(1))
+    return last["name"][0] if len(last) else None
 
 
 def bare(herd: Herd) -> np.ndarray:

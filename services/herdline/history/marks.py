@@ -112,6 +112,13 @@ def reopen(tx: Tx, job: str, ready_us: int, start_us: int = 1, end_us: int = FOR
     tx.state.reopened[job] = [tx.next_sequence(), min(earliest_us, max(start_us, 1))]
 
 
+def carry_on(tx: Tx, newest_us: int, ready_us: int) -> None:
+    """The farm has a reading at this time. Reopen the jobs that were held back for want of one."""
+    for job in [job for job, from_us in tx.state.held_back.items() if newest_us >= from_us]:
+        del tx.state.held_back[job]
+        reopen(tx, job, ready_us)
+
+
 def reopen_every_farm(connection: Connection, jobs: list[str], ready_us: int) -> None:
     """Make every subject's newest step due again, while no work is under way."""
     times = {"by_us": ready_us, "start_us": 1, "end_us": FOREVER_US}

@@ -47,7 +47,7 @@ def with_sources(tx: Tx, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([*columns.values(), pl.Series("source_id", source)])
 
 
-def save(tx: Tx, kind: Kind, table: pl.DataFrame) -> bool:
+def save(tx: Tx, kind: Kind, table: pl.DataFrame, arrived_us: int = 0) -> bool:
     """Store rows that have a `source_id`; say whether anything changed.
 
     The same key again replaces the values that it carries. A time budget replaces its whole row.
@@ -62,7 +62,7 @@ def save(tx: Tx, kind: Kind, table: pl.DataFrame) -> bool:
     if tx.import_number or stored.name in tx.state.imported:
         _journal(tx, kind, table, filled)
     rows = {column.name: column.to_list() for column in table if column.name in filled or kind is BUDGETS}
-    if not tx.upsert(stored, rows, keep=kind is not BUDGETS, arrived_us=tx.now_us):
+    if not tx.upsert(stored, rows, keep=kind is not BUDGETS, arrived_us=arrived_us or tx.now_us):
         return False
     sent = filled.difference(key)
     if kind in VISIT_KINDS and 0 in rows["period_s"]:

@@ -100,6 +100,14 @@ def redate(tx: Tx, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
             put(tx, former_ids, rows.with_columns(until_us=pl.lit(new[edge], pl.Int64)))
 
 
+def return_readings(tx: Tx, animal_id: int) -> None:
+    """An animal is about to be deleted. Readings that give a number which she took over are her predecessor's."""
+    herd = herds.load(tx)
+    earlier, ids = dict(herd.former_ids.select("name", "animal_id").rows()), herds.animal_names(herd).ids
+    if hers := {number: holder for number, holder in earlier.items() if ids.get(number) == animal_id}:
+        _point_sources(tx, hers)
+
+
 def give_back(tx: Tx, number: str) -> None:
     """The animal that had this number last was deleted, so it is her predecessor's again."""
     herd = herds.load(tx)

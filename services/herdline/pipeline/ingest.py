@@ -12,7 +12,7 @@ from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings, Signal
 from herdline.domain.records import Records, merge
 from herdline.domain.time import SECOND_US
-from herdline.history import herds, journal_herd, journal_samples, readings, unstated_periods
+from herdline.history import herds, journal_herd, journal_samples, readings, twin_sources, unstated_periods
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import ACCELERATION, RECORDS_PER_PASS
 from herdline.pipeline import herd_edits
@@ -27,7 +27,7 @@ def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> No
     for kind, table in batch.tables.items():
         if kind is not kinds.ANIMALS:
             rows = unstated_periods.settle(tx, kind, readings.with_sources(tx, kind, table))
-            store_table(tx, memory, schedule, kind, rows)
+            store_table(tx, memory, schedule, kind, twin_sources.place(tx, kind, rows))
     if batch.signals:
         samples = merge([_records(tx, signal) for signal in batch.signals])
         for first in range(0, len(samples), RECORDS_PER_PASS):

@@ -83,7 +83,7 @@ def move(tx: Tx, around: Surroundings, one: Import) -> None:
             elif entry.target == stays.name:
                 _move_stays(tx, entry, clocks)
             elif kind := undo.KIND_OF.get(entry.target):
-                changed[kind] += _move_readings(tx, kind, entry, clocks)
+                changed[kind] += _move_readings(tx, kind, one, entry, clocks)
     tx.import_number = 0
     for kind, parts in changed.items():
         aftermath.of_readings(tx, around, kind, spans_of(pl.concat(parts)), one.started_us)
@@ -92,18 +92,46 @@ def move(tx: Tx, around: Surroundings, one: Import) -> None:
     journal.tidy(tx)
 
 
-def _move_readings(tx: Tx, kind: Kind, entry: Entry, clocks: _Clocks) -> list[pl.DataFrame]:
+def _move_readings(tx: Tx, kind: Kind, one: Import, entry: Entry, clocks: _Clocks) -> list[pl.DataFrame]:
     """Returns the sources and times that changed."""
     rows = journal_rows.decode(journal.read(tx, entry))
     stored = readings.near(tx, kind, rows)
     # What has expired must not come back.
     keys = journal_rows.key_names(schema.readings[kind])
     kept = rows.select(name for name in stored.columns if name in rows).join(stored, keys, "semi")
-    undo.reverse_rows(tx, entry, undo.Tally(), for_real=True)
     moved = kept.with_columns(clocks.moved(pl.col("^.*_us$")))
+    later = _written_since(tx, kind, one, entry, moved) if len(moved) else []
+    undo.reverse_rows(tx, one, entry, undo.Tally(), for_real=True)
     if len(moved):
-        readings.save(tx, kind, moved)
+        readings.save(tx, kind, moved, one.started_us)
+    for number, written in later:
+        tx.import_number = number
+        readings.save(tx, kind, written)
+    tx.import_number = one.number
     return [part.select("source_id", "time_us") for part in (rows, moved)]
+
+
+def _written_since(
+    tx: Tx, kind: Kind, one: Import, entry: Entry, moved: pl.DataFrame
+) -> list[tuple[int, pl.DataFrame]]:
+    """The later writes where the moved rows land, which must be made again: each one's import or 0, and its rows."""
+    table = schema.readings[kind]
+    keys, names = journal_rows.key_names(table), journal_rows.column_names(table)
+    staying = {
+        other.number
+        for other in imports.standing(tx)
+        if other.number > one.number and other.farm_timezone in ("", tx.farm.timezone)
+    }
+    # A live reading that met no import's row is not in the journal.
+    live = readings.near(tx, kind, moved, [*names, "arrived_us"]).join(moved, keys, "semi")
+    live, later = live.filter(pl.col("arrived_us") > one.started_us).drop("arrived_us"), []
+    time_us = moved["time_us"].to_numpy()
+    for other, data in journal.overlapping(tx, table.name, int(time_us.min()), int(time_us.max())):
+        live = live.join(journal_rows.decode(data, keys), keys, "anti")
+        if other.sequence > entry.sequence and other.import_number in (0, *staying):
+            rows = journal_rows.decode(data).join(moved, keys, "semi")
+            later.append((other.import_number, rows.select(name for name in names if name in rows)))
+    return [(number, rows) for number, rows in [(0, live), *later] if len(rows)]
 
 
 def _move_samples(tx: Tx, around: Surroundings, one: Import, entry: Entry, clocks: _Clocks) -> None:

@@ -63,6 +63,7 @@ class Schedule:
         soon_us = marks.LIVE_US if live else np.minimum(mark.ready_us, tx.now_us)
         ready_us = np.where(first < self.first_open(steps, mark, tx.now_us), soon_us, closes_us)
         marks.save(tx, job, replace(mark, ready_us=ready_us, stamp=mark.stamp + 1))
+        marks.carry_on(tx, int(time_us.max()), tx.now_us + SETTLE_US)
 
     def note_own(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
         """What readings make due for their own subjects."""

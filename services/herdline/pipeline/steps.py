@@ -50,9 +50,13 @@ class ClosedSteps:
         self._names = data.herd.names[view.subject].texts
         first_open = around.schedule.first_open(series.steps, taken, tx.now_us)
         last = np.minimum(first_open - 1, series.steps.at(taken.until_us))
+        self._held_back_us = 0
         if last.max() > series.steps.at(taken.last_us.max()):
             # Nothing is carried past the farm's own newest reading: an old import has no answer for today.
-            last = np.minimum(last, series.steps.at(marks.newest_us(tx)))
+            farms_last = series.steps.at(marks.newest_us(tx))
+            if last.max() > farms_last:
+                self._held_back_us = int(series.steps.start_us(farms_last + 1))
+            last = np.minimum(last, farms_last)
         last_measured = np.minimum(last, series.steps.at(taken.last_us + DAY_US))
         recent = np.maximum(series.steps.at(taken.due_us), series.steps.at(tx.now_us) - CATCH_UP_STEPS)
         answer_from = np.where(taken.published_us > 0, recent, last + 1)
@@ -166,6 +170,10 @@ class ClosedSteps:
             retry = replace(self._taken, ready_us=np.full(len(current), tx.now_us + RETRY_US))
             after = marks.with_missed(tx, self._view.name, self._after, self._sequence, tx.now_us + SETTLE_US)
             marks.save(tx, self._view.name, (retry if self._failure else after)[current])
+            if self._held_back_us:
+                held_back, job = tx.state.held_back, self._view.name
+                held_back[job] = min(held_back.get(job, self._held_back_us), self._held_back_us)
+                marks.carry_on(tx, marks.newest_us(tx), tx.now_us + SETTLE_US)
 
     def _publish(self, tx: Tx, current: np.ndarray, subjects: set[str]) -> None:
         self._around.online.write(tx.farm, self._view, self._features[current & self._written])

@@ -58,7 +58,7 @@ def preview(tx: Tx, chosen: Import) -> Tally:
         elif entry.target in journal_herd.TARGETS:
             _reverse_herd(tx, entry, tally, for_real=False)
         else:
-            reverse_rows(tx, entry, tally, for_real=False)
+            reverse_rows(tx, chosen, entry, tally, for_real=False)
     for subject in imports.INVENTED:
         tally.subjects[subject] = [
             name for name in names[subject].texts[_would_go(tx, chosen, subject, tally)] if name
@@ -104,7 +104,7 @@ def step(tx: Tx, around: Surroundings, chosen: Import, tally: Tally) -> bool:
     while entries:
         if (entry := entries.pop()).target == ACCELERATION.name:
             reverse_samples(tx, around, chosen, entry, tally)
-        elif len(rows := reverse_rows(tx, entry, tally, for_real=True)):
+        elif len(rows := reverse_rows(tx, chosen, entry, tally, for_real=True)):
             changed[KIND_OF[entry.target]].append(rows.select("source_id", "time_us"))
         if time.monotonic() >= stop_at:
             break
@@ -127,13 +127,15 @@ def _delete_invented(tx: Tx, around: Surroundings, tally: Tally) -> None:
             tally.subjects[subject] = list(names[gone])
 
 
-def reverse_rows(tx: Tx, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
+def reverse_rows(tx: Tx, chosen: Import, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
     """The rows that change."""
     kind = KIND_OF[entry.target]
     table, name, stored = schema.readings[kind], kind.name, partial(readings.near, tx, kind)
     change = journal_rows.reversal(tx, table, entry, stored, for_real)
     if for_real:
-        journal_rows.apply(tx, table, change)
+        tx.delete_rows(table, change.deleted.select(journal_rows.key_names(table)))
+        # Values that come back are older than the import, and must not replace those sent since under another id.
+        tx.upsert(table, change.restored, False, arrived_us=chosen.started_us)
     tally.removed[name] += len(change.deleted)
     tally.removed_by_source.update(dict(change.deleted["source_id"].value_counts().rows()))
     tally.restored[name] += len(change.restored)

@@ -1,17 +1,19 @@
 """Who wore each device, and when."""
 
 import polars as pl
-from google.protobuf.empty_pb2 import Empty
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
-from herdline.domain.time import FOREVER_US, from_us
-from herdline.history import assignments, corrections, herds
+from herdline.domain.time import FOREVER_US, local_text
+from herdline.history import assignments, herds
 from herdline.pipeline.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
+from herdline.service.corrections import verb
+from herdline.service.herd_corrections import correcting_herd
 from herdline.v1 import farms_pb2 as pb
+from herdline.v1.corrections_pb2 import CorrectionResult
 from herdline.wire.times import field_us, stamp
 
 
@@ -49,21 +51,17 @@ def list_assignments(call: Call, request: pb.ListAssignmentsRequest) -> pb.ListA
 
 
 @handles("Farms.DeleteAssignment")
-def delete_assignment(call: Call, request: pb.DeleteAssignmentRequest) -> Empty:
-    farm, device, pipeline = (
-        call.farm(request.farm),
-        clean_id("device", request.device),
-        call.service.pipeline,
-    )
-    if not (device and request.HasField("start")):
-        raise InvalidError("name the assignment by its device and its start")
-    start_us = field_us(request, "start", 0)
-    with farm.write() as tx, editing(tx, pipeline.around):
-        assignments.unassign(tx, device, start_us)
-        what = f"took back the assignment of device {device} from {from_us(start_us).isoformat()}"
-        corrections.record(tx, call.caller, what)
-    pipeline.wake()
-    return Empty()
+def delete_assignment(call: Call, request: pb.DeleteAssignmentRequest) -> CorrectionResult:
+    with correcting_herd(call, request) as (tx, result):
+        if not ((device := clean_id("device", request.device)) and request.HasField("start")):
+            raise InvalidError("name the assignment by its device and its start")
+        start_us = field_us(request, "start", 0)
+        subject, name = assignments.unassign(tx, device, start_us)
+        result.what = (
+            f"{verb(request, 'delete')} the assignment of device {device} to {subject} {name}"
+            f" from {local_text(start_us, tx.farm.timezone)}"
+        )
+    return result
 
 
 def _describe(device: str, subject: str, name: str, start_us: int, end_us: int) -> pb.Assignment:

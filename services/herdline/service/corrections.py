@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.records import Spans
 from herdline.domain.selection import Selection, by_holder
-from herdline.domain.time import from_us
+from herdline.domain.time import local_text
 from herdline.domain.variables import duration
 from herdline.history import corrections, herds
 from herdline.history.farm_history import Tx
@@ -41,10 +40,6 @@ def correcting(call: Call, farm: str, validate_only: bool) -> Iterator[tuple[Tx,
 def verb(request: Any, word: str) -> str:
     """A preview's words follow "This will"; those of a correction that was made are in the past tense."""
     return word if request.validate_only else _IRREGULAR_PAST.get(word, f"{word.removesuffix('e')}ed")
-
-
-def local(time_us: int, zone: str) -> str:
-    return f"{from_us(time_us).astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -76,7 +71,7 @@ def remove_readings(call: Call, request: pb.RemoveReadingsRequest) -> pb.Correct
             )
             result.notes.append("the behavior and time budgets that came from it go too; labels stay")
         first, last = (
-            local(int(us), tx.farm.timezone) for us in (spans.start_us.min(), spans.end_us.max() - 1)
+            local_text(int(us), tx.farm.timezone) for us in (spans.start_us.min(), spans.end_us.max() - 1)
         )
         result.what = f"{verb(request, 'remove')} {amount} ({_whose(tx, spans)}), from {first} to {last}"
     return result

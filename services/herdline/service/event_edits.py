@@ -10,11 +10,12 @@ from herdline.domain.ids import clean_id
 from herdline.domain.kinds import EVENTS
 from herdline.domain.readings import Readings
 from herdline.domain.selection import Selection
-from herdline.history import herds, readings
+from herdline.domain.time import local_text
+from herdline.history import herds, twin_sources
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.pipeline import removal
 from herdline.service.core import Call, handles
-from herdline.service.corrections import correcting, local, verb
+from herdline.service.corrections import correcting, verb
 from herdline.v1 import corrections_pb2 as pb
 from herdline.v1.readings_pb2 import Event, ReadingBatch
 from herdline.wire.decode import decode
@@ -30,7 +31,9 @@ def delete_event(call: Call, request: pb.DeleteEventRequest) -> pb.CorrectionRes
         result.what = f"{verb(request, 'delete')} the event {_words(tx, request.event, rows)}"
         result.removed = len(rows)
         if not request.validate_only:
-            removal.remove_rows(tx, call.service.pipeline.around, EVENTS, rows)
+            removal.remove_rows(
+                tx, call.service.pipeline.around, EVENTS, twin_sources.behind(tx, EVENTS, rows)
+            )
     return result
 
 
@@ -45,7 +48,7 @@ def update_event(call: Call, request: pb.UpdateEventRequest) -> pb.CorrectionRes
         old_words, new_words = _words(tx, request.event, rows), _words(tx, request.corrected, new)
         result.what = f"{verb(request, 'change')} the event {old_words} to {new_words}"
         if not request.validate_only:
-            removal.remove_rows(tx, pipeline.around, EVENTS, rows)
+            removal.remove_rows(tx, pipeline.around, EVENTS, twin_sources.behind(tx, EVENTS, rows))
             pipeline.store(tx, corrected)
     return result
 
@@ -91,15 +94,12 @@ def _stored(tx: Tx, event: Event) -> pl.DataFrame:
     given = _as_given(event)
     selection = _selection(tx, given)
     sources = selection.spans(herds.load(tx)).source
-    at_that_time = given.select("time_us").join(pl.DataFrame({"source_id": sources}), how="cross")
-    rows = readings.near(tx, EVENTS, at_that_time) if len(sources) else None
-    if rows is not None:
-        details = given.select(_DETAILS).row(0, named=True)
-        rows = rows.filter(event=given["event"][0])
-        if len(same := rows.filter(pl.col(name).eq_missing(value) for name, value in details.items())):
-            return same
-        rows = rows.filter(True, **{name: value for name, value in details.items() if value is not None})
-    if rows is None or rows.is_empty():
+    rows = twin_sources.table(tx, EVENTS, sources, selection.start_us, selection.end_us)
+    rows, details = rows.filter(event=given["event"][0]), given.select(_DETAILS).row(0, named=True)
+    if len(same := rows.filter(pl.col(name).eq_missing(value) for name, value in details.items())):
+        return same
+    rows = rows.filter(True, **{name: value for name, value in details.items() if value is not None})
+    if rows.is_empty():
         raise NotFoundError(f"there is no event {_words(tx, event, given)}")
     if rows.select(_DETAILS).n_unique() > 1:
         raise ConflictError(f"{len(rows)} events fit {_words(tx, event, given)}; give its note or dose too")
@@ -119,5 +119,5 @@ def _as_given(event: Event) -> pl.DataFrame:
 def _words(tx: Tx, event: Event, rows: pl.DataFrame) -> str:
     row = rows.row(0, named=True)
     details = ", ".join(f"{name} {row[name]}" for name in _DETAILS if row[name] is not None)
-    whose, when = event.animal or event.barn or event.device, local(row["time_us"], tx.farm.timezone)
+    whose, when = event.animal or event.barn or event.device, local_text(row["time_us"], tx.farm.timezone)
     return f"{row['event']} of {whose} at {when}" + (f" ({details})" if details else "")

@@ -59,6 +59,8 @@ def _moved(tx: Tx, before: Herd) -> list[str]:
         if before.sources["subject_id"][source] and not after.sources["subject_id"][source]:
             continue
         old, new = (h.names[subject].texts[max(move[at], 0)] for h, at in ((before, "old"), (after, "new")))
+        if old == new:  # The number has gone back to its earlier bearer.
+            new = before.names[subject].texts[max(move["new"], 0)]
         for kind in kinds.STORED.values():
             if subject in kind.subjects and kind not in (kinds.ACCELERATION, kinds.ANIMALS):
                 found = readings.extents(tx, kind, np.array([source]), move["start_us"], move["end_us"])

@@ -10,7 +10,7 @@ from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.selection import Selection
-from herdline.history import herd_deletion, herds, identities, removed
+from herdline.history import herd_deletion, herds, identities, removed, reused_numbers
 from herdline.history.farm_history import Tx
 from herdline.pipeline import removal
 from herdline.service.core import Call, handles
@@ -29,6 +29,7 @@ def delete_animal(call: Call, request: pb.DeleteAnimalRequest) -> CorrectionResu
         stays = len(before.stay_rows.filter(animal_id=animal_id))
         ids = herds.animal_names(before).ids
         removed.note_animal(tx, [text for text, number in ids.items() if number == animal_id])
+        reused_numbers.return_readings(tx, animal_id)
         _delete(call, tx, request, result, Subject.ANIMAL, animal_id, stays)
         result.animals.append(name)
         if heir := herds.animal_names(herds.load(tx)).ids.get(name):

@@ -8,11 +8,12 @@ import polars as pl
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
+from herdline.domain.time import local_text
 from herdline.history import animal_records, herds, identities
 from herdline.history.farm_history import Tx
 from herdline.service import paging
 from herdline.service.core import Call, handles
-from herdline.service.corrections import local, verb
+from herdline.service.corrections import verb
 from herdline.service.herd_corrections import correcting_herd, find
 from herdline.service.herd_records import as_animal, checked
 from herdline.v1 import herd_edits_pb2 as pb
@@ -57,7 +58,7 @@ def _record(tx: Tx, animal_id: int) -> dict[str, Any]:
     return {
         "name": herd.names[Subject.ANIMAL].texts[animal_id],
         **herd.animals.select(herds.TRAITS).row(animal_id, named=True),
-        "left": local(left_us[0], tx.farm.timezone) if len(left_us) else None,
+        "left": local_text(left_us[0], tx.farm.timezone) if len(left_us) else None,
     }
 
 
@@ -88,7 +89,7 @@ def _given(tx: Tx, name: str, request: pb.UpdateStayRequest) -> dict[str, Any]:
 def _shown(tx: Tx, stay: dict[str, Any]) -> dict[str, Any]:
     shown = {field: stay[column] or None for field, column in _STAY_COLUMNS.items()}
     zone = tx.farm.timezone
-    times = {field: local(us, zone) for field in ("since", "left") if (us := shown[field])}
+    times = {field: local_text(us, zone) for field in ("since", "left") if (us := shown[field])}
     return shown | times | {"barn": shown["barn"] and herds.load(tx).names[Subject.BARN].texts[shown["barn"]]}
 
 
@@ -110,7 +111,7 @@ def delete_stay(call: Call, request: pb.DeleteStayRequest) -> CorrectionResult:
 
 def _stay_name(tx: Tx, animal: str, start_us: int) -> str:
     if start_us:
-        return f"the stay of {animal} from {local(start_us, tx.farm.timezone)}"
+        return f"the stay of {animal} from {local_text(start_us, tx.farm.timezone)}"
     return f"the first stay of {animal}"
 
 

@@ -123,10 +123,12 @@ def named(tx: Tx, kind: Kind, chosen: Chosen, sources: Ints, start_us: int, end_
 def _samples(tx: Tx, herd: Herd, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
     samples = ACCELERATION.read(tx, Spans.between(sources, start_us, end_us))
     first_us, last_us = int(samples.time_us.min(initial=end_us)), int(samples.time_us.max(initial=0))
-    labels = readings.table(tx, kinds.LABELS, sources, first_us - DAY_US, last_us + 1)
-    row = Intervals(*labels.select("source_id", "time_us", "end_us").to_numpy().T).row_at(
-        samples.source, samples.time_us
-    )
+    labelling = np.union1d(sources, twin_sources.of(herd, sources))
+    labels = twin_sources.table(tx, kinds.LABELS, labelling, first_us - DAY_US, last_us + 1)
+    source, from_us, until_us = labels.select("source_id", "time_us", "end_us").to_numpy().T
+    both = np.append(source, samples.source).astype(np.int64), np.append(from_us, samples.time_us)
+    _, whose = np.unique(twin_sources.as_one(herd, *both), return_inverse=True)
+    row = Intervals(whose[: len(labels)], from_us, until_us).row_at(whose[len(labels) :], samples.time_us)
     axes = dict(zip(kinds.ACCELERATION.number_names, samples.values.T / 1000, strict=True))
     behavior = labels["behavior"].extend_constant(None, 1)[row]
     return pl.DataFrame(

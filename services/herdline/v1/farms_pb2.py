@@ -27,9 +27,10 @@ from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
+from herdline.v1 import corrections_pb2 as herdline_dot_v1_dot_corrections__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17herdline/v1/farms.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"f\n\x04\x46\x61rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\x12\x11\n\tsimulated\x18\x03 \x01(\x08\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"\xbc\x01\n\x0c\x46\x61rmSettings\x12@\n\x0c\x62\x65havior_map\x18\x01 \x03(\x0b\x32*.herdline.v1.FarmSettings.BehaviorMapEntry\x12\x1f\n\x12ration_nem_mcal_kg\x18\x02 \x01(\x01H\x00\x88\x01\x01\x1a\x32\n\x10\x42\x65haviorMapEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x15\n\x13_ration_nem_mcal_kg\"\x9d\x01\n\nAssignment\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x10\n\x06\x61nimal\x18\x02 \x01(\tH\x00\x12\x0e\n\x04\x62\x61rn\x18\x03 \x01(\tH\x00\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\t\n\x07subject\"3\n\x11\x43reateFarmRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\"\x12\n\x10ListFarmsRequest\"5\n\x11ListFarmsResponse\x12 \n\x05\x66\x61rms\x18\x01 \x03(\x0b\x32\x11.herdline.v1.Farm\"\x1e\n\x0eGetFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"!\n\x11\x45xportFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"2\n\x11\x44\x65leteFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x63onfirm\x18\x02 \x01(\t\"N\n\x11UpdateFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"P\n\x13\x41ssignDeviceRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\nassignment\x18\x02 \x01(\x0b\x32\x17.herdline.v1.Assignment\"{\n\x16ListAssignmentsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"`\n\x17ListAssignmentsResponse\x12,\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x17.herdline.v1.Assignment\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"b\n\x17\x44\x65leteAssignmentRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp2\xdc\x07\n\x05\x46\x61rms\x12Y\n\nCreateFarm\x12\x1e.herdline.v1.CreateFarmRequest\x1a\x11.herdline.v1.Farm\"\x18\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x0e\"\t/v1/farms:\x01*\x12\x61\n\tListFarms\x12\x1d.herdline.v1.ListFarmsRequest\x1a\x1e.herdline.v1.ListFarmsResponse\"\x15\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x0b\x12\t/v1/farms\x12W\n\x07GetFarm\x12\x1b.herdline.v1.GetFarmRequest\x1a\x11.herdline.v1.Farm\"\x1c\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/farms/{farm}\x12i\n\nExportFarm\x12\x1e.herdline.v1.ExportFarmRequest\x1a\x14.google.api.HttpBody\"#\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/farms/{farm}/export0\x01\x12\x62\n\nDeleteFarm\x12\x1e.herdline.v1.DeleteFarmRequest\x1a\x16.google.protobuf.Empty\"\x1c\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x12*\x10/v1/farms/{farm}\x12g\n\nUpdateFarm\x12\x1e.herdline.v1.UpdateFarmRequest\x1a\x11.herdline.v1.Farm\"&\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1c\x32\x10/v1/farms/{farm}:\x08settings\x12\x7f\n\x0c\x41ssignDevice\x12 .herdline.v1.AssignDeviceRequest\x1a\x17.herdline.v1.Assignment\"4\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02*\"\x1c/v1/farms/{farm}/assignments:\nassignment\x12\x86\x01\n\x0fListAssignments\x12#.herdline.v1.ListAssignmentsRequest\x1a$.herdline.v1.ListAssignmentsResponse\"(\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/farms/{farm}/assignments\x12z\n\x10\x44\x65leteAssignment\x12$.herdline.v1.DeleteAssignmentRequest\x1a\x16.google.protobuf.Empty\"(\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1e*\x1c/v1/farms/{farm}/assignmentsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17herdline/v1/farms.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/corrections.proto\"f\n\x04\x46\x61rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\x12\x11\n\tsimulated\x18\x03 \x01(\x08\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"\xbc\x01\n\x0c\x46\x61rmSettings\x12@\n\x0c\x62\x65havior_map\x18\x01 \x03(\x0b\x32*.herdline.v1.FarmSettings.BehaviorMapEntry\x12\x1f\n\x12ration_nem_mcal_kg\x18\x02 \x01(\x01H\x00\x88\x01\x01\x1a\x32\n\x10\x42\x65haviorMapEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x15\n\x13_ration_nem_mcal_kg\"\x9d\x01\n\nAssignment\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x10\n\x06\x61nimal\x18\x02 \x01(\tH\x00\x12\x0e\n\x04\x62\x61rn\x18\x03 \x01(\tH\x00\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\t\n\x07subject\"3\n\x11\x43reateFarmRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\"\x12\n\x10ListFarmsRequest\"5\n\x11ListFarmsResponse\x12 \n\x05\x66\x61rms\x18\x01 \x03(\x0b\x32\x11.herdline.v1.Farm\"\x1e\n\x0eGetFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"!\n\x11\x45xportFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"2\n\x11\x44\x65leteFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x63onfirm\x18\x02 \x01(\t\"N\n\x11UpdateFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"P\n\x13\x41ssignDeviceRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\nassignment\x18\x02 \x01(\x0b\x32\x17.herdline.v1.Assignment\"{\n\x16ListAssignmentsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"`\n\x17ListAssignmentsResponse\x12,\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x17.herdline.v1.Assignment\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"y\n\x17\x44\x65leteAssignmentRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x32\xe4\x07\n\x05\x46\x61rms\x12Y\n\nCreateFarm\x12\x1e.herdline.v1.CreateFarmRequest\x1a\x11.herdline.v1.Farm\"\x18\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x0e\"\t/v1/farms:\x01*\x12\x61\n\tListFarms\x12\x1d.herdline.v1.ListFarmsRequest\x1a\x1e.herdline.v1.ListFarmsResponse\"\x15\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x0b\x12\t/v1/farms\x12W\n\x07GetFarm\x12\x1b.herdline.v1.GetFarmRequest\x1a\x11.herdline.v1.Farm\"\x1c\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/farms/{farm}\x12i\n\nExportFarm\x12\x1e.herdline.v1.ExportFarmRequest\x1a\x14.google.api.HttpBody\"#\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/farms/{farm}/export0\x01\x12\x62\n\nDeleteFarm\x12\x1e.herdline.v1.DeleteFarmRequest\x1a\x16.google.protobuf.Empty\"\x1c\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x12*\x10/v1/farms/{farm}\x12g\n\nUpdateFarm\x12\x1e.herdline.v1.UpdateFarmRequest\x1a\x11.herdline.v1.Farm\"&\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1c\x32\x10/v1/farms/{farm}:\x08settings\x12\x7f\n\x0c\x41ssignDevice\x12 .herdline.v1.AssignDeviceRequest\x1a\x17.herdline.v1.Assignment\"4\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02*\"\x1c/v1/farms/{farm}/assignments:\nassignment\x12\x86\x01\n\x0fListAssignments\x12#.herdline.v1.ListAssignmentsRequest\x1a$.herdline.v1.ListAssignmentsResponse\"(\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/farms/{farm}/assignments\x12\x81\x01\n\x10\x44\x65leteAssignment\x12$.herdline.v1.DeleteAssignmentRequest\x1a\x1d.herdline.v1.CorrectionResult\"(\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1e*\x1c/v1/farms/{farm}/assignmentsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -56,36 +57,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FARMS'].methods_by_name['ListAssignments']._serialized_options = b'\310\363\030\002\202\323\344\223\002\036\022\034/v1/farms/{farm}/assignments'
   _globals['_FARMS'].methods_by_name['DeleteAssignment']._loaded_options = None
   _globals['_FARMS'].methods_by_name['DeleteAssignment']._serialized_options = b'\310\363\030\003\202\323\344\223\002\036*\034/v1/farms/{farm}/assignments'
-  _globals['_FARM']._serialized_start=185
-  _globals['_FARM']._serialized_end=287
-  _globals['_FARMSETTINGS']._serialized_start=290
-  _globals['_FARMSETTINGS']._serialized_end=478
-  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_start=405
-  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_end=455
-  _globals['_ASSIGNMENT']._serialized_start=481
-  _globals['_ASSIGNMENT']._serialized_end=638
-  _globals['_CREATEFARMREQUEST']._serialized_start=640
-  _globals['_CREATEFARMREQUEST']._serialized_end=691
-  _globals['_LISTFARMSREQUEST']._serialized_start=693
-  _globals['_LISTFARMSREQUEST']._serialized_end=711
-  _globals['_LISTFARMSRESPONSE']._serialized_start=713
-  _globals['_LISTFARMSRESPONSE']._serialized_end=766
-  _globals['_GETFARMREQUEST']._serialized_start=768
-  _globals['_GETFARMREQUEST']._serialized_end=798
-  _globals['_EXPORTFARMREQUEST']._serialized_start=800
-  _globals['_EXPORTFARMREQUEST']._serialized_end=833
-  _globals['_DELETEFARMREQUEST']._serialized_start=835
-  _globals['_DELETEFARMREQUEST']._serialized_end=885
-  _globals['_UPDATEFARMREQUEST']._serialized_start=887
-  _globals['_UPDATEFARMREQUEST']._serialized_end=965
-  _globals['_ASSIGNDEVICEREQUEST']._serialized_start=967
-  _globals['_ASSIGNDEVICEREQUEST']._serialized_end=1047
-  _globals['_LISTASSIGNMENTSREQUEST']._serialized_start=1049
-  _globals['_LISTASSIGNMENTSREQUEST']._serialized_end=1172
-  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_start=1174
-  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_end=1270
-  _globals['_DELETEASSIGNMENTREQUEST']._serialized_start=1272
-  _globals['_DELETEASSIGNMENTREQUEST']._serialized_end=1370
-  _globals['_FARMS']._serialized_start=1373
-  _globals['_FARMS']._serialized_end=2361
+  _globals['_FARM']._serialized_start=216
+  _globals['_FARM']._serialized_end=318
+  _globals['_FARMSETTINGS']._serialized_start=321
+  _globals['_FARMSETTINGS']._serialized_end=509
+  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_start=436
+  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_end=486
+  _globals['_ASSIGNMENT']._serialized_start=512
+  _globals['_ASSIGNMENT']._serialized_end=669
+  _globals['_CREATEFARMREQUEST']._serialized_start=671
+  _globals['_CREATEFARMREQUEST']._serialized_end=722
+  _globals['_LISTFARMSREQUEST']._serialized_start=724
+  _globals['_LISTFARMSREQUEST']._serialized_end=742
+  _globals['_LISTFARMSRESPONSE']._serialized_start=744
+  _globals['_LISTFARMSRESPONSE']._serialized_end=797
+  _globals['_GETFARMREQUEST']._serialized_start=799
+  _globals['_GETFARMREQUEST']._serialized_end=829
+  _globals['_EXPORTFARMREQUEST']._serialized_start=831
+  _globals['_EXPORTFARMREQUEST']._serialized_end=864
+  _globals['_DELETEFARMREQUEST']._serialized_start=866
+  _globals['_DELETEFARMREQUEST']._serialized_end=916
+  _globals['_UPDATEFARMREQUEST']._serialized_start=918
+  _globals['_UPDATEFARMREQUEST']._serialized_end=996
+  _globals['_ASSIGNDEVICEREQUEST']._serialized_start=998
+  _globals['_ASSIGNDEVICEREQUEST']._serialized_end=1078
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_start=1080
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_end=1203
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_start=1205
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_end=1301
+  _globals['_DELETEASSIGNMENTREQUEST']._serialized_start=1303
+  _globals['_DELETEASSIGNMENTREQUEST']._serialized_end=1424
+  _globals['_FARMS']._serialized_start=1427
+  _globals['_FARMS']._serialized_end=2423
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ import warnings
 
 from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
+from herdline.v1 import corrections_pb2 as herdline_dot_v1_dot_corrections__pb2
 from herdline.v1 import farms_pb2 as herdline_dot_v1_dot_farms__pb2
 
 GRPC_GENERATED_VERSION = '1.81.2'
@@ -80,7 +81,7 @@ class FarmsStub:
         self.DeleteAssignment = channel.unary_unary(
                 '/herdline.v1.Farms/DeleteAssignment',
                 request_serializer=herdline_dot_v1_dot_farms__pb2.DeleteAssignmentRequest.SerializeToString,
-                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                response_deserializer=herdline_dot_v1_dot_corrections__pb2.CorrectionResult.FromString,
                 _registered_method=True)
 
 
@@ -145,7 +146,7 @@ class FarmsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteAssignment(self, request, context):
-        """Take back an assignment that was a mistake. Its readings wait for another.
+        """Take back an assignment that was a mistake. Its readings go back to the earlier holder, or wait for one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -197,7 +198,7 @@ def add_FarmsServicer_to_server(servicer, server):
             'DeleteAssignment': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteAssignment,
                     request_deserializer=herdline_dot_v1_dot_farms__pb2.DeleteAssignmentRequest.FromString,
-                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+                    response_serializer=herdline_dot_v1_dot_corrections__pb2.CorrectionResult.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -443,7 +444,7 @@ class Farms:
             target,
             '/herdline.v1.Farms/DeleteAssignment',
             herdline_dot_v1_dot_farms__pb2.DeleteAssignmentRequest.SerializeToString,
-            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            herdline_dot_v1_dot_corrections__pb2.CorrectionResult.FromString,
             options,
             channel_credentials,
             insecure,

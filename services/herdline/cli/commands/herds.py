@@ -1,9 +1,11 @@
 """`herdline animal`, `barn`, `device`, `assign` and `unassign`."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from herdline.cli.commands.corrections import YesOption, correct
 from herdline.cli.terminal import FarmOption, local_time, parse_time, progress_bars, show_table
 
 if TYPE_CHECKING:
@@ -140,11 +142,15 @@ def assign(
 
 @app.command()
 def unassign(
-    device: str, farm: FarmOption, start: Annotated[str, typer.Option(help="The assignment's start.")]
+    device: str,
+    farm: FarmOption,
+    start: Annotated[str, typer.Option(help="The assignment's start.")],
+    yes: YesOption = False,
 ) -> None:
     """Take back an assignment that was a mistake. To end one, assign again with --end."""
     call = operator()
-    _change(call, "Farms.DeleteAssignment", farm, device=device, **stamps(call, farm, start=start))
+    yes = yes or not sys.stdin.isatty()  # It loses no reading, so a script need not say yes.
+    correct(call, "Farms.DeleteAssignment", yes, farm=farm, device=device, **stamps(call, farm, start=start))
 
 
 def operator() -> "Call":

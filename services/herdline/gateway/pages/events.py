@@ -72,9 +72,11 @@ def save_event(visit: Visit) -> Response:
         stored, action = _edited(visit), visit.text("action")
         if action == "save":
             corrected = _typed(visit)
-            # The form shows minutes and no device, and must not lose what it does not show.
+            # The form shows minutes, no device and no line breaks, and must not lose what it does not show.
             if visit.text("time") == f"{visit.calendar.local(stored.time):{_FORM_TIME}}":
                 corrected.time.CopyFrom(stored.time)
+            if corrected.note == stored.note.replace("\r", "").replace("\n", "") != "":
+                corrected.note = stored.note
             if (corrected.animal, corrected.barn) == (stored.animal, stored.barn):
                 corrected.device = stored.device
             visit.call("Corrections.UpdateEvent", event=stored, corrected=corrected)

@@ -61,10 +61,15 @@ def edit_animal(visit: Visit) -> Response:
         except _REFUSALS as error:
             return _animal_form(visit, str(error))
         return redirect(visit.to("animal/edit", animal=name, done="corrected"))
+    if action == "unassign":
+        held = {"device": visit.text("device"), "start": _start(visit)}
+        return _correct(visit, _animal_form, after, "Farms.DeleteAssignment", lambda: held)
     if action not in _CORRECTIONS:
         raise InvalidError("choose what to change")
     method, fields = _CORRECTIONS[action]
-    return _correct(visit, _animal_form, after, method, lambda: {"name": name, **fields(visit)})
+    return _correct(
+        visit, _animal_form, after, f"HerdEdits.{method}", lambda: {"name": name, **fields(visit)}
+    )
 
 
 @page("/farms/{farm}/barn/edit", "POST")
@@ -72,9 +77,11 @@ def edit_barn(visit: Visit) -> Response:
     name, new_name = visit.text("barn"), visit.text("new_name")
     if visit.text("action") == "delete":
         after, fields = visit.to("barns", done="corrected"), {"name": name, "into": visit.text("into")}
-        return _correct(visit, _barn_form, after, "DeleteBarn", lambda: fields)
+        return _correct(visit, _barn_form, after, "HerdEdits.DeleteBarn", lambda: fields)
     after = visit.to("barn/edit", barn=new_name, done="corrected")
-    return _correct(visit, _barn_form, after, "RenameBarn", lambda: {"name": name, "new_name": new_name})
+    return _correct(
+        visit, _barn_form, after, "HerdEdits.RenameBarn", lambda: {"name": name, "new_name": new_name}
+    )
 
 
 def _correct(
@@ -82,7 +89,7 @@ def _correct(
 ) -> Response:
     confirmed = bool(visit.text("confirmed"))
     try:
-        result = visit.call(f"HerdEdits.{method}", validate_only=not confirmed, **fields())
+        result = visit.call(method, validate_only=not confirmed, **fields())
     except _REFUSALS as error:
         return form(visit, str(error))
     return redirect(after) if confirmed and result.what else form(visit, preview=result)
@@ -143,11 +150,7 @@ def _assign(visit: Visit, name: str) -> None:
     )
 
 
-def _unassign(visit: Visit, name: str) -> None:
-    visit.call("Farms.DeleteAssignment", device=visit.text("device"), start=_start(visit))
-
-
-_ENTRIES = {"add stay": _add_stay, "assign": _assign, "unassign": _unassign}
+_ENTRIES = {"add stay": _add_stay, "assign": _assign}
 """What loses nothing, and so needs no preview."""
 _CORRECTIONS: dict[str, tuple[str, Callable[[Visit], dict[str, Any]]]] = {
     "record": ("UpdateAnimal", _record),
