@@ -135,6 +135,28 @@ def test_a_recorded_parity_counts_past_births_and_later_ones_add_to_it(farm):
     assert [parity(days) for days in (-331, 0, 30)] == [2, 3, 4]
 
 
+def test_an_exported_parity_has_the_births_since_it_was_entered(farm):
+    farm.send(animals=[{"animal": "a", "parity": 3}])
+    farm.rig.clock.now_us += 30 * DAY_US
+    farm.send(events=[event("a", 29, "calving"), event("b", 29, "calving")])
+    copy = farm.rig.farm("copy")
+    for kind in ("animals", "events"):
+        exported = farm.call("Readings.ListReadings", kind=kind).batch
+        for target in (copy, farm):
+            target.call("Readings.Ingest", batch=exported)
+    for target in (copy, farm):
+        assert [life.parity for life in target.call("Lives.ListLives").lives] == [4, 1]
+
+
+def test_an_event_in_full_width_letters_has_its_meaning(farm):
+    def wide(text):
+        return "".join(chr(ord(letter) + 0xFEE0) for letter in text)
+
+    farm.send(events=[event("a", -60, wide("AI")), event("a", -20, wide("Preg-check"), wide("+"))])
+    (life,) = farm.call("Lives.ListLives").lives
+    assert (life.stage, life.due_date) == ("pregnant", day(220))
+
+
 def test_the_features_follow_her_record_and_her_barns_events(farm):
     weighed = {"animal": "a", "time": f"{day(-1)}T09:00:00Z", "weight_kg": 600}
     farm.send(animals=[{"animal": "other"}, {"animal": "a", "barn": "east"}], weights=[weighed])

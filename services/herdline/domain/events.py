@@ -41,7 +41,8 @@ _OPEN_STATES = f"{_FOUND_OPEN} open empty barren nonpregnant negative neg - no n
 
 
 def _bare(text: pl.Expr) -> pl.Expr:
-    return text.str.to_lowercase().str.replace_all(r"[\s_./]|\b-\b", "")
+    """NFKC turns full-width letters and signs into ordinary ones."""
+    return text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s_./]|\b-\b", "")
 
 
 def _says(column: str, yes: str, no: str) -> pl.Expr:

@@ -12,7 +12,8 @@ from herdline.domain.kinds import Kind
 from herdline.domain.readings import schema
 from herdline.domain.records import Spans
 from herdline.domain.time import DAY_US, FOREVER_US, Ints
-from herdline.history import herds, readings, twin_sources
+from herdline.features.life_stage import derive
+from herdline.history import herds, lives, readings, twin_sources
 from herdline.history.farm_history import Tx
 from herdline.history.tracks import ACCELERATION
 from herdline.service import paging
@@ -32,7 +33,7 @@ def list_readings(call: Call, request: pb.ListReadingsRequest) -> pb.ListReading
         herd = herds.load(tx)
         if kind is kinds.ANIMALS:
             ids, response.next_page_token = paging.subject_page(request, herd.names[Subject.ANIMAL])
-            encode.add_readings(response.batch, kind, animals(herd, ids))
+            encode.add_readings(response.batch, kind, animals(tx, ids))
             return response
         chosen, (start_us, end_us) = _chosen(request, kind, herd), paging.time_range(request)
         sources = _sources(herd, chosen)
@@ -80,7 +81,7 @@ def every(tx: Tx, kind: Kind, rows: int = 250_000) -> Iterator[tuple[pl.DataFram
     """A kind's readings in one or more parts of about so many rows, each with the share done."""
     herd = herds.load(tx)
     if kind is kinds.ANIMALS:
-        yield animals(herd, herd.names[Subject.ANIMAL].all()), 1
+        yield animals(tx, herd.names[Subject.ANIMAL].all()), 1
         return
     chosen: Chosen = dict.fromkeys(kind.subjects)
     sources = _sources(herd, chosen)
@@ -136,10 +137,15 @@ def _samples(tx: Tx, herd: Herd, sources: Ints, start_us: int, end_us: int) -> p
     )
 
 
-def animals(herd: Herd, ids: Ints) -> pl.DataFrame:
+def animals(tx: Tx, ids: Ints) -> pl.DataFrame:
     """A row for each stay of these animals, or one for an animal with none."""
+    herd = herds.load(tx)
     names = {subject: pl.Series(names.texts, dtype=pl.String) for subject, names in herd.names.items()}
     records = herd.animals[ids].with_columns(animal_id=ids, animal=names[Subject.ANIMAL][ids])
+    if records["parity"].count():
+        # An import takes a parity to count every birth so far, so the births since it was entered are added.
+        present = pl.Series(derive(lives.of_animals(tx, ids), ids, tx.now_us).parity)
+        records = records.with_columns(parity=pl.when(pl.col("parity").is_not_null()).then(present))
     stays = herd.stay_rows.with_columns(
         barn=names[Subject.BARN].gather(herd.stay_rows["barn_id"]),
         time_us=pl.col("start_us").replace(0, None),
