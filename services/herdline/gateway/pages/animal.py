@@ -18,7 +18,7 @@ from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.herd import newest_behavior, present_label
 from herdline.gateway.pages.rhythm import USUAL_DAYS, rhythm, rhythm_figure
 from herdline.gateway.pages.visit import Visit, redirect
-from herdline.models.families.stress.answers import LEVELS
+from herdline.models.families.stress.answers import FAR_SCORE, LEVELS
 from herdline.models.families.stress.record import RHYTHM_PERIOD_H_MAX
 from herdline.v1.herds_pb2 import AnimalRecord
 from herdline.v1.timelines_pb2 import Forecast, Timeline
@@ -189,7 +189,10 @@ class AnimalView:
 
     @property
     def stress_level(self) -> str:
-        return next((LEVELS[int(one.value)] for one in self.stress.estimates if one.target == "level"), "")
+        """The level fades while an animal stays ill, so a high score is shown in place of a normal level."""
+        level = next((LEVELS[int(one.value)] for one in self.stress.estimates if one.target == "level"), "")
+        far = any(one.target == "score" and one.value >= FAR_SCORE for one in self.stress.estimates)
+        return "far from usual" if far and level == "normal" else level
 
     @cached_property
     def forecast(self) -> Forecast:

@@ -19,7 +19,8 @@ OUTPUTS = [
 ]
 LEVEL = slice(1, 3)
 CHANCES = slice(3, 9)
-_FAR_SCORE = 4
+FAR_SCORE = 4
+"""From this score on an animal is far from her usual day, even if the level is normal because yesterday was too."""
 
 
 def outputs(params: Params) -> list[tuple[str, int]]:
@@ -54,8 +55,10 @@ def sentence(values: NDArray[np.float32], params: Params) -> str:
         f" {now['threshold_mild']:.1f} for mild and {now['threshold_high']:.1f} for high",
         f"Score {now['score']:.1f}",
     ]
-    if now["score"] >= _FAR_SCORE and not now["level"]:
-        parts[0] += ", yet far from its usual day: the level compares it only with yesterday"
+    if now["score"] >= FAR_SCORE and not now["level"]:
+        parts[0] = (
+            f"Far from its usual day. The level, which compares only with yesterday, is {parts[0].lower()}"
+        )
     if "amplitude" in now:
         parts[-1] += f", amplitude {now['amplitude']:.1f}"
     if "phase_shift_h" in now:
