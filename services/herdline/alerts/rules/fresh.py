@@ -45,7 +45,7 @@ def judge(context: Context) -> Iterator[Evidence]:
         calved_us = context.life.calved_us[animal]
         fresh = context.is_at(Stage.FRESH)[animal]
         return Finding(
-            _SIGNS[name] + " after giving birth" * bool(fresh),
+            _SIGNS[name],
             f"{statement(context, name, own, animal)}, {share(own.seen[animal] / mates - 1)} her herd mates' "
             f"{mates * own.known[animal]:.0f}."
             + (f" She gave birth on {context.day(calved_us)}." if fresh else ""),
