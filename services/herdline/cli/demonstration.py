@@ -11,7 +11,7 @@ from herdline.cli.terminal import progress_bars
 from herdline.domain.access import Caller
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, MINUTE_US, SECOND_US
-from herdline.history import alerts, keys, model_records
+from herdline.history import keys, model_records
 from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
@@ -74,9 +74,6 @@ def create_farm(
     # Readings that follow earlier ones are answered step by step, which gives the pages a day of forecasts.
     pipeline.ingest(farm, simulated.checked(simulated.sensors(plan, now_us - DAY_US, now_us)))
     pipeline.drain(farm, progress)
-    # Between the two batches the last day was missing, so every tag seemed silent. Those alerts have cleared.
-    with farm.write() as tx:
-        alerts.forget(tx, alerts.table.c.cleared_us.is_not(None))
     progress(task, 2, 2)
     return farm, plan
 

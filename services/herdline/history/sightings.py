@@ -4,18 +4,19 @@ from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import BigInteger, Integer, case, cast, func, literal
+from sqlalchemy import BigInteger, Integer, case, cast, literal
 
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.records import Records
-from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US, Ints, pair_key
+from herdline.domain.time import FOREVER_US, HOUR_US, MINUTE_US, SECOND_US, Ints, pair_key
 from herdline.history import herds, schema
 from herdline.history.farm_history import Tx
 
 _LIVE_US = {Subject.ANIMAL: 3 * HOUR_US, Subject.BARN: HOUR_US // 2}
 """From the start of a reading to its arrival. A period of over an hour adds twice its length."""
+_ABOUT_THEN_US = {Subject.ANIMAL: 3 * HOUR_US, Subject.BARN: FOREVER_US}
 _ROUNDED_US = 5 * MINUTE_US
 
 mating_seconds = schema.farm_table(
@@ -57,24 +58,28 @@ def reading_ends(tx: Tx, of: Collection[Kind], start_us: int, end_us: int) -> In
 
 
 def came_live(tx: Tx, subject: Subject, ids: Ints, from_us: Ints) -> NDArray[np.bool_]:
-    """Whether each subject has a tag's or a climate reading, from its time on, that arrived soon after it was made."""
-    herd, newest_us = herds.load(tx), np.zeros(ids.max() + 1, np.int64)
-    sources = herd.sources_of(subject, ids)
+    """Whether each subject's tag's or climate reading of about its time arrived soon after it was made.
+
+    A scrap of a later hour, which gave no value, says nothing of how that reading came.
+    """
+    herd, since_us = herds.load(tx), np.full(ids.max() + 1, FOREVER_US)
+    since_us[ids], live = from_us, np.zeros(len(since_us), bool)
     for kind in (kinds.ACTIVITY, kinds.BUDGETS) if subject is Subject.ANIMAL else (kinds.CLIMATE,):
         c = schema.readings[kind].c
-        query = tx.select(schema.readings[kind], "source_id", func.max(c.time_us)).group_by("source_id")
         period_s = (
             case((c.period_s > 3600, cast(c.period_s, BigInteger)), else_=0)
             if kind.has_period
             else literal(0)
         )
-        query = query.where(
-            tx.among(c.source_id, sources),
+        soon_us = _LIVE_US[subject] + 2 * SECOND_US * period_s
+        query = tx.select(schema.readings[kind], "source_id", "time_us").where(
+            tx.among(c.source_id, herd.sources_of(subject, ids)),
             c.time_us >= int(from_us.min()),
-            c.arrived_us - c.time_us < _LIVE_US[subject] + 2 * SECOND_US * period_s,
+            c.arrived_us - c.time_us < soon_us,
         )
         source, time_us = np.array(tx.tuples(query), np.int64).reshape(-1, 2).T
         owner = herd.subject_of(source, time_us)
         wanted = np.isin(owner, ids)
-        np.maximum.at(newest_us, owner[wanted], time_us[wanted])
-    return newest_us[ids] >= from_us
+        after_us = time_us[wanted] - since_us[owner[wanted]]
+        live[owner[wanted][(after_us >= 0) & (after_us < _ABOUT_THEN_US[subject])]] = True
+    return live[ids]
