@@ -73,4 +73,6 @@ def folded(context: Context, name: str) -> Iterator[Evidence]:
             f"{names[first]}: {found.reason}",
         )
 
-    yield Evidence(Subject.BARN, strength, describe, context.count(opens) > 0, animals=count)
+    # Tags whose readings ended in a file of the past count as silent, but one low battery must not open an outage.
+    may_open = context.count(opens) >= (GROUP_MIN if kind is AlertKind.SENSOR else 1)
+    yield Evidence(Subject.BARN, strength, describe, may_open, animals=count)
