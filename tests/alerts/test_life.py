@@ -2,6 +2,8 @@
 
 import pytest
 
+from herdline.alerts.episodes import _severity
+from herdline.domain.alerts import Severity, Sign
 from tests.alerts.tagged import COWS, Tagged, hours_ago
 from tests.rig import iso
 
@@ -97,6 +99,13 @@ def test_a_fresh_cow_with_no_past_is_judged_against_her_herd_mates(farm):
         "c1": "Rumination was 240 min in the 24 h to 12:00 on 15 Jun, 50% below her herd mates' 480. "
         "She gave birth on 12 Jun."
     }
+
+
+@pytest.mark.parametrize(("title", "severity"), [("low rumination", "WARNING"), ("fever", "URGENT")])
+def test_what_two_rules_both_see_is_one_of_the_three_signs_that_are_urgent(title, severity):
+    seen = {"rumination": "low rumination", "feeding": "low feeding", "fresh": title}
+    signs = [Sign(rule, title, "", 1, 0, severity=Severity.WARNING) for rule, title in seen.items()]
+    assert _severity(signs) is Severity[severity]
 
 
 def test_a_lasting_fall_in_activity_is_lameness_and_one_quiet_day_is_not(farm):

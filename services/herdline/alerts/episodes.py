@@ -120,5 +120,6 @@ def _ranked(found: list[Sign]) -> tuple[Sign, ...]:
 
 
 def _severity(found: Sequence[Sign]) -> Severity:
-    grave = sum(not all_rules()[sign.rule].mild for sign in found)
-    return Severity.URGENT if grave >= _SIGNS_URGENT else max(sign.severity for sign in found)
+    """Two rules that see the same thing, such as a fever, give it the same title and count as one sign."""
+    grave = {sign.title for sign in found if not all_rules()[sign.rule].mild}
+    return Severity.URGENT if len(grave) >= _SIGNS_URGENT else max(sign.severity for sign in found)
