@@ -154,6 +154,8 @@ def test_a_low_battery_is_a_notice_until_it_is_changed(farm):
         "The battery of leg was at 12% at 10:00 on 15 Jun; the limit is 20."
     ]
     assert report(1, {"ear": 79, "leg": 100}) == []
+    farm.send(battery=[{"animal": "collared", "time": iso(NOW_US), "battery_pct": 9}])
+    assert listed(farm) == ["collared"]
 
 
 @pytest.mark.parametrize(

@@ -54,10 +54,10 @@ def events_logged(tx: Tx, earliest_us: int) -> None:
     wake(tx, ANIMALS, changed_us=earliest_us)
 
 
-def weather_stored(tx: Tx, time_us: Ints) -> None:
-    """Its features close once a day, and heat and cold cannot wait for that."""
+def readings_stored(tx: Tx, job: str, time_us: Ints) -> None:
+    """For readings that close no step of the job's: the weather, and a battery's level that comes alone."""
     if time_us.max() > tx.now_us - IN_SIGHT_US:
-        wake(tx, BARNS, int(time_us.max()), int(time_us.min()))
+        wake(tx, job, int(time_us.max()), int(time_us.min()), calm=True)
 
 
 def record_changed(tx: Tx) -> None:
