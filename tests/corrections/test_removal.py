@@ -62,7 +62,7 @@ def test_with_the_last_value_go_the_column_the_online_row_and_the_answers(farm, 
         ({"barn": "east"}, InvalidError, "do not belong to barns"),
         ({"animal": "nobody"}, NotFoundError, "no animal 'nobody'"),
         ({"animal": " "}, NotFoundError, "no animal"),
-        ({"device": " "}, NotFoundError, "no reading has come from"),
+        ({"device": " "}, NotFoundError, "has no device"),
         ({"start": at(1), "end": at(2)}, InvalidError, "before start"),
     ],
 )

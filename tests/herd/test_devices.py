@@ -7,6 +7,7 @@ import pytest
 from herdline.domain.errors import ConflictError
 from herdline.domain.holdings import holdings
 from herdline.domain.time import FOREVER_US
+from tests.corrections.farms import import_rows, samples
 from tests.herd.farms import ago, assign, change, holders, hourly, newest_steps, steps_by_owner, text_ago
 
 
@@ -128,3 +129,21 @@ def test_an_assignment_is_taken_back_by_its_start_as_lists_show_it(farm):
     assign(farm, "collar", 3.9999, animal="a")
     farm.call("Farms.DeleteAssignment", device="collar", start=ago(4))
     assert not farm.call("Farms.ListAssignments").assignments
+
+
+def test_a_device_goes_from_the_list_with_its_last_reading(farm):
+    farm.send(drain=False, activity=hourly(3, 3, animal="a", device="kept"))
+    import_rows(
+        farm, [*hourly(2, animal="a", device="kept"), *hourly(2, animal="a", device="wrong")], drain=False
+    )
+    import_rows(farm, samples("a", 60, 2, seed=1) | {"device": "collar"}, drain=False)
+    farm.send(drain=False, activity=hourly(1, 1, animal="a", device="collar"))
+    farm.call("Corrections.RemoveReadings", kind="activity", device="collar")
+    farm.call("Corrections.UndoImport", number=1)
+    assert holders(farm) == {"kept": "a", "collar": "a"}
+    change(farm, "Corrections.UndoImport", number=2)
+    assert holders(farm) == {"kept": "a"}
+    change(farm, "Corrections.RemoveReadings", kind="activity")
+    assert holders(farm) == {}
+    farm.send(activity=hourly(1, animal="a", device="wrong"))
+    assert (holders(farm), newest_steps(farm)) == ({"wrong": "a"}, {"a": 1})

@@ -250,3 +250,13 @@ def test_edits_that_cannot_be_right_are_refused(farm):
         with pytest.raises(error):
             farm.call(f"HerdEdits.{method}", **fields)
     assert not farm.call("Corrections.ListCorrections").corrections
+
+
+def test_a_merged_barns_readings_count_once_and_can_be_corrected(rig, farm):
+    for barn, temp_c in (("east", 20), ("eats", 40)):
+        farm.send(drain=False, climate=[{"barn": barn, "time": text_ago(1), "temp_c": temp_c}])
+        rig.clock.now_us += 1
+    farm.call("HerdEdits.DeleteBarn", name="eats", into="east")
+    assert [one.temp_c for one in farm.call("Readings.ListReadings", kind="climate").batch.climate] == [40]
+    farm.send(climate=[{"barn": "east", "time": text_ago(1), "temp_c": 20}])
+    assert farm.online("barn_climate")["east"][1]["temp_c"] == 20

@@ -92,12 +92,17 @@ class Herd:
 
     @cached_property
     def twin_group(self) -> Ints:
-        """Equal for sources that may have one device and name one animal by different ids; -1 for the rest."""
+        """Equal for sources that may have one device and name one animal or barn; -1 for the rest.
+
+        They come from an animal's several ids, or from barns that were merged.
+        """
         # Through a number that was passed on, any of its bearers' sources may be twins.
         passed_on = self.sources.filter(pl.col("named").is_in(self.former_ids["name"].implode()))
         bearers = np.isin(self._named, np.append(passed_on["subject_id"], self.former_ids["animal_id"]))
-        key = pair_key(self.source_rank, np.where(bearers, 0, self._named + 2) * 1000)
-        key = np.where(self._of_subject[Subject.ANIMAL], key, -1 - np.arange(len(key)))
+        whose = np.where(bearers, 0, 2 * (self._named + 2))
+        whose = np.where(self._of_subject[Subject.BARN], 2 * (self._named + 2) + 1, whose)
+        key = pair_key(self.source_rank, whose * 1000)
+        key = np.where(self._of_subject[Subject.FARM], -1 - np.arange(len(key)), key)
         _, group, counts = np.unique(key, return_inverse=True, return_counts=True)
         return np.where(counts[group] > 1, group, -1)
 

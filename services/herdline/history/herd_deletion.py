@@ -5,12 +5,13 @@ Arrays are indexed by id, so the row stays, with an empty name. Nothing else poi
 
 import numpy as np
 import polars as pl
+from sqlalchemy import exists, or_
 
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.time import FOREVER_US, Ints
-from herdline.history import alert_rules, alerts, herds, identities, readings, reused_numbers
+from herdline.history import alert_rules, alerts, herds, identities, readings, reused_numbers, schema
 from herdline.history.farm_history import Tx
 from herdline.history.herd_tables import animal_ids, drop, former_ids, put
 from herdline.history.schema import all_tables, assignments, sources, stays
@@ -52,6 +53,21 @@ def extents(tx: Tx, subject: Subject, of: Ints) -> pl.DataFrame:
         times = {"first_us": pl.col("start_us").min(), "last_us": pl.col("end_us").max()}
         found.append(stretches.agg(**times, kind=pl.lit(kinds.ACCELERATION.name)))
     return pl.concat(found)
+
+
+def forget_devices(tx: Tx, of: Ints) -> None:
+    """Take their device from those of these sources that have no reading left, so that it is no longer listed."""
+    c = sources.c
+    # This stops at a source's first row, where `extents` would count them all.
+    has_rows = (
+        exists().where(table.c.farm_id == tx.farm.id, table.c.source_id == c.id)
+        for table in schema.readings.values()
+    )
+    query = tx.select(sources, "id").where(tx.among(c.id, of), c.device != "", ~or_(*has_rows))
+    if len(ids := np.array(tx.tuples(query), np.int64).ravel()):
+        ids = np.setdiff1d(ids, extents(tx, Subject.ANIMAL, ids)["source_id"])
+        rows = herds.load(tx).stored[sources.name].filter(pl.col("id").is_in(ids.tolist()))
+        put(tx, sources, rows.with_columns(device=pl.lit(""), subject_id=0, named=pl.lit("(deleted)")))
 
 
 def drop_assignments(tx: Tx, subject: Subject, ids: Ints) -> None:

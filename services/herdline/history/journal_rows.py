@@ -97,11 +97,10 @@ def reversal(
     return _reversed(table, own, stored(own))
 
 
-def apply(tx: Tx, table: Table, change: Reversal) -> None:
+def apply(tx: Tx, table: Table, change: Reversal, **shared: int) -> None:
     tx.delete_rows(table, change.deleted.select(key_names(table)))
     if len(change.restored):
-        arrival = {"arrived_us": tx.now_us} if "arrived_us" in table.c else {}
-        tx.upsert(table, change.restored, False, **arrival)
+        tx.upsert(table, change.restored, False, **shared)
 
 
 def forget(

@@ -2,12 +2,13 @@
 
 Readings are stored under the id that they gave for her, so that ids which were joined by mistake can be parted.
 Yet a reading that comes again under another of her ids is a correction. So where two such twin sources have the
-same key, the values that arrived later replace the earlier ones here.
+same key, the values that arrived later replace the earlier ones here. Merged barns have twin sources too.
 
 A row has one time of arrival for all its values. So once a twin has corrected it, it is not written again: the
 next reading under its id gets a row of its own, in a copy of its source.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -73,14 +74,10 @@ def place(tx: Tx, kind: Kind, rows: pl.DataFrame) -> pl.DataFrame:
     disputed = both.agg(differ=pl.any_horizontal(pl.col(values).drop_nulls().n_unique() > 1)).filter("differ")
     new = new.filter(pl.col("source_id").n_unique().over(same) == 1).join(disputed, same, "semi")
     new = new.join(stored.group_by(same).agg(written="source_id"), same)
-    source, copies = rows["source_id"].to_numpy().copy(), dict[int, list[int]]()
-    for row, own, written in new.select("place", "source_id", "written").iter_rows():
-        if own not in copies:
-            copies[own] = _copies(tx, own)
-        free = [copy for copy in copies[own] if copy not in written[:-1]]
-        if not free:
-            copies[own] += (free := [_add_copy(tx, own)])
-        source[row] = written[-1] if written[-1] in free else free[0]
+    if new.is_empty():
+        return rows
+    source = rows["source_id"].to_numpy().copy()
+    source[new["place"].to_numpy()] = _free_copies(tx, new["source_id"].to_list(), new["written"].to_list())
     return rows.with_columns(source_id=source)
 
 
@@ -89,16 +86,22 @@ def _same(kind: Kind) -> list[str]:
     return ["twins", *schema.readings[kind].primary_key.columns.keys()[2:]]
 
 
-def _copies(tx: Tx, source: int) -> list[int]:
-    sources = herds.load(tx).sources
-    return sources.with_row_index().filter(**sources.row(source, named=True))["index"].to_list()
-
-
-def _add_copy(tx: Tx, source: int) -> int:
-    sources = herds.load(tx).sources
-    herds.check_room(len(sources) + 1, "sources")
-    herd_tables.put(tx, schema.sources, sources[source].with_columns(id=len(sources)))
-    return len(sources)
+def _free_copies(tx: Tx, sources: list[int], written: list[list[int]]) -> list[int]:
+    """For each row, its source or a copy of it: the last of those that have `written` its key, or one that has not."""
+    alike, copies, chosen = herds.load(tx).sources.rows(), defaultdict[tuple, list[int]](list), []
+    for number, row in enumerate(alike):
+        copies[row].append(number)
+    count = len(alike)
+    for source, (*earlier, last) in zip(sources, written, strict=True):
+        own = copies[alike[source]]
+        if not (free := [last] if last in own else [copy for copy in own if copy not in earlier]):
+            own += (free := [len(alike)])
+            alike.append(alike[source])
+        chosen.append(free[0])
+    herds.check_room(len(alike), "sources")
+    added = pl.DataFrame(alike[count:], herds.load(tx).sources.schema, orient="row")
+    herd_tables.put(tx, schema.sources, added.with_columns(id=np.arange(count, len(alike))))
+    return chosen
 
 
 def _with_arrival(

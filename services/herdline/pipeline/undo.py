@@ -125,6 +125,7 @@ def _delete_invented(tx: Tx, around: Surroundings, tally: Tally) -> None:
             gone = herd_deletion.delete_unused(tx, subject, imports.invented(tx, subject))
             imports.forget_invented(tx, subject, gone)
             tally.subjects[subject] = list(names[gone])
+        herd_deletion.forget_devices(tx, np.array(list(tally.removed_by_source), np.int64))
 
 
 def reverse_rows(tx: Tx, chosen: Import, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
@@ -133,9 +134,8 @@ def reverse_rows(tx: Tx, chosen: Import, entry: Entry, tally: Tally, for_real: b
     table, name, stored = schema.readings[kind], kind.name, partial(readings.near, tx, kind)
     change = journal_rows.reversal(tx, table, entry, stored, for_real)
     if for_real:
-        tx.delete_rows(table, change.deleted.select(journal_rows.key_names(table)))
         # Values that come back are older than the import, and must not replace those sent since under another id.
-        tx.upsert(table, change.restored, False, arrived_us=chosen.started_us)
+        journal_rows.apply(tx, table, change, arrived_us=chosen.started_us)
     tally.removed[name] += len(change.deleted)
     tally.removed_by_source.update(dict(change.deleted["source_id"].value_counts().rows()))
     tally.restored[name] += len(change.restored)
@@ -159,6 +159,7 @@ def reverse_samples(tx: Tx, around: Surroundings, chosen: Import, entry: Entry, 
     if not len(instants := write.instants):
         return
     _count_samples(tally, write)
+    tally.removed_by_source.update(dict(pl.Series(instants.source).value_counts().rows()))
 
     def ours(samples: Records) -> np.ndarray:
         return same_instant(samples, instants)

@@ -14,9 +14,10 @@ from herdline.domain.records import Spans
 from herdline.domain.selection import Selection, by_holder
 from herdline.domain.time import local_text
 from herdline.domain.variables import duration
-from herdline.history import corrections, herds
+from herdline.history import corrections, herd_deletion, herds
 from herdline.history.farm_history import Tx
 from herdline.pipeline import removal
+from herdline.pipeline.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import corrections_pb2 as pb
@@ -74,6 +75,9 @@ def remove_readings(call: Call, request: pb.RemoveReadingsRequest) -> pb.Correct
             local_text(int(us), tx.farm.timezone) for us in (spans.start_us.min(), spans.end_us.max() - 1)
         )
         result.what = f"{verb(request, 'remove')} {amount} ({_whose(tx, spans)}), from {first} to {last}"
+        if not request.validate_only:
+            with editing(tx, call.service.pipeline.around):
+                herd_deletion.forget_devices(tx, np.unique(spans.source).astype(np.int64))
     return result
 
 
@@ -92,8 +96,10 @@ def _selection(tx: Tx, request: pb.RemoveReadingsRequest) -> Selection:
             raise InvalidError(f"readings of {kind.name} do not belong to {subject}s")
         subject_id = int(herd.names[subject].find([clean_id(subject, name)])[0])
     device = clean_id("device", request.device)
-    if request.device and not (device and device in herd.sources["device"]):
-        raise NotFoundError(f"no reading has come from a device {request.device!r}")
+    if request.device and not (
+        device and any(device in rows["device"] for rows in (herd.sources, herd.assignment_rows))
+    ):
+        raise NotFoundError(f"this farm has no device {request.device!r}")
     return Selection(kind, subject, subject_id, device, *paging.asked_range(request))
 
 
