@@ -36,6 +36,11 @@ def starts_after(rig, days):
         chore.CHORE.run(rig.service, threading.Event())
 
 
+def logged(caplog):
+    """Retention's own lines. On servers, other tests' Kafka clients log in the background."""
+    return [record.message for record in caplog.records if record.name.endswith("retention")]
+
+
 @pytest.mark.parametrize("rig", [SHORT], indirect=True)
 def test_an_old_backup_loses_nothing_when_served_and_its_recordings_outlast_live_ones(rig, tmp_path):
     release = Release(tmp_path / "release")
@@ -63,7 +68,7 @@ def test_imported_recordings_have_a_time_of_their_own(rig, farm, tmp_path, caplo
     for days, left in ((199, {("a", 0), ("a", 60)}), (2, set())):
         days_pass(rig, days)
         assert held(farm, ACCELERATION) == held(farm, BEHAVIOR) == left
-    assert "HERDLINE_KEEP_IMPORTED_DAYS" in caplog.messages[-1]
+    assert "HERDLINE_KEEP_IMPORTED_DAYS" in logged(caplog)[-1]
     assert Settings().keep_imported_days is None
 
 
@@ -99,7 +104,7 @@ def test_what_is_removed_is_logged_at_the_default_level(rig, farm, caplog):
     with caplog.at_level(getattr(logging, rig.settings.log_level.upper()), "herdline"):
         days_pass(rig, 8)
         days_pass(rig, 1)
-    assert caplog.messages == [
+    assert logged(caplog) == [
         "default/north: retention removed acceleration that arrived before 2026-06-16 12:00 UTC"
         " (rows: 1; setting: HERDLINE_KEEP_ACCELERATION_DAYS)"
     ]

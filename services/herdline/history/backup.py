@@ -20,8 +20,14 @@ from herdline.history.running_time import running_hours
 from herdline.runtime.whole_file import whole_file
 
 _MANIFEST = "herdline-backup.json"
-_ROWS_PER_PART = {"track_log": 16, "journal": 16, "models": 16, "evaluations": 1}
-"""For tables whose rows take megabytes."""
+_ROWS_PER_PART = {
+    "track_log": 16,
+    "journal": 16,
+    "models": 16,
+    "evaluations": 1,
+    "acceleration_segments": 100,
+}
+"""For tables with large rows. A segment of acceleration at 100 Hz takes up to a third of a megabyte."""
 _TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string(), bytes: pa.large_binary(), bool: pa.bool_()}
 
 
