@@ -121,7 +121,7 @@ class Series:
 
     def any_known(self, names: Sequence[str], ids: Ints, start: int, end: int) -> np.ndarray:
         """`[subject, step]`: whether any of these has a value."""
-        return ~np.isnan(self.table(names, ids, start, end)).all(axis=2)
+        return np.asarray(~np.isnan(self.table(names, ids, start, end)).all(axis=2))
 
     def stored(self, variable: str, ids: Ints, start: int, end: int) -> np.ndarray:
         """`[subject, step]` of a variable that comes straight from readings, in the precision that it is kept in."""
