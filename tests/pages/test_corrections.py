@@ -55,7 +55,12 @@ def test_an_event_is_changed_and_deleted_from_its_row(visitor):
         # A browser takes the line breaks out of a field.
         return {name: html.unescape(value).replace("\n", "") for name, value in fields}
 
-    assert visitor.post("events", **its_form() | {"milk_withheld_days": 4}, action="save").status_code == 303
+    before = stored(visitor.farm, "events", "milk_withheld_days")
+    preview = visitor.post("events", **its_form() | {"milk_withheld_days": 4}, action="change")
+    assert "This will change the event treatment of ewe-12" in words(preview)
+    assert "milk_withheld_days 4" in words(preview) and "Yes, change it" in words(preview)
+    assert stored(visitor.farm, "events", "milk_withheld_days") == before
+    assert visitor.post("events", **hidden_fields(preview), action="save").status_code == 303
     (event,) = visitor.farm.call("Readings.ListReadings", kind="events").batch.events
     assert (event.time.ToJsonString(), event.note, event.milk_withheld_days) == (time, '<b>\n"x"', 4)
 

@@ -66,26 +66,18 @@ def _events_page(visit: Visit, problem: str = "", preview: str = "") -> Response
 
 @page("/farms/{farm}/events", "POST")
 def save_event(visit: Visit) -> Response:
+    """The actions `change` and `delete` show a preview, which `save` and `confirm` carry out."""
     try:
         if not visit.text("edit"):
             return _log(visit, _typed(visit))
         stored, action = _edited(visit), visit.text("action")
-        if action == "save":
-            corrected = _typed(visit)
-            # The form shows minutes, no device and no line breaks, and must not lose what it does not show.
-            if visit.text("time") == f"{visit.calendar.local(stored.time):{_FORM_TIME}}":
-                corrected.time.CopyFrom(stored.time)
-            if corrected.note == stored.note.replace("\r", "").replace("\n", "") != "":
-                corrected.note = stored.note
-            if (corrected.animal, corrected.barn) == (stored.animal, stored.barn):
-                corrected.device = stored.device
-            visit.call("Corrections.UpdateEvent", event=stored, corrected=corrected)
-        elif action == "confirm":
-            visit.call("Corrections.DeleteEvent", event=stored)
+        asked = {"event": stored, "validate_only": action not in ("save", "confirm")}
+        if action in ("change", "save"):
+            result = visit.call("Corrections.UpdateEvent", corrected=_corrected(visit, stored), **asked)
         else:
-            return _events_page(
-                visit, preview=visit.call("Corrections.DeleteEvent", event=stored, validate_only=True).what
-            )
+            result = visit.call("Corrections.DeleteEvent", **asked)
+        if asked["validate_only"]:
+            return _events_page(visit, preview=result.what)
     except (InvalidError, NotFoundError, ConflictError) as error:
         return _events_page(visit, str(error))
     shown = {name: visit.text(name) for name in ("from", "to", "days")}
@@ -112,6 +104,18 @@ def _typed(visit: Visit) -> Event:
     return typed_event(
         visit.calendar.parse(visit.text("time")), {name: visit.text(name) for name in _COLUMNS}
     )
+
+
+def _corrected(visit: Visit, stored: Event) -> Event:
+    """The form shows minutes, no device and no line breaks, and must not lose what it does not show."""
+    corrected = _typed(visit)
+    if visit.text("time") == f"{visit.calendar.local(stored.time):{_FORM_TIME}}":
+        corrected.time.CopyFrom(stored.time)
+    if corrected.note == stored.note.replace("\r", "").replace("\n", "") != "":
+        corrected.note = stored.note
+    if (corrected.animal, corrected.barn) == (stored.animal, stored.barn):
+        corrected.device = stored.device
+    return corrected
 
 
 def _edited(visit: Visit) -> Event:
