@@ -158,3 +158,20 @@ def test_one_of_two_treatments_is_changed_and_the_other_deleted(farm):
     assert stored(farm, "events", "animal") == [("daisy",)]
     with pytest.raises(NotFoundError, match="there is no event"):
         correct(farm, "DeleteEvent", event=event())
+
+
+def test_an_event_that_is_moved_overwrites_no_other(farm):
+    notes = [("bella", "twins"), ("daisy", "easy")]
+    farm.send(events=[{"animal": a, "time": ago(5), "event": "calving", "note": note} for a, note in notes])
+
+    def change(**fields):
+        hers = {"animal": "bella", "time": at(5), "event": "calving"}
+        correct(farm, "UpdateEvent", event=Event(**hers), corrected=Event(**hers | fields))
+
+    with pytest.raises(ConflictError, match=r"calving of daisy .* \(note easy\) already"):
+        change(animal="daisy", note="twins")
+    assert stored(farm, "events", "animal", "note") == notes
+    change(note="triplets")
+    assert stored(farm, "events", "animal", "note") == [("bella", "triplets"), ("daisy", "easy")]
+    change(animal="daisy")
+    assert stored(farm, "events", "animal", "note") == [("daisy", "easy")]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
+from herdline.domain.event_keys import DETAIL
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.kinds import EVENTS
@@ -22,6 +23,7 @@ from herdline.wire.decode import decode
 from herdline.wire.times import stamp, stamp_us
 
 _DETAILS = [name for name in EVENTS.value_columns if name != "event"]
+_KEY = ["event", DETAIL]
 
 
 @handles("Corrections.DeleteEvent")
@@ -43,8 +45,12 @@ def update_event(call: Call, request: pb.UpdateEventRequest) -> pb.CorrectionRes
     with correcting(call, request.farm, request.validate_only) as (tx, result):
         rows, corrected = _stored(tx, request.event), _checked(tx, request.corrected)
         new = corrected.tables[EVENTS]
-        # Readings register a name that is new, and a slip in a correction must not.
-        _selection(tx, new)
+        # Readings register a name that is new. A slip in a correction must not, and is refused here.
+        there = _stored_at(tx, new)
+        if len(lost := _overwritten(there.join(rows, ["source_id", "time_us", *_KEY], "anti"), new)):
+            raise ConflictError(
+                f"there is an event {_words(tx, request.corrected, lost)} already; change or delete that one"
+            )
         old_words, new_words = _words(tx, request.event, rows), _words(tx, request.corrected, new)
         result.what = f"{verb(request, 'change')} the event {old_words} to {new_words}"
         if not request.validate_only:
@@ -82,20 +88,28 @@ def _checked(tx: Tx, event: Event) -> Readings:
     return checked
 
 
-def _selection(tx: Tx, event: pl.DataFrame) -> Selection:
+def _stored_at(tx: Tx, event: pl.DataFrame) -> pl.DataFrame:
+    """The stored events that have this one's subject and time."""
     row = event.row(0, named=True)
     subject = next((one for one in (Subject.ANIMAL, Subject.BARN) if row[one.value]), None)
     subject_id = int(herds.load(tx).names[subject].find([row[subject.value]])[0]) if subject else 0
-    return Selection(EVENTS, subject, subject_id, row["device"] or "", row["time_us"], row["time_us"] + 1)
+    start_us, end_us = row["time_us"], row["time_us"] + 1
+    selection = Selection(EVENTS, subject, subject_id, row["device"] or "", start_us, end_us)
+    return twin_sources.table(tx, EVENTS, selection.spans(herds.load(tx)).source, start_us, end_us)
+
+
+def _overwritten(stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Those of these events, of the new one's subject and time, in which storing it would replace a value."""
+    row = new.row(0, named=True)
+    differs = (pl.col(name) != row[name] for name in _DETAILS if row[name] is not None)
+    return stored.filter(pl.any_horizontal(False, *differs), **{name: row[name] for name in _KEY})
 
 
 def _stored(tx: Tx, event: Event) -> pl.DataFrame:
     """The event's rows. There are several only if the same one came from several sources."""
     given = _as_given(event)
-    selection = _selection(tx, given)
-    sources = selection.spans(herds.load(tx)).source
-    rows = twin_sources.table(tx, EVENTS, sources, selection.start_us, selection.end_us)
-    rows, details = rows.filter(event=given["event"][0]), given.select(_DETAILS).row(0, named=True)
+    rows = _stored_at(tx, given).filter(event=given["event"][0])
+    details = given.select(_DETAILS).row(0, named=True)
     if len(same := rows.filter(pl.col(name).eq_missing(value) for name, value in details.items())):
         return same
     rows = rows.filter(True, **{name: value for name, value in details.items() if value is not None})
