@@ -92,8 +92,8 @@ def of_samples(tx: Tx, around: Surroundings, seconds: Spans, stretches: Spans, s
     tx.delete_rows(sightings.mating_seconds, mating.filter(seconds.overlap(source, time_us, time_us)))
     redo(tx, RESCORE, whole(replace(stretches, end_us=stretches.end_us + CONTEXT_US + SECOND_US)))
     steps = Steps(Grid.HOUR, tx.farm.timezone)
-    start_us, end_us = steps.at(stretches.start_us), steps.at(stretches.end_us - 1) + 1
-    hours = Spans(stretches.source, steps.start_us(start_us), steps.start_us(end_us))
+    first, stop = steps.at(stretches.start_us), steps.at(stretches.end_us - 1) + 1
+    hours = Spans(stretches.source, steps.start_us(first), steps.start_us(stop))
     readings.delete(tx, kinds.BUDGETS, hours)
     redo(tx, budgets.JOB, hours)
     of_readings(tx, around, kinds.BUDGETS, hours, since_us)
