@@ -4,9 +4,12 @@ import polars as pl
 import pytest
 
 from herdline.cli.doctor import examine
+from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
+from herdline.pipeline.alerting import Alerting
 from herdline.runtime.clock import wall_clock
+from herdline.simulator import farm as simulated
 from tests.alerts.tagged import COWS, Tagged, hours_ago
 from tests.rig import NOW_US, Rig, iso
 
@@ -48,6 +51,34 @@ def test_a_corrected_peak_makes_an_alert_milder_and_a_correction_of_nothing_keep
     assert f"averaged {hours['body_temp_c'].mean():.1f} °C in the 3 h to 12:00" in alert.reason
     yard.past(warm(0), start_us=hours_ago(3), end_us=NOW_US)
     assert [event.type for event in yard.events()] == ["alert.opened", "alert.updated", "alert.cleared"]
+
+
+def test_late_days_become_her_usual_though_a_rule_is_changed_before_the_next_look(yard):
+    warm = yard.alter([4], hours_ago(3), body_temp_c=pl.col("body_temp_c") + 0.9)
+    yard.past(lambda table: warm(yard.alter([4], until_us=hours_ago(48))(table)))
+    assert listed(yard.farm) == [], "she has no usual yet"
+    yard.past(end_us=hours_ago(48), drain=False)
+    yard.farm.call("Alerts.SetAlertRule", name="co2")
+    assert listed(yard.farm) == ["cow-0004"]
+
+
+def test_battery_levels_that_keep_coming_hold_up_no_alert(yard, monkeypatch):
+    commit = Alerting.commit
+
+    def commit_after_a_level(look):
+        level = pl.DataFrame({"animal": ["cow-0001"], "time_us": yard.clock.now_us, "battery_pct": 9.0})
+        yard.farm.ingest(simulated.checked({kinds.BATTERY: level}), drain=False)
+        commit(look)
+
+    yard.past(yard.alter([4], hours_ago(3), body_temp_c=pl.col("body_temp_c") + 2), drain=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(Alerting, "commit", commit_after_a_level)
+        for _ in range(8):
+            yard.clock.now_us += MINUTE_US
+            yard.farm.rig.pipeline.work()
+    assert "cow-0004" in [alert.animal for alert in yard.worklist()]
+    yard.hours(1)
+    assert listed(yard.farm) == ["cow-0001", "cow-0004"]
 
 
 def test_alerts_follow_a_limit_as_it_is_changed(yard):

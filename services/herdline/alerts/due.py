@@ -54,10 +54,22 @@ def events_logged(tx: Tx, earliest_us: int) -> None:
     wake(tx, ANIMALS, changed_us=earliest_us)
 
 
-def readings_stored(tx: Tx, job: str, time_us: Ints) -> None:
-    """For readings that close no step of the job's: the weather, and a battery's level that comes alone."""
+def weather_stored(tx: Tx, time_us: Ints) -> None:
+    """The weather closes no barn's step."""
     if time_us.max() > tx.now_us - IN_SIGHT_US:
-        wake(tx, job, int(time_us.max()), int(time_us.min()), calm=True)
+        wake(tx, BARNS, int(time_us.max()), int(time_us.min()), calm=True)
+
+
+def batteries_stored(tx: Tx, time_us: Ints) -> None:
+    """Levels that come alone close no step either.
+
+    Waking has a look that is under way done again, and a large herd's levels come too often for one ever to end.
+    So they wake none that is already due. What that look misses, the next hour's finds.
+    """
+    mark, oldest_us = marks.of(tx, ANIMALS, FARM), tx.now_us - IN_SIGHT_US
+    looking = mark.ready_us[0] <= tx.now_us and mark.last_us[0] > oldest_us
+    if time_us.max() > oldest_us and not looking:
+        wake(tx, ANIMALS, int(time_us.max()), int(time_us.min()), calm=True)
 
 
 def record_changed(tx: Tx) -> None:

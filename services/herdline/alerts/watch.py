@@ -30,9 +30,13 @@ class Watch:
 
     def changed(self, job: str, time_us: int) -> int:
         """Note that the record is different from this time on; return the earliest change that is still unjudged."""
-        self._baselines = {day: one for day, one in self._baselines.items() if one.stands(time_us)}
+        self.forget_outdated(time_us)
         self.unjudged_us[job] = min(self.unjudged_us[job], time_us)
         return self.unjudged_us[job]
+
+    def forget_outdated(self, changed_us: int) -> None:
+        """Let go of each usual that rests on the record from this time on."""
+        self._baselines = {day: one for day, one in self._baselines.items() if one.stands(changed_us)}
 
     def judged(self, job: str) -> None:
         self.unjudged_us[job] = FOREVER_US

@@ -16,6 +16,7 @@ from herdline.features.farm_data import FarmData
 from herdline.history import herds, reader, versions
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.tracks import ACCELERATION
+from herdline.models import tags
 from herdline.models.bundle import Bundle
 from herdline.models.families.behavior import FAMILY as BEHAVIOR
 from herdline.models.family import Family
@@ -82,6 +83,9 @@ class FarmMemory:
             for kind, sources, time_us in changes:
                 ids = data.herd.subject_of(sources, time_us)
                 data.changed(kind, ids[ids != NOBODY], time_us[ids != NOBODY])
+                if kind in tags.KINDS and len(time_us):
+                    # A mark holds only the earliest change, so a correction would hide these from the watch.
+                    self.watch.forget_outdated(int(time_us.min()))
         self._data, self._revision = data, tx.state.revision
         return data
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from herdline.alerts import due
-from herdline.alerts.rule import ANIMALS, BARNS
 from herdline.domain import kinds
 from herdline.domain.kinds import Kind
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, SECOND_US, Grid, Ints, Steps
@@ -85,9 +84,9 @@ class Schedule:
             lives.events_changed(tx, ids, int(time_us.min()))
             due.events_logged(tx, int(time_us.min()))
         if kind is kinds.WEATHER and len(ids):
-            due.readings_stored(tx, BARNS, time_us)
+            due.weather_stored(tx, time_us)
         if kind is kinds.BATTERY and len(ids):
-            due.readings_stored(tx, ANIMALS, time_us)
+            due.batteries_stored(tx, time_us)
         for view in VIEWS.values():
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY
