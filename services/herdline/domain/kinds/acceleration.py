@@ -1,11 +1,7 @@
 """A collar's raw samples. They are stored as tracks, not as rows."""
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    Kind,
-    Number,
-    Sensors,
-)
+from herdline.domain.kind import Kind, Number, Sensors
 from herdline.domain.time import HOUR_US
 
 KIND = Kind(

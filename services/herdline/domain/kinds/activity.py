@@ -5,16 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    BATTERY_PCT,
-    PERIOD_S_MAX,
-    Check,
-    Kind,
-    Number,
-    Reduce,
-    Sensors,
-    fits_period,
-)
+from herdline.domain.kind import BATTERY_PCT, PERIOD_S_MAX, Check, Kind, Number, Reduce, Sensors, fits_period
 from herdline.domain.time import HOUR_US
 
 UNSTATED_PERIOD_S = 3600

@@ -3,11 +3,7 @@
 from dataclasses import replace
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    Kind,
-    Number,
-    Reduce,
-)
+from herdline.domain.kind import Kind, Number, Reduce
 from herdline.domain.kinds.activity import TIME_BUDGETS
 
 KIND = Kind(

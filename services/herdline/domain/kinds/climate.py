@@ -1,13 +1,7 @@
 """The air in a barn at one moment."""
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    BATTERY_PCT,
-    Kind,
-    Number,
-    Reduce,
-    Sensors,
-)
+from herdline.domain.kind import BATTERY_PCT, Kind, Number, Reduce, Sensors
 from herdline.domain.time import HOUR_US
 
 KIND = Kind(

@@ -2,11 +2,7 @@
 
 from herdline.domain.events import UNCLEAR_CHECK, UNCLEAR_CHECK_REASON
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    Check,
-    Kind,
-    Number,
-)
+from herdline.domain.kind import Check, Kind, Number
 
 KIND = Kind(
     "events",

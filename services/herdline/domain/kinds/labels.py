@@ -5,10 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    Check,
-    Kind,
-)
+from herdline.domain.kind import Check, Kind
 from herdline.domain.time import DAY_US
 
 

@@ -3,13 +3,7 @@
 from functools import partial
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    STATION_BATTERY_PCT,
-    Kind,
-    Number,
-    Reduce,
-    Sensors,
-)
+from herdline.domain.kind import STATION_BATTERY_PCT, Kind, Number, Reduce, Sensors
 from herdline.domain.time import DAY_US
 
 _KG_PER_LITER = 1.03

@@ -5,14 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    STATION_BATTERY_PCT,
-    Check,
-    Kind,
-    Number,
-    Reduce,
-    Sensors,
-)
+from herdline.domain.kind import STATION_BATTERY_PCT, Check, Kind, Number, Reduce, Sensors
 from herdline.domain.time import DAY_US
 
 

@@ -1,13 +1,7 @@
 """Weighings."""
 
 from herdline.domain.farm import Subject
-from herdline.domain.kind import (
-    STATION_BATTERY_PCT,
-    Kind,
-    Number,
-    Reduce,
-    Sensors,
-)
+from herdline.domain.kind import STATION_BATTERY_PCT, Kind, Number, Reduce, Sensors
 from herdline.domain.time import DAY_US
 
 KIND = Kind(
