@@ -203,3 +203,12 @@ def test_cold_stress_allows_for_wind_and_rain(farm, weather, felt):
     assert [(a.kind, felt in a.reason) for a in farm.call("Alerts.ListAlerts").alerts] == [
         ("cold", True)
     ] * bool(felt)
+
+
+def test_a_new_animal_joins_the_usual_that_is_already_worked_out(farm, monkeypatch):
+    Tagged(farm).report(("c1", 12, 0, {"rumination_min": 0.3}))
+    assert listed(farm) == ["c1"]
+    monkeypatch.delattr("herdline.alerts.baseline.Baseline.past")
+    farm.send(animals=[{"animal": "calf", "barn": "main"}])
+    farm.send(activity=[{"animal": "calf", "time": iso(hours_ago(1)), "period_s": 3600, "rumination_min": 2}])
+    assert listed(farm) == ["c1"]

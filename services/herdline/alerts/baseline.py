@@ -79,6 +79,19 @@ class Baseline:
             return self._changes.equals(changes(self._data, self._start_us, self.end_us))
         return changed_us >= self.end_us
 
+    def add_animals(self, count: int) -> None:
+        """They have no past, and neither has id 0, so each gets what it has."""
+
+        def longer(kept: Any) -> Any:
+            if isinstance(kept, Usual):
+                return Usual(*map(longer, vars(kept).values()))
+            if isinstance(kept, tuple | list):
+                return type(kept)(map(longer, kept))
+            return np.concatenate([kept, kept[:1].repeat(count, axis=0)]) if np.ndim(kept) else kept
+
+        self.forget_past()
+        self.known = {key: longer(kept) for key, kept in self.known.items()}
+
     def keep(self, key: Hashable, work_out: Callable[[], T]) -> T:
         if key not in self.known:
             self.known[key] = work_out()

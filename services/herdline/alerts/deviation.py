@@ -36,11 +36,12 @@ class Deviation:
     spread: Floats
 
     def alone(self, direction: int) -> Floats:
-        """What is left of a move up (1) or down (-1) after her herd mates'.
-
-        Her spread already holds the herd's ordinary ups and downs, so only what goes beyond those is taken off.
-        """
-        return direction * self.window.miss - (direction * self.shared - self.spread.min()).clip(0)
+        """What is left of a move up (1) or down (-1) after her herd mates'."""
+        shared = (direction * self.shared).clip(0)
+        if direction > 0 and self.question.scale is Scale.LOG:
+            # An animal in heat stirs up her mates, so their rise counts against hers only beyond one spread.
+            shared = shared * (shared / self.spread.min() - 1).clip(0, 1)
+        return direction * self.window.miss - shared
 
     @cached_property
     def rise(self) -> Floats:

@@ -6,6 +6,7 @@ from herdline.alerts import tags
 from herdline.alerts.baseline import Baseline
 from herdline.alerts.choices import Choices, Chosen
 from herdline.alerts.context import Context
+from herdline.alerts.due import CORRECTED_US
 from herdline.alerts.record import Record
 from herdline.alerts.rule import JOBS
 from herdline.alerts.window import Question, window
@@ -37,6 +38,11 @@ class Watch:
     def forget_outdated(self, changed_us: int) -> None:
         """Let go of each usual that rests on the record from this time on."""
         self._baselines = {day: one for day, one in self._baselines.items() if one.stands(changed_us)}
+
+    def herd_edited(self, new_animals: int) -> None:
+        self.forget_outdated(CORRECTED_US)
+        for baseline in self._baselines.values() if new_animals else ():
+            baseline.add_animals(new_animals)
 
     def judged(self, job: str) -> None:
         self.unjudged_us[job] = FOREVER_US

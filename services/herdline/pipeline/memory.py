@@ -90,12 +90,11 @@ class FarmMemory:
         return data
 
     def _follow(self, data: FarmData, herd: Herd) -> None:
-        """What the alert rules remember stands if the edit only gave recent readings to another."""
-        grew = any(len(names) != len(data.herd.names[subject]) for subject, names in herd.names.items())
+        """What the alert rules remember stands, unless the edit gave older readings to another or moved an animal."""
+        before = len(data.herd.animals)
         found = data.follow(herd)
-        if grew or len(found.records) or any(map(len, found.renamed.values())):
-            self.watch = Watch()
-        elif len(found.moves):
+        self.watch.herd_edited(len(herd.animals) - before)
+        if len(found.moves):
             for job in JOBS:
                 self.watch.changed(job, max(int(found.moves["start_us"].to_numpy().min()), CORRECTED_US + 1))
 
