@@ -19,7 +19,7 @@ def test_logging_in_leads_back_to_the_page_that_was_asked_for(site):
 
     assert done.headers["location"] == "/farms/north/herd?search=a+b"
     assert {"HttpOnly", "SameSite=lax"} <= set(done.headers["set-cookie"].split("; "))
-    assert visitor.key.rpartition("_")[2] not in done.headers["set-cookie"]
+    assert visitor.key.split("_", 2)[2] not in done.headers["set-cookie"]
     assert visitor.http.get("/").headers["location"] == "/farms/north/today"
 
 
