@@ -73,7 +73,7 @@ def _compare(context: Context, name: str) -> _Compared:
     needed = np.where(context.unsettled & ~fresh, needed * _AFTER_A_MOVE, needed)
     judged &= life.changed_us <= context.now_us - causes.RECOVERY_US
     # Healthy animals differ so much in feeding time that it tells only where illness is likely.
-    judged &= fresh | (name == "rumination_min")
+    judged &= (fresh & np.isnan(own.fall)) | (name == "rumination_min")
     return _Compared(own, mates, np.where(judged, (1 - ratio(seen, mates)) / needed, strength))
 
 
