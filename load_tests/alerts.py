@@ -14,8 +14,9 @@ from herdline.alerts.rule import ANIMALS
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import parse_time, show_table
 from herdline.domain.time import DAY_US, HOUR_US
-from herdline.history import herds, marks
+from herdline.history import marks
 from herdline.history.farm_history import FarmHistory
+from herdline.history.herd import herds
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
 from herdline.simulator import farm as simulated

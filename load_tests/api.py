@@ -28,7 +28,7 @@ from herdline.domain.access import Caller
 from herdline.domain.farm import Subject
 from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
 from herdline.gateway.main import serving
-from herdline.history import keys
+from herdline.history.access import keys
 from herdline.models.family import all_families
 from herdline.runtime.clock import ManualClock, wall_clock
 from herdline.runtime.settings import load_settings

@@ -19,7 +19,7 @@ from herdline.domain.access import Caller
 from herdline.domain.time import DAY_US, HOUR_US, from_us
 from herdline.runtime.settings import Settings
 from herdline.service.core import Call
-from herdline.service.imports import import_file
+from herdline.service.readings.imports import import_file
 
 _LIVE_BATCHES = 300
 

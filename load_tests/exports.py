@@ -28,9 +28,11 @@ from herdline.domain.predictions import Second
 from herdline.domain.readings import Readings, Signal
 from herdline.domain.records import Records
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US
-from herdline.history import keys, schema, versions
+from herdline.history import schema
+from herdline.history.access import keys
 from herdline.history.farm_history import FarmHistory
-from herdline.history.tracks import ACCELERATION, BEHAVIOR, segments_of
+from herdline.history.models import versions
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR, segments_of
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
 from herdline.simulator import farm as simulated

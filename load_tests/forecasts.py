@@ -15,7 +15,7 @@ import typer
 from herdline.cli.compose import build_service
 from herdline.domain.time import DAY_US, to_us
 from herdline.features.farm_data import FarmData
-from herdline.history import reader
+from herdline.history.readings import reader
 from herdline.models.model import Model
 from herdline.runtime.settings import Settings, load_settings
 from herdline.simulator import farm as simulated

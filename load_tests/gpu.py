@@ -17,7 +17,7 @@ from herdline.cli.terminal import show_table
 from herdline.domain.predictions import Inputs
 from herdline.domain.time import DAY_US, SECOND_US
 from herdline.features.farm_data import FarmData
-from herdline.history import reader
+from herdline.history.readings import reader
 from herdline.models.architecture import Architecture
 from herdline.models.family import all_families
 from herdline.models.model import Model

@@ -24,7 +24,8 @@ from herdline.domain.access import Caller
 from herdline.domain.readings import Readings
 from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.domain.validation import admit
-from herdline.history import herds, schema
+from herdline.history import schema
+from herdline.history.herd import herds
 from herdline.pipeline import pipeline as pipeline_module
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings

@@ -16,7 +16,7 @@ from herdline.domain.readings import Readings
 from herdline.domain.time import DAY_US
 from herdline.domain.validation import admit
 from herdline.features.life import life_at
-from herdline.history import reader
+from herdline.history.readings import reader
 from herdline.runtime.clock import ManualClock, wall_clock
 from herdline.runtime.settings import Settings
 from herdline.service.core import Call

@@ -16,12 +16,13 @@ from herdline.cli.compose import build_service
 from herdline.domain.access import Caller
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US
 from herdline.gateway.main import serving
-from herdline.history import keys, predictions
+from herdline.history.access import keys
 from herdline.history.farm_history import FarmHistory
+from herdline.history.models import predictions
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
 from herdline.service.core import Service
-from herdline.service.herd_search import copy_figures
+from herdline.service.herd.herd_search import update_summary
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 
@@ -102,7 +103,7 @@ def _finish(service: Service, days: int) -> None:
     pipeline = service.pipeline
     (farm,) = pipeline.history.farms()
     pipeline.drain(farm)
-    copy_figures(farm, pipeline.around.online)
+    update_summary(farm, pipeline.around.online)
     for family, step_us in (
         ("animal_state", HOUR_US),
         ("stress", HOUR_US),

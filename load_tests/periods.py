@@ -16,7 +16,7 @@ from herdline.domain import kinds
 from herdline.domain.time import HOUR_US
 from herdline.features.farm_data import FarmData
 from herdline.features.views import ANIMAL_HOURLY
-from herdline.history import reader
+from herdline.history.readings import reader
 from herdline.runtime.settings import Settings
 from herdline.simulator.farm import checked
 from herdline.training.recipe import Recipe

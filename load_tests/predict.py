@@ -20,13 +20,14 @@ from herdline.cli.compose import build_service
 from herdline.domain.access import Caller
 from herdline.domain.farm import Subject
 from herdline.domain.time import DAY_US, SECOND_US
-from herdline.history import keys, versions
+from herdline.history.access import keys
 from herdline.history.farm_history import FarmHistory
+from herdline.history.models import versions
 from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.runtime.settings import Settings
 from herdline.service.core import Service
-from herdline.service.models import promote, train_model
+from herdline.service.models.training import promote, train_model
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.training.recipe import Recipe

@@ -12,7 +12,7 @@ from herdline.cli.compose import build_service
 from herdline.cli.terminal import parse_time, show_table
 from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US
-from herdline.history import reader
+from herdline.history.readings import reader
 from herdline.models.families.stress import FAMILY
 from herdline.models.families.stress.assessment import figure, level
 from herdline.runtime.settings import Settings

@@ -14,11 +14,11 @@ from herdline.cli.compose import build_service
 from herdline.domain.access import Caller
 from herdline.domain.time import from_us, to_us
 from herdline.features.views import VIEWS
-from herdline.history import reader
+from herdline.history.readings import reader
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
-from herdline.service import exports
 from herdline.service.core import methods
+from herdline.service.readings import exports
 from herdline.v1.ingest_pb2 import IngestRequest
 
 

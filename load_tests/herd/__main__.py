@@ -17,7 +17,8 @@ from sqlalchemy import func, select
 
 from herdline.domain.access import Caller
 from herdline.domain.time import SECOND_US
-from herdline.history import keys, schema
+from herdline.history import schema
+from herdline.history.access import keys
 from herdline.history.database import History
 from infra.local.stack import GRPC_PORT, Stack
 from load_tests.herd import expected, prepare

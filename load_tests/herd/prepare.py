@@ -16,10 +16,12 @@ from herdline.domain.farm import Subject
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid
-from herdline.history import herds, reader, versions
-from herdline.history.bundles import fetch_from
 from herdline.history.farm_history import Tx
-from herdline.history.tracks import BEHAVIOR
+from herdline.history.herd import herds
+from herdline.history.models import versions
+from herdline.history.models.bundles import fetch_from
+from herdline.history.readings import reader
+from herdline.history.readings.tracks import BEHAVIOR
 from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.models.runner import LocalRunner
@@ -28,7 +30,7 @@ from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
-from herdline.service.models import promote
+from herdline.service.models.training import promote
 from herdline.simulator import animals, collars
 from herdline.simulator import farm as simulated
 from herdline.training.recipe import Recipe

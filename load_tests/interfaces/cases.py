@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from herdline.domain.time import DAY_US, from_us
-from herdline.history import model_records
+from herdline.history.models import model_records
 from load_tests.interfaces.clients import Api, every_page, send
 from load_tests.interfaces.meter import wait_until
 from load_tests.interfaces.site import FARM, Server, Site

@@ -17,13 +17,14 @@ from herdline.cli.compose import build_service
 from herdline.domain import kinds
 from herdline.domain.access import Caller
 from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
-from herdline.history import keys, marks
+from herdline.history import marks
+from herdline.history.access import keys
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory
 from herdline.importers import table_files
 from herdline.runtime.clock import wall_clock
 from herdline.runtime.settings import Settings
-from herdline.service.herd_search import copy_figures
+from herdline.service.herd.herd_search import update_summary
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.v1.readings_pb2 import ReadingBatch
@@ -100,7 +101,7 @@ class Site:
             collars = max(plan.animals // 20, 3)
             pipeline.ingest(farm, simulated.collar_readings(plan, collars, end_s - seconds, end_s, 10, True))
         pipeline.drain(self.farm)
-        copy_figures(self.farm, pipeline.around.online)
+        update_summary(self.farm, pipeline.around.online)
 
     def compile_libraries(self) -> None:
         """So that no timed command is the first to import one."""

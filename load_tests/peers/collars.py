@@ -19,10 +19,10 @@ from kafka.admin import KafkaAdminClient, NewTopic
 
 from herdline.broker.topics import input_topic
 from herdline.domain.time import SECOND_US
-from herdline.history import versions
 from herdline.history.farm_history import FarmHistory
+from herdline.history.models import versions
 from herdline.service.core import Call
-from herdline.service.models import promote, train_model
+from herdline.service.models.training import promote, train_model
 from herdline.simulator import collars
 from herdline.simulator.farm import collar_readings
 from herdline.simulator.plan import Plan

@@ -26,7 +26,7 @@ from herdline.domain import kinds
 from herdline.domain.access import Caller
 from herdline.domain.time import HOUR_US
 from herdline.feature_store.definitions import definitions
-from herdline.history import keys
+from herdline.history.access import keys
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.v1.features_pb2 import GetFeaturesRequest, GetFeaturesResponse

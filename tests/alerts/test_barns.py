@@ -3,7 +3,7 @@ import pytest
 
 from herdline.domain.predictions import Predictions
 from herdline.domain.time import HOUR_US, MINUTE_US
-from herdline.history import predictions
+from herdline.history.models import predictions
 from tests.rig import NOW_US, iso
 
 

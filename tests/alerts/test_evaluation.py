@@ -12,8 +12,8 @@ from herdline.domain.alerts import Alert, AlertKind, Change, Severity, Sign, Sta
 from herdline.domain.errors import BusyError, InvalidError, LimitError
 from herdline.domain.farm import Subject
 from herdline.domain.time import DAY_US, HOUR_US
-from herdline.history import alerts
-from herdline.service import alert_evaluation
+from herdline.history.alerts import alert_rows
+from herdline.service.alerts import alert_evaluation
 from herdline.wire.times import stamp
 from tests.pages.visiting import open_site, words
 from tests.rig import NOW_US, iso
@@ -128,7 +128,7 @@ def test_an_unmatched_alert_is_false_only_where_the_log_or_a_person_says_so(reco
 
     marked = [record.alert(cow, 10.1, "estrus", handled=State.FALSE) for cow in "ad"]
     with record.farm.history.write() as tx:
-        alerts.record(tx, [Change("false", alert) for alert in marked])
+        alert_rows.record(tx, [Change("false", alert) for alert in marked])
     assert counts(record.score(replayed, "estrus")) == {
         "false_alerts": 1,
         "unconfirmed": 2,

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from herdline.alerts.replay import period, replay
 from herdline.domain.time import DAY_US, HOUR_US
-from herdline.history import alerts
+from herdline.history.alerts import alert_rows
 from herdline.simulator import farm as simulated
 from herdline.simulator.episodes import with_troubles
 from herdline.simulator.plan import Plan
@@ -40,7 +40,7 @@ def test_a_replay_gives_what_the_live_farm_raised_and_changes_nothing(yard):
         simulated.checked(simulated.herd(plan) | simulated.sensors(plan, start_us - 8 * DAY_US, start_us))
     )
     with farm.history.read() as tx:
-        live = alerts.find(tx)
+        live = alert_rows.find(tx)
     with closing(sqlite3.connect(farm.rig.settings.data_dir / "history.db")) as database:
         changes = database.execute("PRAGMA data_version").fetchone()
         again = replay(farm.history, start_us - 1, start_us)

@@ -8,7 +8,7 @@ import pytest
 from herdline.domain.errors import InvalidError, LimitError, NotFoundError
 from herdline.domain.time import HOUR_US
 from herdline.gateway.main import serving
-from herdline.history import keys
+from herdline.history.access import keys
 from herdline.v1.alerts_pb2 import StreamAlertsRequest
 from herdline.v1.alerts_pb2_grpc import AlertsStub
 

@@ -9,7 +9,7 @@ import numpy as np
 from herdline.domain.access import TENANT_SCOPES, Caller
 from herdline.domain.time import HOUR_US, SECOND_US
 from herdline.gateway.main import serving
-from herdline.history import keys
+from herdline.history.access import keys
 from herdline.history.schema import tables_with
 from tests.api.clients import connect
 from tests.rig import NOW_US, Rig, iso

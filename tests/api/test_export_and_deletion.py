@@ -13,10 +13,11 @@ from sqlalchemy import func, select
 
 from herdline.domain.errors import NotFoundError, UnavailableError
 from herdline.domain.progress import silent
-from herdline.history import deletion
+from herdline.history.operations import deletion
 from herdline.history.schema import tables_with
 from herdline.models.bundle import Bundle
-from herdline.service import exports, farms
+from herdline.service.access import farms
+from herdline.service.readings import exports
 from tests.api import walk
 from tests.api.clients import refused
 from tests.api.running import steps, stock, stored

@@ -8,7 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from herdline.service import ingest
+from herdline.service.readings import ingest
 from herdline.v1.ingest_pb2 import IngestRequest
 from tests.api.clients import Refused, refused, request_for
 from tests.api.running import hours_ago, shaking, steps, stored

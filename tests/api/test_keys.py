@@ -3,7 +3,7 @@
 import pytest
 
 from herdline.domain.access import Caller, Scope
-from herdline.history import keys
+from herdline.history.access import keys
 from herdline.service import core
 from tests.api.clients import refused
 from tests.api.running import stored

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 
 from herdline.domain.errors import BusyError
-from herdline.history import tenants
+from herdline.history.access import tenants
 from herdline.runtime.settings import Settings
 from herdline.service import throttle
 from herdline.service.throttle import BURST_S, Throttle

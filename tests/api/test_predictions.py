@@ -4,7 +4,7 @@ import pytest
 
 from herdline.domain.time import HOUR_US, SECOND_US
 from herdline.models.family import all_families
-from herdline.service.models import train_model
+from herdline.service.models.training import train_model
 from herdline.training.recipe import Recipe
 from tests.api.clients import refused
 from tests.api.running import hours_ago, shaking, steps

@@ -12,7 +12,7 @@ from herdline.cli.main import create_app
 from herdline.domain import kinds
 from herdline.domain.time import SECOND_US
 from herdline.importers import table_files
-from herdline.service import exports
+from herdline.service.readings import exports
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from tests.rig import NOW_US, herdline

@@ -7,7 +7,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from herdline.domain.access import Caller
 from herdline.domain.errors import UnavailableError
-from herdline.history import keys
+from herdline.history.access import keys
 from herdline.history.database import History
 from herdline.service.core import methods
 from infra.local.stack import GRPC_PORT

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from herdline.history import versions
+from herdline.history.models import versions
 from herdline.pipeline import changes
 from herdline.v1.readings_pb2 import ReadingBatch
 from tests.cluster.client import Tenant, eventually

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from kafka import KafkaConsumer, TopicPartition
 
-from herdline.stream import intake
+from herdline.stream import messages
 from tests.cluster.client import Tenant, eventually
 from tests.cluster.test_farm_deletion import streaming  # noqa: F401
 from tests.cluster.test_stream import feature, hours_ago
@@ -81,7 +81,7 @@ def test_what_was_undone_or_removed_stays_gone_when_kafka_is_replayed(streaming,
     consumer.assign([TopicPartition(topic, 0)])
     records = list(itertools.islice(consumer, 3))
     consumer.close()
-    assert intake.SENT_HEADER in dict(records[2].headers)
+    assert messages.SENT_HEADER in dict(records[2].headers)
     for record in records:
         producer.send(topic, record.value, headers=record.headers).get(30)
     producer.send(topic, batch("molly", 5)).get(30)

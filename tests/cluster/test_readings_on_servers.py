@@ -8,7 +8,7 @@ import pytest
 from kafka import KafkaConsumer, TopicPartition
 
 from herdline.broker import topics
-from herdline.stream import intake
+from herdline.stream import messages
 from herdline.v1.readings_pb2 import Milk, ReadingBatch
 from herdline.wire.times import stamp
 from tests.features.test_milk_and_tags import (  # noqa: F401
@@ -50,7 +50,7 @@ def test_milkings_come_through_kafka_as_protobuf_and_as_json(servers, producer, 
         options = {"auto_offset_reset": "earliest", "consumer_timeout_ms": 30_000}
         with closing(KafkaConsumer(bootstrap_servers=servers.settings.kafka_servers, **options)) as client:
             client.assign([TopicPartition(topic, 0)])
-            intake.take(rig.pipeline, farm.history, topic, [next(client), next(client)])
+            messages.take(rig.pipeline, farm.history, topic, [next(client), next(client)])
     finally:
         topics.delete(servers.settings, [topic])
     farm.drain()

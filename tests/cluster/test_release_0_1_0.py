@@ -3,8 +3,9 @@
 import pytest
 from sqlalchemy import text
 
-from herdline.history import backup, migrate, schema
-from herdline.service import upkeep
+from herdline.history import migrate, schema
+from herdline.history.operations import backup
+from herdline.service.access import all_tenants
 from tests.cluster.test_upkeep import rig  # noqa: F401
 from tests.releases.test_0_1_0 import (  # noqa: F401
     check_goes_on,
@@ -28,5 +29,5 @@ def test_its_database_is_migrated_in_place(release, rig):  # noqa: F811
         declared = {name for name, table in schema.all_tables().items() if table.info.get("chunk_us")}
         assert {row.hypertable_name for row in connection.execute(hypertables)} == declared
     check_whole(release, rig)
-    upkeep.rebuild(rig.service)
+    all_tenants.rebuild(rig.service)
     check_goes_on(release, rig)

@@ -9,8 +9,8 @@ import redis
 from sqlalchemy import text
 
 from herdline.domain.time import DAY_US, HOUR_US
-from herdline.history import backup, chunks
-from herdline.service import upkeep
+from herdline.history.operations import backup, chunks
+from herdline.service.access import all_tenants
 from tests.rig import NOW_US, Rig, TestFarm, iso
 from tests.upkeep.answers import answers, fill
 from tests.upkeep.collars import collar, days_pass
@@ -47,7 +47,7 @@ def test_a_backup_of_sqlite_moves_to_timescaledb_and_redis_is_rebuilt_when_lost(
         for _ in range(2):
             redis.Redis.from_url(redis_url).flushdb()
             assert TestFarm(new).online("animal_hourly") == {}
-            upkeep.rebuild(new.service)
+            all_tenants.rebuild(new.service)
             assert answers(TestFarm(new)) == answers(farm)
         assert new.farm("next").history.farm.id > farm.history.farm.id
 

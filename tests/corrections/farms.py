@@ -8,7 +8,7 @@ from herdline.domain.kinds import KINDS
 from herdline.domain.time import HOUR_US, SECOND_US
 from herdline.features.views import VIEWS
 from herdline.models.family import all_families
-from herdline.service import exports, stored_readings
+from herdline.service.readings import exports, stored_readings
 from herdline.wire.times import stamp
 from tests.pipeline.test_equivalence import outcome
 from tests.rig import NOW_US, iso

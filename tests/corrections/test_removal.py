@@ -8,7 +8,7 @@ from kafka.consumer.fetcher import ConsumerRecord
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.time import SECOND_US
 from herdline.history.work import SIGNAL, Due
-from herdline.stream import intake
+from herdline.stream import messages
 from herdline.v1.readings_pb2 import Event
 from herdline.wire.times import stamp
 from tests.corrections.farms import ago, assert_same, at, block, correct, import_rows, samples, stored, undo
@@ -116,10 +116,10 @@ def test_a_replay_from_kafka_brings_nothing_back_but_a_new_message_or_a_file_can
             blank._replace(offset=offset, timestamp=0, value=json.dumps(batch).encode(), headers=headers)
             for offset, (batch, headers) in enumerate(messages)
         ]
-        intake.take(rig.pipeline, farm.history, topic, records)
+        messages.take(rig.pipeline, farm.history, topic, records)
 
     old = {"water": [visit(3, 3), visit(2, 2)], "acceleration": [block(samples("bella", 9000, 2, seed=1))]}
-    sent_before = [(intake.SENT_HEADER, b"%d" % rig.clock())]
+    sent_before = [(messages.SENT_HEADER, b"%d" % rig.clock())]
     take("first", (old, []))
     rig.clock.now_us += SECOND_US
     remove(farm, end=at(2.5))
@@ -128,7 +128,7 @@ def test_a_replay_from_kafka_brings_nothing_back_but_a_new_message_or_a_file_can
     take("made again", (old, []), (old, sent_before), ({"water": [visit(1, 1)]}, []))
     assert (litres(farm), stored(farm, "acceleration")) == ([1, 2], [])
     assert "a person removed" in farm.call("Readings.ListRejects").rejects[0].reason
-    take("third", (old, []), ({"water": [visit(3, 30)]}, [(intake.SENT_HEADER, b"%d" % rig.clock())]))
+    take("third", (old, []), ({"water": [visit(3, 30)]}, [(messages.SENT_HEADER, b"%d" % rig.clock())]))
     assert litres(farm) == [1, 2, 30]
     import_rows(farm, samples("bella", 9000, 2, seed=1))
     assert len(stored(farm, "acceleration")) == 20

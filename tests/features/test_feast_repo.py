@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from herdline.domain.progress import silent
-from herdline.service import exports
+from herdline.service.readings import exports
 
 
 def test_stock_feast_reads_features_online_and_at_a_point_in_time(rig, farm, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 
 from herdline.domain.farm import Subject
 from herdline.domain.time import Grid
-from herdline.history import batteries
+from herdline.history.readings import batteries
 from tests.releases.release import Release
 from tests.rig import NOW_US, Rig, TestFarm, us
 

@@ -5,7 +5,8 @@ import numpy as np
 from herdline.domain.errors import HerdlineError
 from herdline.domain.farm import Subject
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY
-from herdline.history import herd_tables, marks
+from herdline.history import marks
+from herdline.history.herd import herd_tables
 from herdline.pipeline import recount
 from herdline.pipeline.memory import FarmMemory
 from tests.herd.farms import NEW_TAG, TAG, ago, assign, hourly, text_ago

@@ -8,9 +8,9 @@ from kafka.consumer.fetcher import ConsumerRecord
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.farm import Subject
 from herdline.features.views import VIEWS
-from herdline.history import herd_tables, herds
+from herdline.history.herd import herd_tables, herds
 from herdline.models.family import all_families
-from herdline.stream import intake
+from herdline.stream import messages
 from tests.herd.farms import (
     NEW_TAG,
     TAG,
@@ -180,10 +180,10 @@ def test_a_replay_from_kafka_does_not_bring_a_deleted_animal_back(rig, farm):
     batch = {"animals": [{"animal": "a", "eid": TAG}], "activity": hourly(2, animal=TAG)}
     blank = ConsumerRecord(*[None] * len(ConsumerRecord._fields))
     message = blank._replace(offset=0, timestamp=0, value=json.dumps(batch).encode(), headers=[])
-    intake.take(rig.pipeline, farm.history, "first", [message])
+    messages.take(rig.pipeline, farm.history, "first", [message])
     rig.clock.now_us += 1000
     change(farm, "HerdEdits.DeleteAnimal", name="a")
-    intake.take(rig.pipeline, farm.history, "made again", [message])
+    messages.take(rig.pipeline, farm.history, "made again", [message])
     assert not animals(farm)
 
 

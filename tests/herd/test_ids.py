@@ -3,7 +3,7 @@
 import pytest
 
 from herdline.domain.farm import Subject
-from herdline.history import herds
+from herdline.history.herd import herds
 from tests.corrections.farms import block, import_rows, samples, stored
 from tests.herd.farms import (
     NEW_TAG,

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from herdline.domain.records import Records, Spans, merge
-from herdline.history.track_codec import decode
-from herdline.history.tracks import ACCELERATION, SEGMENT_US
+from herdline.history.readings.track_codec import decode
+from herdline.history.readings.tracks import ACCELERATION, SEGMENT_US
 from tests.rig import NOW_US
 
 STEP_US = SEGMENT_US // 10

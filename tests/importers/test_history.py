@@ -11,9 +11,10 @@ from herdline.cli.commands.imports import app
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
-from herdline.history import assignments, schema
+from herdline.history import schema
+from herdline.history.herd import assignments
 from herdline.importers import table, table_files
-from herdline.service import exports, imports
+from herdline.service.readings import exports, imports
 from tests.importers.reading import parquet
 from tests.rig import us
 

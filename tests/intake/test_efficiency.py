@@ -5,7 +5,7 @@ import pytest
 
 from herdline.domain.errors import LimitError, NotEnoughDataError
 from herdline.domain.time import DAY_US, from_us
-from herdline.service.models import train_model
+from herdline.service.models.training import train_model
 from herdline.training.recipe import Recipe
 from tests.intake.herds import TODAY, send
 

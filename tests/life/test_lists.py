@@ -11,7 +11,8 @@ from herdline.domain.alerts import Alert, AlertKind, Change, Severity, Sign, Sta
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.time import DAY_US, HOUR_US
-from herdline.history import alerts, herds
+from herdline.history.alerts import alert_rows
+from herdline.history.herd import herds
 from herdline.service.core import Call
 from herdline.wire.times import stamp, stamp_us
 from tests.life.records import day, event, midnight_us
@@ -28,9 +29,18 @@ def raise_heat(farm, animal, handled=State.OPEN):
         animal_id = herds.load(tx).names[Subject.ANIMAL].ids[animal]
         kind = AlertKind.ESTRUS
         alert = Alert(
-            alerts.next_id(tx), kind, animal_id, 0, Severity.WARNING, (sign,), NOW_US, NOW_US, None, handled
+            alert_rows.next_id(tx),
+            kind,
+            animal_id,
+            0,
+            Severity.WARNING,
+            (sign,),
+            NOW_US,
+            NOW_US,
+            None,
+            handled,
         )
-        alerts.record(tx, [Change("opened", alert)])
+        alert_rows.record(tx, [Change("opened", alert)])
 
 
 def stock(farm):

@@ -12,8 +12,9 @@ from herdline.cli.main import create_app
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
 from herdline.domain.time import SECOND_US
-from herdline.history import herds, versions
-from herdline.history.tracks import BEHAVIOR
+from herdline.history.herd import herds
+from herdline.history.models import versions
+from herdline.history.readings.tracks import BEHAVIOR
 from herdline.models.families.behavior import FAMILY
 from herdline.wire.times import stamp
 from tests.rig import NOW_US, Rig, iso

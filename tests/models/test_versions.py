@@ -12,10 +12,11 @@ from herdline.cli.main import create_app
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.time import HOUR_US
 from herdline.gateway.main import serving
-from herdline.history import keys, reader
+from herdline.history.access import keys
+from herdline.history.readings import reader
 from herdline.models import families
 from herdline.models.family import all_families
-from herdline.service import models
+from herdline.service.models import training
 from herdline.training.recipe import Recipe
 from herdline.training.train import train
 from herdline.worker.chores import accuracy
@@ -50,7 +51,7 @@ class Herd:
         self.farm.send(activity=rows)
 
     def train(self, trials=0, **settings):
-        trained = models.train_model(self.farm.history, Recipe.of("pace", None, settings), trials=trials)
+        trained = training.train_model(self.farm.history, Recipe.of("pace", None, settings), trials=trials)
         self.farm.drain()
         return trained
 
@@ -125,7 +126,7 @@ def test_a_version_that_went_live_during_training_is_not_displaced(herd):
         candidate = train(reader.farm_data(tx), Recipe.of("pace", None, {"share": 0.5}))
     herd.train()
     assert candidate.wins
-    assert not models.adopt(herd.farm.history, candidate, rival=0, redo_past=False).live
+    assert not training.adopt(herd.farm.history, candidate, rival=0, redo_past=False).live
     assert herd.answer() == (2, 4)
 
 

@@ -3,7 +3,7 @@ import pytest
 from herdline.domain.access import Scope
 from herdline.gateway.pages.guard import PAGES
 from herdline.gateway.pages.visit import COOKIE
-from herdline.history import sessions
+from herdline.history.access import sessions
 from herdline.service.core import Call
 from tests.pages.visiting import csrf_in, raise_alert, words
 

@@ -5,7 +5,7 @@ import pytest
 from herdline.domain.errors import LimitError
 from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.wire.times import stamp
-from herdline.worker.chores import herd_figures
+from herdline.worker.chores import herd_summary
 from tests.pages.visiting import hourly, hours_ago, refresh_figures
 from tests.rig import NOW_US, iso
 
@@ -42,7 +42,7 @@ def test_figures_follow_corrections_and_a_silent_tags_are_not_shown_as_todays(ri
 def test_the_worker_copies_a_whole_herd_at_once_and_a_trickle_once_a_minute(rig, farm):
     def report(*animals):
         farm.send(activity=[row for animal in animals for row in hourly(animal, 1, 1, body_temp_c=39)])
-        herd_figures.CHORE.run(rig.service, threading.Event())
+        herd_summary.CHORE.run(rig.service, threading.Event())
         return sum(bool(row.figures) for row in farm.call("Overview.SearchHerd", page_size=1000).rows)
 
     assert [report(*map(str, range(501))), report("first"), report("second")] == [501, 502, 502]

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from herdline.domain.access import Scope
-from herdline.history import outbox
+from herdline.history.alerts import outbox
 from tests.pages.visiting import raise_alert, words
 
 

@@ -16,8 +16,10 @@ from herdline.domain.alerts import Alert, AlertKind, Change, Severity, Sign
 from herdline.domain.farm import Subject
 from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.gateway.main import serving
-from herdline.history import alerts, herds, keys
-from herdline.service.herd_search import copy_figures
+from herdline.history.access import keys
+from herdline.history.alerts import alert_rows
+from herdline.history.herd import herds
+from herdline.service.herd.herd_search import update_summary
 from tests.rig import NOW_US, Rig, iso
 
 ZONE = "Australia/Brisbane"
@@ -51,7 +53,7 @@ def collar(animal, seconds_ago, seconds, x_g):
 
 
 def refresh_figures(farm):
-    copy_figures(farm.history, farm.rig.pipeline.around.online)
+    update_summary(farm.history, farm.rig.pipeline.around.online)
 
 
 def raise_alert(farm, animal, reason="Body temperature was 40.1 °C.", severity=Severity.URGENT):
@@ -59,9 +61,9 @@ def raise_alert(farm, animal, reason="Body temperature was 40.1 °C.", severity=
         animal_id = herds.register_subjects(tx, Subject.ANIMAL, [animal])[animal]
         sign = Sign("body_temp", "fever", reason, 1.5, tx.now_us)
         alert = Alert(
-            alerts.next_id(tx), AlertKind.HEALTH, animal_id, 0, severity, (sign,), tx.now_us, tx.now_us
+            alert_rows.next_id(tx), AlertKind.HEALTH, animal_id, 0, severity, (sign,), tx.now_us, tx.now_us
         )
-        alerts.record(tx, [Change("opened", alert)])
+        alert_rows.record(tx, [Change("opened", alert)])
     return alert.id
 
 

@@ -9,7 +9,7 @@ from herdline.domain.errors import UnavailableError
 from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.history import marks, schema
 from herdline.pipeline.pipeline import SUBJECTS_PER_SLICE
-from herdline.service.models import live_model, train_model
+from herdline.service.models.training import live_model, train_model
 from herdline.training.recipe import Recipe
 from tests.pipeline.test_behavior_budgets import collar
 from tests.rig import NOW_US, iso

@@ -9,8 +9,8 @@ from herdline.domain.readings import Readings, Signal
 from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
 from herdline.features.views import VIEWS
 from herdline.models.family import all_families
-from herdline.service import exports
-from herdline.service.models import train_model
+from herdline.service.models.training import train_model
+from herdline.service.readings import exports
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.training.recipe import Recipe

@@ -4,7 +4,7 @@ import json
 
 from kafka.consumer.fetcher import ConsumerRecord
 
-from herdline.stream import intake
+from herdline.stream import messages
 
 
 def weighing(offset, weight_kg):
@@ -18,15 +18,15 @@ def weight_kg(farm):
 
 
 def test_a_stalled_consumer_cannot_undo_a_later_correction(rig, farm):
-    intake.take(rig.pipeline, farm.history, "one", [weighing(0, 500), weighing(1, 510)])
-    intake.take(rig.pipeline, farm.history, "one", [weighing(0, 500)])
-    assert (weight_kg(farm), intake.position(farm.history, "one")) == (510, 2)
-    intake.take(rig.pipeline, farm.history, "one", [weighing(1, 510), weighing(2, 520)])
-    assert (weight_kg(farm), intake.position(farm.history, "one")) == (520, 3)
+    messages.take(rig.pipeline, farm.history, "one", [weighing(0, 500), weighing(1, 510)])
+    messages.take(rig.pipeline, farm.history, "one", [weighing(0, 500)])
+    assert (weight_kg(farm), messages.position(farm.history, "one")) == (510, 2)
+    messages.take(rig.pipeline, farm.history, "one", [weighing(1, 510), weighing(2, 520)])
+    assert (weight_kg(farm), messages.position(farm.history, "one")) == (520, 3)
 
 
 def test_a_topic_made_again_is_read_from_its_start(rig, farm):
-    intake.take(rig.pipeline, farm.history, "one", [weighing(7, 500)])
-    assert intake.position(farm.history, "two") == 0
-    intake.take(rig.pipeline, farm.history, "two", [weighing(0, 530)])
+    messages.take(rig.pipeline, farm.history, "one", [weighing(7, 500)])
+    assert messages.position(farm.history, "two") == 0
+    messages.take(rig.pipeline, farm.history, "two", [weighing(0, 530)])
     assert weight_kg(farm) == 530

@@ -10,7 +10,7 @@ from google.protobuf import json_format
 from google.protobuf.message_factory import GetMessageClass
 
 from herdline.service.core import methods
-from herdline.stream import intake
+from herdline.stream import messages
 
 _WORDING = (".not_enough_data", ".explanation", ".title")
 """Sentences that are made for each answer, and are not stored. A later release may word them otherwise."""
@@ -45,12 +45,12 @@ class Release:
         """An hour later, the topic has two more messages."""
         farm.rig.clock.now_us = self.expected["later_us"]
         sent_ms, topic_id = self.expected["later_us"] // 1000, self.expected["topic_id"]
-        assert intake.position(farm.history, topic_id) == 1
+        assert messages.position(farm.history, topic_id) == 1
         records = [
             SimpleNamespace(value=path.read_bytes(), offset=int(path.name), timestamp=sent_ms, topic="")
             for path in sorted((self.folder / "kafka").iterdir())
         ]
-        intake.take(farm.rig.pipeline, farm.history, topic_id, records)
+        messages.take(farm.rig.pipeline, farm.history, topic_id, records)
         farm.drain()
 
 

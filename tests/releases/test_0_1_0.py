@@ -6,12 +6,14 @@ from alembic.migration import MigrationContext
 from google.protobuf import descriptor_pool
 from sqlalchemy import NullPool, create_engine, func, select
 
-from herdline.history import backup, migrate, schema, sessions
+from herdline.history import migrate, schema
+from herdline.history.access import sessions
 from herdline.history.database import History
+from herdline.history.operations import backup
 from herdline.models.bundle import Bundle
 from herdline.models.model import Model
 from herdline.runtime.settings import Settings
-from herdline.service import upkeep
+from herdline.service.access import all_tenants
 from herdline.service.core import methods
 from tests.releases.release import Release
 from tests.rig import Rig, TestFarm
@@ -58,7 +60,7 @@ def test_its_data_folder_opens_whole_and_its_models_go_on_answering(release):
 def test_its_backup_is_restored_whole_and_its_models_go_on_answering(release, rig):
     backup.restore(rig.pipeline.history, release.folder / "backup.zip")
     check_whole(release, rig)
-    upkeep.rebuild(rig.service)
+    all_tenants.rebuild(rig.service)
     check_goes_on(release, rig)
 
 

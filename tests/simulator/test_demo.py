@@ -2,7 +2,8 @@ import pytest
 
 from herdline.cli.demonstration import create_farm
 from herdline.domain.time import DAY_US, SECOND_US
-from herdline.history import alerts, herds
+from herdline.history.alerts import alert_rows
+from herdline.history.herd import herds
 from herdline.simulator.plan import Trouble
 from herdline.simulator.scoring import score
 from tests.rig import Rig, us
@@ -16,7 +17,7 @@ def test_the_demo_opens_on_a_heat_a_calving_and_an_illness_and_nothing_false(tmp
     with Rig(tmp_path, now_us) as rig:
         farm, plan = create_farm(rig.pipeline, "default", 0, now_us // SECOND_US)
         with farm.read() as tx:
-            scored = score(plan, herds.load(tx), alerts.find(tx), now_us - DAY_US, now_us)
+            scored = score(plan, herds.load(tx), alert_rows.find(tx), now_us - DAY_US, now_us)
     shown = {episode.trouble for episode in plan.scripted if scored.true[episode]}
     assert shown >= {Trouble.ESTRUS, Trouble.CALVING, Trouble.ILLNESS, Trouble.VENTILATION}
     assert [f"{alert.title}: {alert.reason}" for alert in scored.false] == []

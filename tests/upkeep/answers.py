@@ -2,7 +2,7 @@
 
 from herdline.domain.time import DAY_US, MINUTE_US
 from herdline.features.views import VIEWS
-from herdline.history import keys
+from herdline.history.access import keys
 from herdline.models.family import all_families
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan

@@ -5,7 +5,7 @@ import numpy as np
 from herdline.domain.readings import Readings, Signal
 from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
 from herdline.history import dialect
-from herdline.history.running_time import running_hours
+from herdline.history.operations.running_time import running_hours
 from herdline.worker.chores.retention import CHORE
 
 

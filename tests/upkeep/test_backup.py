@@ -5,8 +5,8 @@ import pytest
 from sqlalchemy import text
 
 from herdline.domain.errors import ConflictError, InvalidError
-from herdline.history import backup
-from herdline.service import upkeep
+from herdline.history.operations import backup
+from herdline.service.access import all_tenants
 from tests.rig import NOW_US, Rig, TestFarm, iso
 from tests.upkeep.answers import answers, fill
 
@@ -17,7 +17,7 @@ def test_a_restored_backup_gives_the_same_answers(rig, tmp_path):
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     with Rig(tmp_path / "new") as new:
         assert backup.restore(new.pipeline.history, file) == rows
-        upkeep.rebuild(new.service)
+        all_tenants.rebuild(new.service)
         assert answers(TestFarm(new)) == answers(farm)
         assert new.service.authenticate(key).tenant == "default"
         assert new.farm("next").history.farm.id > farm.history.farm.id

@@ -13,8 +13,8 @@ from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
 from herdline.features.series import Series
 from herdline.models.family import family_named
-from herdline.service import exports
-from herdline.service.imports import import_file
+from herdline.service.readings import exports
+from herdline.service.readings.imports import import_file
 from tests.releases.release import Release
 from tests.rig import NOW_US, Rig, TestFarm, iso, us
 from tests.upkeep.collars import collar, days_pass

@@ -8,8 +8,9 @@ import pytest
 from herdline.domain.farm import Subject
 from herdline.domain.records import Spans
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US
-from herdline.history import herds, schema
-from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.history import schema
+from herdline.history.herd import herds
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.pipeline import behavior
 from tests.rig import NOW_US, iso
 from tests.upkeep.collars import collar, days_pass

@@ -8,11 +8,13 @@ import pytest
 from sqlalchemy import func, select, text
 
 from herdline.domain.time import DAY_US, MINUTE_US
-from herdline.history import backup, outbox, schema
-from herdline.history.import_tables import journal
-from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.history import schema
+from herdline.history.alerts import outbox
+from herdline.history.corrections.import_tables import journal
+from herdline.history.operations import backup
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.runtime.settings import Settings
-from herdline.service.imports import import_file
+from herdline.service.readings.imports import import_file
 from herdline.worker.chores import alert_topic, retention, running_time
 from tests.releases.release import Release
 from tests.rig import NOW_US, Rig, TestFarm, iso

@@ -13,8 +13,10 @@ from herdline.domain.records import Records
 from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US, Ints
 from herdline.features.usual import DAYS
 from herdline.features.views import View
-from herdline.history import herds, marks, sightings
+from herdline.history import marks
+from herdline.history.alerts import rule_inputs
 from herdline.history.farm_history import Tx
+from herdline.history.herd import herds
 from herdline.history.marks import Marks
 
 CORRECTED_US = 0
@@ -43,7 +45,7 @@ def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
     if wanted := [index for index, label in enumerate(labels) if label.lower() in _MATING_LABELS]:
         sure = seconds.values[:, Second.CONFIDENCE_PER_10K] >= _MATING_CONFIDENCE_PER_10K
         mates = sure & np.isin(seconds.values[:, Second.LABEL], wanted)
-        sightings.save_mating(tx, seconds, mates)
+        rule_inputs.save_mating(tx, seconds, mates)
         if (seconds.time_us[mates] > tx.now_us - mating.LIVE_US).any():
             wake(tx, MATING)
             wake(tx, ANIMALS, calm=True)

@@ -16,8 +16,9 @@ from herdline.domain.alerts import Alert, AlertKind, State
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US
 from herdline.features.farm_data import FarmData
-from herdline.history import alerts, reader
+from herdline.history.alerts import alert_rows
 from herdline.history.farm_history import FarmHistory
+from herdline.history.readings import reader
 
 BEFORE_US = max(window.before_us for window in WINDOWS.values()) + DAY_US
 AFTER_US = max(window.after_us for window in WINDOWS.values()) + DAY_US
@@ -55,7 +56,7 @@ def compare(farm: FarmHistory, replayed: Sequence[Alert], start_us: int, end_us:
     with farm.read() as tx:
         data, marked, now_us = (
             reader.farm_data(tx),
-            alerts.find(tx, alerts.in_states(tx, [State.FALSE])),
+            alert_rows.find(tx, alert_rows.in_states(tx, [State.FALSE])),
             tx.now_us,
         )
     raised_by = {sign.rule for alert in (*replayed, *marked) for sign in alert.signs}

@@ -12,8 +12,8 @@ from herdline.domain.farm import Subject
 from herdline.domain.predictions import ModelKey, ModelVersion, Predictions
 from herdline.domain.time import DAY_US, Ints
 from herdline.features.farm_data import FarmData
-from herdline.history import versions
 from herdline.history.farm_history import Tx
+from herdline.history.models import versions
 from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.models.model import Model

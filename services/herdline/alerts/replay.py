@@ -17,8 +17,9 @@ from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, Grid, Ints, Steps
 from herdline.features.measures import ANIMAL_KINDS
-from herdline.history import alert_rules, reader, readings, sightings
+from herdline.history.alerts import alert_rules, rule_inputs
 from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.readings import reader, reading_rows
 
 _BARN_KINDS = (kinds.CLIMATE, kinds.WEATHER)
 _STEP_US = Grid.TEN_MINUTES.value
@@ -27,8 +28,10 @@ _STEP_US = Grid.TEN_MINUTES.value
 def period(farm: FarmHistory, start_us: int | None, end_us: int | None) -> tuple[int, int]:
     """The part of a period in which the farm has readings, up to the midnight that closes the last one's day."""
     with farm.read() as tx:
-        first_us, last_us = readings.extent_us(tx, (*ANIMAL_KINDS, *_BARN_KINDS)) or (0, 0)
-        ends_us = sightings.reading_ends(tx, (*ANIMAL_KINDS, *_BARN_KINDS), last_us - 2 * DAY_US, last_us + 1)
+        first_us, last_us = reading_rows.extent_us(tx, (*ANIMAL_KINDS, *_BARN_KINDS)) or (0, 0)
+        ends_us = rule_inputs.reading_ends(
+            tx, (*ANIMAL_KINDS, *_BARN_KINDS), last_us - 2 * DAY_US, last_us + 1
+        )
     hours = Steps(Grid.HOUR, farm.farm.timezone)
     stop_us = min(int(hours.start_us(hours.at(ends_us[:, 0].max(initial=last_us + 1) - 1) + 1)), tx.now_us)
     if end_us is not None:
@@ -71,7 +74,7 @@ def _looks(tx: Tx, choices: Choices, start_us: int, end_us: int) -> list[tuple[i
 
     def moments(of: tuple[kinds.Kind, ...], silence_h: float, then_us: list[int]) -> Ints:
         """Each reading's end, when its sensor would count as silent, and when what it raised would run out."""
-        ends_us, period_us = sightings.reading_ends(tx, of, since_us, end_us).T
+        ends_us, period_us = rule_inputs.reading_ends(tx, of, since_us, end_us).T
         silent_us = ends_us + round(silence_h * HOUR_US) + period_us * (period_us > HOUR_US)
         return np.concatenate([silent_us, *(ends_us + after_us for after_us in (0, *then_us, UNKNOWN_US))])
 
@@ -79,7 +82,7 @@ def _looks(tx: Tx, choices: Choices, start_us: int, end_us: int) -> list[tuple[i
         return grid.start_us(np.unique(grid.at(time_us - 1)) + 1)
 
     tags_us = closing(hours, moments(ANIMAL_KINDS, choices.hours("silent"), []))
-    mating_us = np.unique(sightings.mating(tx, since_us, end_us)[1] // MINUTE_US + 1) * MINUTE_US
+    mating_us = np.unique(rule_inputs.mating(tx, since_us, end_us)[1] // MINUTE_US + 1) * MINUTE_US
     mating_us = closing(steps, np.append(mating_us, mating_us + round(choices.hours("mating") * HOUR_US)))
     midnights_us = [int(days.start_us(day + 1)) for day in np.unique(days.at(tags_us - 1)).tolist()]
     times = {

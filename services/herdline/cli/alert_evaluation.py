@@ -37,7 +37,7 @@ def alerts(
     """Replay the alert rules against the heats, births and illnesses that the farm logged. Nothing is stored."""
     from herdline.alerts.replay import period
     from herdline.cli.compose import operator
-    from herdline.service.alert_evaluation import evaluation_of
+    from herdline.service.alerts.alert_evaluation import evaluation_of
     from herdline.wire.json_form import to_json
 
     history = operator().farm(farm)

@@ -3,8 +3,8 @@
 from herdline.domain.access import Caller
 from herdline.domain.time import SECOND_US
 from herdline.feature_store.online import OnlineStore
-from herdline.history.bundles import fetch_from
 from herdline.history.database import History
+from herdline.history.models.bundles import fetch_from
 from herdline.models.runner import LocalRunner
 from herdline.pipeline.pipeline import Pipeline
 from herdline.pipeline.schedule import Schedule
@@ -12,7 +12,7 @@ from herdline.pipeline.task import Surroundings
 from herdline.runtime.clock import Clock, wall_clock
 from herdline.runtime.settings import Settings, load_settings
 from herdline.service.core import Call, Service
-from herdline.service.ingest import DirectInlet
+from herdline.service.readings.ingest import DirectInlet
 
 
 def build_service(settings: Settings, clock: Clock = wall_clock, models_wait_s: float = 30) -> Service:

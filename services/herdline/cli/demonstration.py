@@ -11,8 +11,9 @@ from herdline.cli.terminal import progress_bars
 from herdline.domain.access import Caller
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, MINUTE_US, SECOND_US
-from herdline.history import keys, model_records
+from herdline.history.access import keys
 from herdline.history.farm_history import FarmHistory
+from herdline.history.models import model_records
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
 from herdline.simulator import episodes

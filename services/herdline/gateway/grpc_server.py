@@ -19,7 +19,7 @@ from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
 from herdline.gateway.few_threads import SHORT_METHODS, FewThreads
 from herdline.gateway.routes import Route, routes
-from herdline.history.glance import Glance
+from herdline.history.access.farm_snapshot import FarmSnapshot
 from herdline.runtime import telemetry
 from herdline.service.core import Service
 
@@ -60,7 +60,7 @@ def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
 @contextmanager
 def _as_caller(
     service: Service, context: grpc.ServicerContext, farm: str = ""
-) -> Iterator[tuple[Caller, Glance | None]]:
+) -> Iterator[tuple[Caller, FarmSnapshot | None]]:
     try:
         header = dict(context.invocation_metadata()).get("authorization", "")
         yield service.admit(bearer(str(header)), farm)
@@ -96,11 +96,11 @@ def _handler(service: Service, route: Route) -> grpc.RpcMethodHandler:
     def answer(given: Any, context: grpc.ServicerContext) -> Any:
         parent = str(dict(context.invocation_metadata()).get("traceparent", ""))
         with (
-            _as_caller(service, context, farm_in(given)) as (caller, glance),
+            _as_caller(service, context, farm_in(given)) as (caller, snapshot),
             telemetry.request(name, parent),
         ):
             return service.call(
-                caller, name, map(parse, given) if method.client_streaming else parse(given), glance
+                caller, name, map(parse, given) if method.client_streaming else parse(given), snapshot
             )
 
     def answers(given: bytes, context: grpc.ServicerContext) -> Iterator[Any]:

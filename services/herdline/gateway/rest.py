@@ -20,7 +20,7 @@ from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
 from herdline.gateway.few_threads import SHORT_METHODS, FewThreads
 from herdline.gateway.routes import Route, routes
-from herdline.history.glance import Glance
+from herdline.history.access.farm_snapshot import FarmSnapshot
 from herdline.runtime import telemetry
 from herdline.service.core import Service
 from herdline.wire.json_form import to_json
@@ -96,21 +96,21 @@ def _refusal(error: Exception, challenge: str = "Bearer") -> JSONResponse:
 
 def _endpoint(service: Service, route: Route, threads: Executor) -> Endpoint:
     def respond(
-        request: Request, caller: Caller, body: bytes = b"", glance: Glance | None = None
+        request: Request, caller: Caller, body: bytes = b"", snapshot: FarmSnapshot | None = None
     ) -> Response:
         def parse(part: bytes) -> Any:
             return route.request(request.path_params, request.query_params.multi_items(), part)
 
         given = map(parse, _lines(request, route.bytes_max)) if route.method.client_streaming else parse(body)
         with telemetry.request(route.name, request.headers.get("traceparent")):
-            answer = service.call(caller, route.name, given, glance)
+            answer = service.call(caller, route.name, given, snapshot)
         if route.method.server_streaming:
             return _Stream(answer, route.sends_file)
         return Response(to_json(answer), headers=_PRIVATE, media_type="application/json")
 
     def respond_at_once(request: Request) -> Response:
-        caller, glance = service.admit(_key(request), request.path_params.get("farm", ""))
-        return respond(request, caller, glance=glance)
+        caller, snapshot = service.admit(_key(request), request.path_params.get("farm", ""))
+        return respond(request, caller, snapshot=snapshot)
 
     async def endpoint(request: Request) -> Response:
         if not (route.body or route.method.client_streaming or route.method.server_streaming):

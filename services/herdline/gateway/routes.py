@@ -14,7 +14,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from herdline.domain.errors import InvalidError
 from herdline.service.core import methods
-from herdline.service.imports import FILE_BYTES_MAX
+from herdline.service.readings.imports import FILE_BYTES_MAX
 from herdline.wire import json_input
 from herdline.wire.decode import MESSAGE_BYTES_MAX
 

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, bindparam, exc, select
 from herdline.domain.errors import ConflictError, NotFoundError
 from herdline.domain.farm import Farm, check_name, check_timezone
 from herdline.history import dialect, migrate
+from herdline.history.access.farm_snapshot import FarmSnapshot
 from herdline.history.farm_history import FarmHistory, FarmState, connect
-from herdline.history.glance import Glance
 from herdline.history.schema import farms, tenants
 from herdline.runtime.clock import Clock, wall_clock
 
@@ -98,9 +98,9 @@ class TenantHistory:
         return self.farm(name)
 
     def farm(self, name: str) -> FarmHistory:
-        return self.glance(name).history
+        return self.snapshot(name).history
 
-    def glance(self, name: str) -> Glance:
+    def snapshot(self, name: str) -> FarmSnapshot:
         """Asked of the database each time: another process may have given the name to a new farm."""
         with self._history.connect() as connection:
             row = (
@@ -108,7 +108,7 @@ class TenantHistory:
             )
         if not row:
             raise NotFoundError(f"there is no farm {name!r}")
-        return Glance(self._history.farm(row.id), row.state)
+        return FarmSnapshot(self._history.farm(row.id), row.state)
 
     def farms(self) -> list[FarmHistory]:
         return self._history.farms(farms.c.tenant == self.name)

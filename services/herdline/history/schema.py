@@ -31,8 +31,8 @@ metadata = MetaData()
 
 def all_tables() -> dict[str, Table]:
     """Those below, and those that other modules of this package declare beside their queries."""
-    for module in pkgutil.iter_modules(history.__path__):
-        importlib.import_module(f"{history.__name__}.{module.name}")
+    for module in pkgutil.walk_packages(history.__path__, f"{history.__name__}."):
+        importlib.import_module(module.name)
     return dict(metadata.tables)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.time import DAY_US, SECOND_US
-from herdline.importers import doubts, formats, vendors
+from herdline.importers import formats, import_checks, vendors
 from herdline.importers.cells import Cells
 from herdline.importers.headings import Vocabulary
 from herdline.importers.layout import lay_out
@@ -73,15 +73,15 @@ class File:
             )
             each = f"covers {spell(self._period_s)}" if self._period_s else "is a single visit or moment"
             self._notes.append(f"took it that each row {each}; --period says otherwise")
-        self._notes += doubts.spellings(self.kind, self._cells.first)
-        doubts.check_units(self.layout, self._cells.first, self.table.hides_percent_signs)
-        doubts.check_daily_units(self.layout, self._cells.first, self._period_s)
-        doubts.check_left_out(self.layout, self._cells.first, self.table.first, self._period_s)
-        doubts.check_clashes(
+        self._notes += import_checks.spellings(self.kind, self._cells.first)
+        import_checks.check_units(self.layout, self._cells.first, self.table.hides_percent_signs)
+        import_checks.check_daily_units(self.layout, self._cells.first, self._period_s)
+        import_checks.check_left_out(self.layout, self._cells.first, self.table.first, self._period_s)
+        import_checks.check_clashes(
             self.layout, self._cells.first, guessed and self._period_s == DAY_US // SECOND_US
         )
         if self.kind is kinds.ACCELERATION:
-            doubts.check_rate(self._cells.first)
+            import_checks.check_rate(self._cells.first)
 
     @property
     def notes(self) -> list[str]:
@@ -109,7 +109,7 @@ class File:
                 self._empty.add(rows["row"].filter(is_empty))
                 rows = rows.filter(~is_empty)
             if self.kind is not kinds.ACCELERATION:
-                self._replaced.add(doubts.clashes(self.kind, rows))
+                self._replaced.add(import_checks.clashes(self.kind, rows))
             yield rows, done
 
     def _gives_periods(self) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from herdline.domain.errors import InvalidError
-from herdline.history.bundles import fetch_from
 from herdline.history.database import History
+from herdline.history.models.bundles import fetch_from
 from herdline.models import inference_protocol as protocol
 from herdline.models.inference_messages import ModelInferRequest, ModelInferResponse
 from herdline.models.runner import Job, LocalRunner

@@ -14,10 +14,13 @@ from herdline.domain.records import Spans
 from herdline.domain.selection import by_holder
 from herdline.domain.time import FOREVER_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.views import VIEWS, View
-from herdline.history import herds, marks, readings, schema, sightings, track_erasure
+from herdline.history import marks, schema
+from herdline.history.alerts import rule_inputs
 from herdline.history.farm_history import Tx
+from herdline.history.herd import herds
 from herdline.history.marks import Marks
-from herdline.history.tracks import BEHAVIOR
+from herdline.history.readings import reading_rows, track_erasure
+from herdline.history.readings.tracks import BEHAVIOR
 from herdline.history.work import RESCORE
 from herdline.pipeline import budgets, recount
 from herdline.pipeline.recent_motion import CONTEXT_US, whole
@@ -28,7 +31,7 @@ from herdline.pipeline.task import Surroundings
 def of_readings(tx: Tx, around: Surroundings, kind: Kind, spans: Spans, since_us: int = 0) -> None:
     """Stored rows in these spans have gone or changed. Answers issued before `since_us` never saw them."""
     tx.revise()
-    herd, schedule, shrank = herds.load(tx), around.schedule, readings.drop_empty_columns(tx, kind)
+    herd, schedule, shrank = herds.load(tx), around.schedule, reading_rows.drop_empty_columns(tx, kind)
     spans, holder = by_holder(herd, spans)
     for subject in kind.subjects:
         own = np.isin(spans.source, herd.sources_of(subject)) & (holder >= 0)
@@ -87,14 +90,14 @@ def _answer_again(tx: Tx, view: View, before: Marks, first_us: Ints, last_us: In
 def of_samples(tx: Tx, around: Surroundings, seconds: Spans, stretches: Spans, since_us: int = 0) -> None:
     """Samples in these whole seconds have gone or changed. `stretches` hold them, and bridge no empty hour."""
     track_erasure.erase_spans(tx, BEHAVIOR, seconds)
-    source, time_us = sightings.mating(tx, int(seconds.start_us.min()), int(seconds.end_us.max()))
+    source, time_us = rule_inputs.mating(tx, int(seconds.start_us.min()), int(seconds.end_us.max()))
     mating = pl.DataFrame({"source_id": source, "time_us": time_us})
-    tx.delete_rows(sightings.mating_seconds, mating.filter(seconds.overlap(source, time_us, time_us)))
+    tx.delete_rows(rule_inputs.mating_seconds, mating.filter(seconds.overlap(source, time_us, time_us)))
     redo(tx, RESCORE, whole(replace(stretches, end_us=stretches.end_us + CONTEXT_US + SECOND_US)))
     steps = Steps(Grid.HOUR, tx.farm.timezone)
     first, stop = steps.at(stretches.start_us), steps.at(stretches.end_us - 1) + 1
     hours = Spans(stretches.source, steps.start_us(first), steps.start_us(stop))
-    readings.delete(tx, kinds.BUDGETS, hours)
+    reading_rows.delete(tx, kinds.BUDGETS, hours)
     redo(tx, budgets.JOB, hours)
     of_readings(tx, around, kinds.BUDGETS, hours, since_us)
 

@@ -11,7 +11,8 @@ from herdline.alerts.record import Record
 from herdline.alerts.review import Review
 from herdline.alerts.rule import BARNS
 from herdline.domain.time import FOREVER_US, Grid, Steps
-from herdline.history import alert_rules, alerts, marks
+from herdline.history import marks
+from herdline.history.alerts import alert_rows, alert_rules
 from herdline.history.farm_history import Tx
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline.memory import FarmMemory
@@ -30,7 +31,7 @@ class Alerting:
         self._watch, changed_us = watch, watch.changed(job, int(self._taken.due_us[0]))
         context_at = partial(watch.context, data, alert_rules.chosen(tx), Record(tx, watch.live))
         now = context_at(tx.now_us)
-        self._lasting, self._next_id = alerts.lasting(tx), alerts.next_id(tx)
+        self._lasting, self._next_id = alert_rows.lasting(tx), alert_rows.next_id(tx)
         review = Review(now, context_at, changed_us)
         self._changes = list(episodes.changes(now, [job], self._lasting, self._next_id, review))
         watch.forget_past()
@@ -43,9 +44,12 @@ class Alerting:
             if not marks.unchanged(tx, self._job, self._taken).all():
                 return
             # If a person or another job has changed an alert meanwhile, the mark stays and this is done again.
-            if self._changes and (alerts.lasting(tx), alerts.next_id(tx)) != (self._lasting, self._next_id):
+            if self._changes and (alert_rows.lasting(tx), alert_rows.next_id(tx)) != (
+                self._lasting,
+                self._next_id,
+            ):
                 return
-            alerts.record(tx, self._changes)
+            alert_rows.record(tx, self._changes)
             self._watch.judged(self._job)
             marks.save(tx, self._job, self._next_look(tx))
 
@@ -53,7 +57,7 @@ class Alerting:
         """Silence and calm come with no reading, so the clock calls it."""
         steps = Steps(Grid.TEN_MINUTES if self._job == BARNS else Grid.HOUR, tx.farm.timezone)
         next_us = steps.start_us(steps.at([self._now_us - self._grace_us]) + 1) + self._grace_us
-        watching = self._taken.last_us[0] > self._now_us - due.IN_SIGHT_US or alerts.any_lasting(tx)
+        watching = self._taken.last_us[0] > self._now_us - due.IN_SIGHT_US or alert_rows.any_lasting(tx)
         return replace(
             self._taken,
             published_us=np.array([self._now_us]),

@@ -12,17 +12,19 @@ from herdline.domain.predictions import Second
 from herdline.domain.records import Records, Spans
 from herdline.domain.time import FOREVER_US, SECOND_US, Grid, Steps
 from herdline.features import motion
-from herdline.history import herds, marks, predictions
+from herdline.history import marks
 from herdline.history.farm_history import Tx
+from herdline.history.herd import herds
 from herdline.history.marks import Marks
-from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.history.models import predictions
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.work import RESCORE
 from herdline.models.families.behavior import FAMILY
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline import budgets
+from herdline.pipeline.backlog_slices import take_stretches
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.recent_motion import CONTEXT_US, Seconds
-from herdline.pipeline.stretches import take_stretches
 from herdline.pipeline.task import Surroundings
 
 _RESCORE_STRETCHES = 30

@@ -10,14 +10,16 @@ from herdline.domain.predictions import Second
 from herdline.domain.records import Records, runs
 from herdline.domain.time import Grid, Steps, pair_key
 from herdline.features.cells import COVERAGE_MIN
-from herdline.history import marks, retention, versions
+from herdline.history import marks
 from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
-from herdline.history.tracks import BEHAVIOR
+from herdline.history.models import versions
+from herdline.history.operations import retention
+from herdline.history.readings.tracks import BEHAVIOR
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline import ingest
+from herdline.pipeline.backlog_slices import take_stretches
 from herdline.pipeline.memory import FarmMemory
-from herdline.pipeline.stretches import take_stretches
 from herdline.pipeline.task import Surroundings
 
 JOB = "budgets"

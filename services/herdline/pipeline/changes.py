@@ -9,8 +9,9 @@ from herdline.domain.farm import Subject
 from herdline.domain.predictions import ModelVersion
 from herdline.domain.time import MINUTE_US
 from herdline.features.views import VIEWS
-from herdline.history import herds, marks
+from herdline.history import marks
 from herdline.history.farm_history import Tx
+from herdline.history.herd import herds
 from herdline.models.family import family_named
 from herdline.models.step_family import StepFamily
 from herdline.pipeline import behavior, budgets

@@ -14,8 +14,10 @@ from herdline.domain.herd_differences import differences
 from herdline.domain.time import FOREVER_US
 from herdline.feature_store.online import OnlineStore
 from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
-from herdline.history import animal_records, herds, marks, readings, schema
+from herdline.history import marks, schema
 from herdline.history.farm_history import Tx
+from herdline.history.herd import animal_records, herds
+from herdline.history.readings import reading_rows
 from herdline.models.family import all_families
 from herdline.pipeline import recount
 from herdline.pipeline.schedule import Schedule
@@ -67,7 +69,9 @@ def _with_readings(tx: Tx, moves: pl.DataFrame) -> pl.DataFrame:
     if not len(moves):
         return moves
     sources, start_us = moves["source"].unique().to_numpy(), int(moves["start_us"].to_numpy().min())
-    heard = pl.concat(readings.extents(tx, kind, sources, start_us, FOREVER_US) for kind in schema.readings)
+    heard = pl.concat(
+        reading_rows.extents(tx, kind, sources, start_us, FOREVER_US) for kind in schema.readings
+    )
     last = heard.group_by(source="source_id").agg(pl.col("last_us").max())
     return moves.join(last, on="source").filter(pl.col("start_us") <= pl.col("last_us")).drop("last_us")
 

@@ -12,9 +12,11 @@ from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings, Signal
 from herdline.domain.records import Records, merge
 from herdline.domain.time import SECOND_US
-from herdline.history import herds, journal_herd, journal_samples, readings, twin_sources, unstated_periods
+from herdline.history.corrections import journal_herd, journal_samples
 from herdline.history.farm_history import Tx
-from herdline.history.tracks import ACCELERATION, RECORDS_PER_PASS
+from herdline.history.herd import herds
+from herdline.history.readings import reading_rows, twin_sources, unstated_periods
+from herdline.history.readings.tracks import ACCELERATION, RECORDS_PER_PASS
 from herdline.pipeline import herd_edits
 from herdline.pipeline.memory import Change, FarmMemory
 from herdline.pipeline.schedule import Schedule
@@ -26,7 +28,7 @@ def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> No
             herd_edits.save_animals(tx, schedule, batch.tables[kinds.ANIMALS])
     for kind, table in batch.tables.items():
         if kind is not kinds.ANIMALS:
-            rows = unstated_periods.settle(tx, kind, readings.with_sources(tx, kind, table))
+            rows = unstated_periods.settle(tx, kind, reading_rows.with_sources(tx, kind, table))
             store_table(tx, memory, schedule, kind, twin_sources.place(tx, kind, rows))
     if batch.signals:
         samples = merge([_records(tx, signal) for signal in batch.signals])
@@ -40,7 +42,7 @@ def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> No
 def store_table(tx: Tx, memory: FarmMemory, schedule: Schedule, kind: Kind, table: pl.DataFrame) -> None:
     """Store rows that have a `source_id`."""
     before = tx.state.revision
-    if readings.save(tx, kind, table):
+    if reading_rows.save(tx, kind, table):
         memory.wrote(before, tx.state.revision, [mark_table(tx, schedule, kind, table)])
 
 

@@ -13,9 +13,11 @@ from herdline.domain.predictions import ModelVersion, Params
 from herdline.domain.records import Records, merge
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
-from herdline.history import herds, reader, versions
 from herdline.history.farm_history import FarmHistory, Tx
-from herdline.history.tracks import ACCELERATION
+from herdline.history.herd import herds
+from herdline.history.models import versions
+from herdline.history.readings import reader
+from herdline.history.readings.tracks import ACCELERATION
 from herdline.models import tags
 from herdline.models.bundle import Bundle
 from herdline.models.families.behavior import FAMILY as BEHAVIOR

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from herdline.history.farm_history import Tx
 from herdline.models.runner import Job, Outcome, Runner, rows_in
+from herdline.pipeline.freshness import Trails
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.task import Outputs, Task
-from herdline.pipeline.trails import Trails
 from herdline.runtime import telemetry
 
 _ROWS_PER_CALL, _GATHER_S = 2500, 0.05

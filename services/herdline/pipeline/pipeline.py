@@ -18,20 +18,20 @@ from herdline.features.views import VIEWS
 from herdline.history import marks
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
-from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.work import RESCORE, SIGNAL, Due, behavior_due, others_due
 from herdline.models.runner import Runner
 from herdline.pipeline import ingest
 from herdline.pipeline.alerting import Alerting
 from herdline.pipeline.behavior import NewBehavior, Rescore
 from herdline.pipeline.budgets import Budgets
+from herdline.pipeline.freshness import Trails
 from herdline.pipeline.lanes import Lane, RightOfWay, SpareTurns, staggered
 from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.passes import Make, Pass
 from herdline.pipeline.schedule import SETTLE_US
 from herdline.pipeline.steps import ClosedSteps
 from herdline.pipeline.task import Surroundings, Task
-from herdline.pipeline.trails import Trails
 from herdline.runtime import telemetry
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,10 @@ from herdline.domain.herd import Herd
 from herdline.domain.kinds import Kind
 from herdline.domain.time import DAY_US, SECOND_US, Ints
 from herdline.features.views import ANIMAL_DAILY, VIEWS, View
-from herdline.history import herds, marks, readings, schema
+from herdline.history import marks, schema
 from herdline.history.farm_history import Tx
+from herdline.history.herd import herds
+from herdline.history.readings import reading_rows
 from herdline.pipeline.schedule import Schedule, families_of
 
 MATES_PER_ANIMAL = 256
@@ -61,10 +63,10 @@ def _last_days(tx: Tx, kind: Kind, periods: pl.DataFrame) -> list[pl.DataFrame]:
     """The last days of readings in each period of a source, which is all that a mark rests on."""
     tables = []
     for (start_us, end_us), alike in periods.group_by("start_us", "end_us"):
-        found = readings.extents(tx, kind, alike["source"].to_numpy(), start_us, end_us)
+        found = reading_rows.extents(tx, kind, alike["source"].to_numpy(), start_us, end_us)
         for (day,), some in found.group_by(pl.col("last_us") // DAY_US):
             first_us = max(start_us, (day - 2) * DAY_US)
-            tables.append(readings.table(tx, kind, some["source_id"].to_numpy(), first_us, end_us))
+            tables.append(reading_rows.table(tx, kind, some["source_id"].to_numpy(), first_us, end_us))
     return tables
 
 

@@ -10,9 +10,12 @@ from herdline.domain.kinds import Kind
 from herdline.domain.records import Spans
 from herdline.domain.selection import Selection
 from herdline.domain.time import HOUR_US
-from herdline.history import herds, journal_rows, journal_samples, readings, removed, schema, track_erasure
+from herdline.history import schema
+from herdline.history.corrections import journal_rows, journal_samples, removed
 from herdline.history.farm_history import Tx
-from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.history.herd import herds
+from herdline.history.readings import reading_rows, track_erasure
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.pipeline import aftermath
 from herdline.pipeline.recent_motion import whole
 from herdline.pipeline.task import Surroundings
@@ -28,7 +31,7 @@ def find(tx: Tx, selection: Selection) -> tuple[Spans, int]:
         if selection.kind is kinds.ACCELERATION:
             extents = _recorded(tx, sources, start_us, end_us)
         else:
-            extents = readings.extents(tx, selection.kind, sources, start_us, end_us)
+            extents = reading_rows.extents(tx, selection.kind, sources, start_us, end_us)
         found += [(source, first_us, last_us + 1) for source, first_us, last_us, _ in extents.iter_rows()]
         count += int(extents["count"].sum())
     return Spans(*np.array(found, np.int64).reshape(-1, 3).T), count
@@ -53,7 +56,7 @@ def remove(tx: Tx, around: Surroundings, selection: Selection) -> tuple[Spans, i
         time_us = rows["time_us"].to_numpy()
         return pl.Series(spans.overlap(rows["source_id"].to_numpy(), time_us, time_us))
 
-    readings.delete(tx, kind, spans)
+    reading_rows.delete(tx, kind, spans)
     journal_rows.forget(tx, schema.readings[kind], int(spans.start_us.min()), int(spans.end_us.max()), gone)
     removed.note(tx, kind, spans)
     aftermath.of_readings(tx, around, kind, spans)
@@ -81,13 +84,13 @@ def spans_of(rows: pl.DataFrame) -> Spans:
 
 
 def _recorded(tx: Tx, sources: np.ndarray, start_us: int, end_us: int) -> pl.DataFrame:
-    """As `readings.extents`. Behavior and its hourly budgets outlive the samples that they came from."""
+    """As `reading_rows.extents`. Behavior and its hourly budgets outlive the samples that they came from."""
     tracks = (track.stretches(tx, sources, start_us, end_us) for track in (ACCELERATION, BEHAVIOR))
     stretches = pl.concat(pl.DataFrame(vars(one)).cast(pl.Int64) for one in tracks).unique()
     stretches = stretches.select(
         source_id="source", first_us="start_us", last_us=pl.col("end_us") - 1, count=1
     )
-    hours = readings.extents(tx, kinds.BUDGETS, sources, start_us, end_us)
+    hours = reading_rows.extents(tx, kinds.BUDGETS, sources, start_us, end_us)
     hours = hours.with_columns(last_us=(pl.col("last_us") + HOUR_US).clip(upper_bound=end_us) - 1, count=0)
     both = pl.concat([stretches, hours], how="vertical_relaxed").group_by("source_id")
     return both.agg(pl.col("first_us").min(), pl.col("last_us").max(), pl.col("count").sum())

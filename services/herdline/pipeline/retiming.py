@@ -12,23 +12,16 @@ from herdline.domain import kinds
 from herdline.domain.kinds import Kind
 from herdline.domain.time import HOUR_US
 from herdline.domain.validation import CLOCK_SKEW_US
-from herdline.history import (
-    herd_tables,
-    herds,
-    imports,
-    journal,
-    journal_herd,
-    journal_rows,
-    journal_samples,
-    readings,
-    schema,
-)
-from herdline.history.animal_records import STAY_VALUES
+from herdline.history import schema
+from herdline.history.corrections import imports, journal, journal_herd, journal_rows, journal_samples
+from herdline.history.corrections.imports import Import
+from herdline.history.corrections.journal import Entry
 from herdline.history.farm_history import Tx
-from herdline.history.imports import Import
-from herdline.history.journal import Entry
+from herdline.history.herd import herd_tables, herds
+from herdline.history.herd.animal_records import STAY_VALUES
+from herdline.history.readings import reading_rows
+from herdline.history.readings.tracks import ACCELERATION
 from herdline.history.schema import stays
-from herdline.history.tracks import ACCELERATION
 from herdline.pipeline import aftermath, herd_edits, undo
 from herdline.pipeline.removal import spans_of
 from herdline.pipeline.task import Surroundings
@@ -95,7 +88,7 @@ def move(tx: Tx, around: Surroundings, one: Import) -> None:
 def _move_readings(tx: Tx, kind: Kind, one: Import, entry: Entry, clocks: _Clocks) -> list[pl.DataFrame]:
     """Returns the sources and times that changed."""
     rows = journal_rows.decode(journal.read(tx, entry))
-    stored = readings.near(tx, kind, rows)
+    stored = reading_rows.near(tx, kind, rows)
     # What has expired must not come back.
     keys = journal_rows.key_names(schema.readings[kind])
     kept = rows.select(name for name in stored.columns if name in rows).join(stored, keys, "semi")
@@ -103,10 +96,10 @@ def _move_readings(tx: Tx, kind: Kind, one: Import, entry: Entry, clocks: _Clock
     later = _written_since(tx, kind, one, entry, moved) if len(moved) else []
     undo.reverse_rows(tx, one, entry, undo.Tally(), for_real=True)
     if len(moved):
-        readings.save(tx, kind, moved, one.started_us)
+        reading_rows.save(tx, kind, moved, one.started_us)
     for number, written in later:
         tx.import_number = number
-        readings.save(tx, kind, written)
+        reading_rows.save(tx, kind, written)
     tx.import_number = one.number
     return [part.select("source_id", "time_us") for part in (rows, moved)]
 
@@ -123,7 +116,7 @@ def _written_since(
         if other.number > one.number and other.farm_timezone in ("", tx.farm.timezone)
     }
     # A live reading that met no import's row is not in the journal.
-    live = readings.near(tx, kind, moved, [*names, "arrived_us"]).join(moved, keys, "semi")
+    live = reading_rows.near(tx, kind, moved, [*names, "arrived_us"]).join(moved, keys, "semi")
     live, later = live.filter(pl.col("arrived_us") > one.started_us).drop("arrived_us"), []
     time_us = moved["time_us"].to_numpy()
     for other, data in journal.overlapping(tx, table.name, int(time_us.min()), int(time_us.max())):

@@ -11,8 +11,9 @@ from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, SECOND_US, Grid, I
 from herdline.features.measures import VISIT_KINDS
 from herdline.features.spreading import SLACK_US, last_moment_us
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, VIEWS, View
-from herdline.history import lives, marks
+from herdline.history import marks
 from herdline.history.farm_history import Tx
+from herdline.history.herd import lives
 from herdline.history.marks import Marks
 from herdline.models.family import all_families
 from herdline.models.step_family import StepFamily

@@ -14,9 +14,10 @@ from herdline.feature_store.online import FeatureRows, Window
 from herdline.features.farm_data import FarmData
 from herdline.features.series import Series
 from herdline.features.views import ANIMAL_HOURLY, View
-from herdline.history import marks, predictions
+from herdline.history import marks
 from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
+from herdline.history.models import predictions
 from herdline.models.runner import Job, Outcome
 from herdline.models.step_family import StepFamily
 from herdline.pipeline.memory import FarmMemory

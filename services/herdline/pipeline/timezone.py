@@ -10,9 +10,11 @@ from herdline.domain.farm import Subject
 from herdline.domain.records import Spans, runs
 from herdline.domain.time import FOREVER_US, HOUR_US, Grid, Steps
 from herdline.features.views import VIEWS, View
-from herdline.history import herds, readings, schema
+from herdline.history import schema
 from herdline.history.farm_history import Tx
-from herdline.history.tracks import BEHAVIOR
+from herdline.history.herd import herds
+from herdline.history.readings import reading_rows
+from herdline.history.readings.tracks import BEHAVIOR
 from herdline.pipeline import aftermath, budgets
 from herdline.pipeline.schedule import families_of
 from herdline.pipeline.task import Surroundings
@@ -40,7 +42,7 @@ def _add_up_hours_again(tx: Tx, around: Surroundings) -> None:
     kept = BEHAVIOR.stretches(tx, herds.load(tx).sources_of(Subject.ANIMAL))
     if len(first := kept[runs(kept.source)[0]]):
         hours = Spans(first.source, (first.start_us - HOUR_US + 1).clip(0), np.full(len(first), FOREVER_US))
-        readings.delete(tx, kinds.BUDGETS, hours)
+        reading_rows.delete(tx, kinds.BUDGETS, hours)
         aftermath.redo(tx, budgets.JOB, hours)
         aftermath.of_readings(tx, around, kinds.BUDGETS, hours, since_us=FOREVER_US)
 

@@ -13,22 +13,14 @@ from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.records import Records, Spans, same_instant
 from herdline.domain.time import FOREVER_US, MINUTE_US, SECOND_US, Ints
-from herdline.history import (
-    herd_deletion,
-    herds,
-    imports,
-    journal,
-    journal_herd,
-    journal_rows,
-    journal_samples,
-    readings,
-    schema,
-    track_erasure,
-)
+from herdline.history import schema
+from herdline.history.corrections import imports, journal, journal_herd, journal_rows, journal_samples
+from herdline.history.corrections.imports import Import
+from herdline.history.corrections.journal import Entry
 from herdline.history.farm_history import Tx
-from herdline.history.imports import Import
-from herdline.history.journal import Entry
-from herdline.history.tracks import ACCELERATION, SEGMENT_US
+from herdline.history.herd import herd_deletion, herds
+from herdline.history.readings import reading_rows, track_erasure
+from herdline.history.readings.tracks import ACCELERATION, SEGMENT_US
 from herdline.pipeline import aftermath, herd_edits
 from herdline.pipeline.recent_motion import whole
 from herdline.pipeline.removal import spans_of
@@ -82,7 +74,7 @@ def _would_go(tx: Tx, chosen: Import, subject: Subject, tally: Tally) -> Ints:
         others = ~derived & (others | ~pl.all_horizontal(within))
     used = heard.filter(others)["source_id"].to_list()
     if kind in schema.readings:
-        counts = readings.extents(tx, kind, sources, 0, FOREVER_US).select("source_id", "count").rows()
+        counts = reading_rows.extents(tx, kind, sources, 0, FOREVER_US).select("source_id", "count").rows()
         used += [source for source, count in counts if count > tally.removed_by_source[source]]
     return np.setdiff1d(ids, herd.sources["subject_id"].to_numpy()[used])
 
@@ -131,7 +123,7 @@ def _delete_invented(tx: Tx, around: Surroundings, tally: Tally) -> None:
 def reverse_rows(tx: Tx, chosen: Import, entry: Entry, tally: Tally, for_real: bool) -> pl.DataFrame:
     """The rows that change."""
     kind = KIND_OF[entry.target]
-    table, name, stored = schema.readings[kind], kind.name, partial(readings.near, tx, kind)
+    table, name, stored = schema.readings[kind], kind.name, partial(reading_rows.near, tx, kind)
     change = journal_rows.reversal(tx, table, entry, stored, for_real)
     if for_real:
         # Values that come back are older than the import, and must not replace those sent since under another id.

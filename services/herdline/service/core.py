@@ -19,10 +19,10 @@ from herdline.domain.access import Caller, Limits, Scope
 from herdline.domain.errors import ForbiddenError, NotFoundError, UnavailableError
 from herdline.domain.farm import Farm
 from herdline.domain.readings import Readings
-from herdline.history import keys
+from herdline.history.access import keys
+from herdline.history.access.farm_snapshot import FarmSnapshot
 from herdline.history.database import TenantHistory
 from herdline.history.farm_history import FarmHistory
-from herdline.history.glance import Glance
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
 from herdline.service.throttle import Throttle
@@ -63,7 +63,7 @@ class Service:
     def authenticate(self, key: str) -> Caller:
         return self.admit(key)[0]
 
-    def admit(self, key: str, farm: str = "") -> tuple[Caller, Glance | None]:
+    def admit(self, key: str, farm: str = "") -> tuple[Caller, FarmSnapshot | None]:
         """The key's rights and, in the same query, the farm that one `call` is about to ask for."""
         return keys.authenticate(self.pipeline.history, key, farm)
 
@@ -71,12 +71,12 @@ class Service:
         """The present rights of a key whose secret was shown earlier."""
         return keys.rights_of(self.pipeline.history, key_id)
 
-    def call(self, caller: Caller, method: str, request: Any, glance: Glance | None = None) -> Any:
+    def call(self, caller: Caller, method: str, request: Any, snapshot: FarmSnapshot | None = None) -> Any:
         """Run `Service.Method`. A stream is an iterator; an outgoing one yields None while it waits."""
         described = methods()[method]
         if (needed := scope_of(described)) not in caller.scopes:
             raise ForbiddenError(f"this needs a key with the {needed} scope")
-        call, handler = Call(self, caller, glance), _handlers[method]
+        call, handler = Call(self, caller, snapshot), _handlers[method]
         if not described.client_streaming:
             check_text(request)
         if not caller.key_id:
@@ -114,7 +114,7 @@ class Service:
 class Call:
     service: Service
     caller: Caller
-    _admitted_to: Glance | None = None
+    _admitted_to: FarmSnapshot | None = None
 
     @property
     def limits(self) -> Limits:
@@ -125,15 +125,15 @@ class Call:
         return self.service.pipeline.history.tenant(self.caller.tenant)
 
     def farm(self, name: str) -> FarmHistory:
-        return self.glance(name).history
+        return self.snapshot(name).history
 
-    def glance(self, name: str) -> Glance:
+    def snapshot(self, name: str) -> FarmSnapshot:
         """A farm that the key does not reach looks like one that does not exist."""
         if not self.caller.reaches(name):
             raise NotFoundError(f"there is no farm {name!r}")
         if self._admitted_to and self._admitted_to.history.farm.name == name:
             return self._admitted_to
-        return self.tenant.glance(name)
+        return self.tenant.snapshot(name)
 
     def ask(self, method: str, /, **fields: Any) -> Any:
         """`Service.call`, with the request made from its fields."""
@@ -172,8 +172,8 @@ def handles(method: str) -> Callable[[Handler], Handler]:
 @cache
 def methods() -> dict[str, MethodDescriptor]:
     """Every method that a module of this package handles."""
-    for module in pkgutil.iter_modules(service.__path__):
-        importlib.import_module(f"{service.__name__}.{module.name}")
+    for module in pkgutil.walk_packages(service.__path__, f"{service.__name__}."):
+        importlib.import_module(module.name)
     return {name: descriptor_pool.Default().FindMethodByName(f"herdline.v1.{name}") for name in _handlers}
 
 

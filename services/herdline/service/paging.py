@@ -12,7 +12,7 @@ from herdline.domain.ids import clean_id
 from herdline.domain.names import Names
 from herdline.domain.time import FOREVER_US, SECOND_US, Ints
 from herdline.history.farm_history import Tx
-from herdline.history.tracks import SEGMENT_US, Track
+from herdline.history.readings.tracks import SEGMENT_US, Track
 from herdline.wire.times import field_us
 
 SUBJECTS_MAX = 1000

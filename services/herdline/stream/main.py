@@ -11,7 +11,7 @@ from herdline.domain.errors import HerdlineError
 from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime import telemetry
-from herdline.stream import intake
+from herdline.stream import messages
 from herdline.stream.gathering import APART_S, Gathering, Polled, is_small
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class Stream:
                 elif records := polled.get(topic):
                     telemetry.metrics.BATCH.record(len(records), stage="consume")
                     with telemetry.receiving("consume", traceparents(records), topic=topic):
-                        intake.take(self._pipeline, self._owned[topic].farm, topic_id, records)
+                        messages.take(self._pipeline, self._owned[topic].farm, topic_id, records)
                     self._consumer.done(topic, records[-1])
             except Exception as error:
                 log.error(
@@ -84,6 +84,6 @@ class Stream:
             tenant, name = owner_of(topic)
             farm = self._pipeline.history.tenant(tenant).farm(name)
             self._gathering.drop(topic)
-            self._consumer.read_from(topic, intake.position(farm, topic_id))
+            self._consumer.read_from(topic, messages.position(farm, topic_id))
             self._owned[topic] = _Owned(farm, topic_id)
             self._retry_at.pop(topic, None)

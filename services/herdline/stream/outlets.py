@@ -15,7 +15,7 @@ from herdline.history.farm_history import FarmHistory
 from herdline.models.family import family_named
 from herdline.models.step_family import StepFamily
 from herdline.runtime.settings import Settings
-from herdline.stream.intake import SENT_HEADER
+from herdline.stream.messages import SENT_HEADER
 from herdline.v1 import readings_pb2
 from herdline.v1.predictions_pb2 import PredictionBatch
 from herdline.wire import encode

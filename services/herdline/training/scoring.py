@@ -11,10 +11,10 @@ from herdline.domain.errors import HerdlineError, NotEnoughDataError
 from herdline.domain.predictions import Manifest, ModelVersion, Params, Second
 from herdline.domain.time import DAY_US, FOREVER_US, Grid, Ints, Steps
 from herdline.features.farm_data import FarmData
-from herdline.history import predictions, versions
 from herdline.history.farm_history import Tx
-from herdline.history.model_records import DayScore
-from herdline.history.tracks import BEHAVIOR
+from herdline.history.models import predictions, versions
+from herdline.history.models.model_records import DayScore
+from herdline.history.readings.tracks import BEHAVIOR
 from herdline.models import tags
 from herdline.models.bundle import Bundle
 from herdline.models.examples import Examples

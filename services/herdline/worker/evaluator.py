@@ -6,11 +6,18 @@ import threading
 from pathlib import Path
 
 from herdline.domain.errors import HerdlineError
-from herdline.history import evaluations
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory
+from herdline.history.models import evaluations
 from herdline.service.core import Service
-from herdline.service.evaluations import DONE, QUEUED, UNDER_WAY, Study, metric_tables, write_predictions
+from herdline.service.models.evaluations import (
+    DONE,
+    QUEUED,
+    UNDER_WAY,
+    Study,
+    metric_tables,
+    write_predictions,
+)
 from herdline.v1 import models_pb2 as pb
 from herdline.wire.times import stamp
 from herdline.worker.trainer import CLAIM_US, apart

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, TypeVar
 from herdline.domain.errors import HerdlineError, NotEnoughDataError, UnavailableError
 
 if TYPE_CHECKING:
-    from herdline.history.model_records import Request
+    from herdline.history.models.model_records import Request
     from herdline.runtime.settings import Settings
     from herdline.training.train import Candidate
 
@@ -116,9 +116,9 @@ def _child(answer: Connection, threads: int, job: bytes) -> None:
 
 def next_model(url: str, farm_id: int, family: str, request: "Request | None") -> "tuple[Candidate, int]":
     """What was asked for; else the live model's recipe on all that there is now; else the family's default."""
-    from herdline.history import reader
     from herdline.history.database import History
-    from herdline.service.models import live_model, model_to_start_from
+    from herdline.history.readings import reader
+    from herdline.service.models.training import live_model, model_to_start_from
     from herdline.training import train
     from herdline.training.recipe import Recipe
 

@@ -20,14 +20,16 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from herdline.cli.compose import build_service
 from herdline.domain.access import Caller
-from herdline.history import keys, reader, versions
+from herdline.history.access import keys
+from herdline.history.models import versions
+from herdline.history.readings import reader
 from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.models.inference_messages import METHOD, SERVICE, ModelInferRequest
 from herdline.models.model import Model
 from herdline.models.remote import RemoteRunner
 from herdline.runtime.telemetry import metrics
-from herdline.service.models import train_model
+from herdline.service.models.training import train_model
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.training.recipe import Recipe

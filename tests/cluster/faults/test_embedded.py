@@ -10,7 +10,7 @@ import pytest
 from herdline.domain import kinds
 from herdline.domain.errors import UnavailableError
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US
-from herdline.service.imports import import_file
+from herdline.service.readings.imports import import_file
 from herdline.simulator import farm as simulated
 from tests.cluster.faults import sensors
 from tests.cluster.faults.launcher import PLAIN_FARM, SharedClock, Trap, launch

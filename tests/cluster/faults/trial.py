@@ -14,10 +14,12 @@ from herdline.broker import topics
 from herdline.broker.connection import administering
 from herdline.broker.consumer import GROUP
 from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US
-from herdline.history import reader, versions, work
+from herdline.history import work
 from herdline.history.database import History
+from herdline.history.models import versions
+from herdline.history.readings import reader
 from herdline.pipeline.schedule import SETTLE_US
-from herdline.service.models import promote
+from herdline.service.models.training import promote
 from herdline.simulator import farm as simulated
 from herdline.training.recipe import Recipe
 from herdline.training.train import train

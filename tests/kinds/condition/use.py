@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from herdline.domain.kinds import KINDS
-from herdline.service import stored_readings
+from herdline.service.readings import stored_readings
 from tests.pages.visiting import hours_ago, open_site
 
 with open_site(Path(sys.argv[1])) as site:

@@ -19,7 +19,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the alerts as th
 def worklist(farm: FarmOption, as_json: JsonOption = False) -> None:
     """What needs attention now, the most pressing first."""
     from herdline.cli.compose import operator
-    from herdline.service.alerts import get_worklist
+    from herdline.service.alerts.worklist import get_worklist
     from herdline.v1.alerts_pb2 import GetWorklistRequest
     from herdline.wire.json_form import to_json
 
@@ -54,7 +54,7 @@ def replay(
     from herdline.alerts import replay as past
     from herdline.cli.compose import operator
     from herdline.domain.time import DAY_US
-    from herdline.history import herds
+    from herdline.history.herd import herds
     from herdline.v1.alerts_pb2 import ListAlertsResponse
     from herdline.wire.alerts import alert_message
     from herdline.wire.json_form import to_json

@@ -60,7 +60,7 @@ def evaluate(
     from herdline.cli import reports
     from herdline.cli.compose import operator
     from herdline.importers import table_files
-    from herdline.service.evaluations import Study, write_predictions
+    from herdline.service.models.evaluations import Study, write_predictions
     from herdline.v1.models_pb2 import EvaluateModelRequest
     from herdline.wire.times import stamp
 

@@ -62,7 +62,7 @@ def edit_event(
 ) -> None:
     """Change some columns of one event."""
     from herdline.cli.compose import operator
-    from herdline.service.event_edits import stored_event
+    from herdline.service.corrections.event_edits import stored_event
 
     call, given = operator(), dict(change.partition("=")[::2] for change in changes)
     event = _event(
@@ -76,7 +76,7 @@ def edit_event(
 
 
 def _event(call: "Call", farm: str, /, **columns: Any) -> "Event":
-    from herdline.service.event_edits import typed_event
+    from herdline.service.corrections.event_edits import typed_event
     from herdline.v1.readings_pb2 import Event
 
     if unknown := columns.keys() - (known := Event.DESCRIPTOR.fields_by_name.keys()):

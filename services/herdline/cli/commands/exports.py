@@ -8,7 +8,7 @@ import typer
 from herdline.cli.terminal import FarmOption, progress_bars
 
 if TYPE_CHECKING:
-    from herdline.service.exports import Parts
+    from herdline.service.readings.exports import Parts
 
 app = typer.Typer()
 export_app = typer.Typer(no_args_is_help=True, help="Write readings, features or predictions to a file.")
@@ -22,7 +22,7 @@ def readings(farm: FarmOption, kind: Annotated[str, typer.Option(help="Such as w
     """One kind of reading, in the columns that import takes."""
     from herdline.cli.compose import operator
     from herdline.domain.kinds import kind_named
-    from herdline.service import exports
+    from herdline.service.readings import exports
 
     history = operator().farm(farm)
     _write(out, exports.readings(history, kind_named(kind)), history.farm.timezone)
@@ -36,7 +36,7 @@ def features(
     from herdline.cli.compose import operator
     from herdline.domain.farm import Subject
     from herdline.features.views import view_named
-    from herdline.service import exports
+    from herdline.service.readings import exports
 
     call, chosen = operator(), view_named(view)
     history, subject = call.farm(farm), chosen.subject
@@ -55,7 +55,7 @@ def predictions(
     """A family's stored answers."""
     from herdline.cli.compose import operator
     from herdline.models.family import family_named
-    from herdline.service import exports
+    from herdline.service.readings import exports
 
     history = operator().farm(farm)
     _write(out, exports.answers(history, family_named(family)), history.farm.timezone)
@@ -65,7 +65,7 @@ def predictions(
 def offline(farm: FarmOption) -> None:
     """Every view's rows, to where Feast's point-in-time joins read them."""
     from herdline.cli.compose import operator
-    from herdline.service import exports
+    from herdline.service.readings import exports
 
     call = operator()
     service = call.service
@@ -77,7 +77,7 @@ def offline(farm: FarmOption) -> None:
 
 def _write(out: Path, parts: "Parts", timezone: str) -> None:
     from herdline.importers import table_files
-    from herdline.service.exports import reporting
+    from herdline.service.readings.exports import reporting
 
     with progress_bars() as progress:
         rows = table_files.write(out, reporting(parts, out.name, progress), timezone)

@@ -20,7 +20,7 @@ def create_farm(
 ) -> None:
     """Make a farm."""
     from herdline.cli.compose import operator
-    from herdline.service import farms
+    from herdline.service.access import farms
     from herdline.v1.farms_pb2 import CreateFarmRequest
 
     farms.create_farm(operator(), CreateFarmRequest(name=name, timezone=timezone))
@@ -31,7 +31,7 @@ def create_farm(
 def list_farms() -> None:
     """List the tenant's farms."""
     from herdline.cli.compose import operator
-    from herdline.service import farms
+    from herdline.service.access import farms
     from herdline.v1.farms_pb2 import ListFarmsRequest
 
     found = farms.list_farms(operator(), ListFarmsRequest()).farms
@@ -58,7 +58,7 @@ def set_farm(
 ) -> None:
     """Change a farm's settings, or its time zone."""
     from herdline.cli.compose import operator
-    from herdline.service import farms
+    from herdline.service.access import farms
     from herdline.v1.farms_pb2 import FarmSettings, UpdateFarmRequest
 
     call, labels = operator(), dict(item.rpartition("=")[::2] for item in behavior or ())
@@ -77,7 +77,7 @@ def export_farm(name: str, out: Annotated[Path, typer.Option(help="A .zip file."
     """Write all that is stored about a farm to one file."""
     from herdline.cli.compose import operator
     from herdline.runtime.whole_file import whole_file
-    from herdline.service import farm_export
+    from herdline.service.readings import farm_export
     from herdline.v1.farms_pb2 import ExportFarmRequest
 
     if out.suffix.lower() != ".zip":
@@ -92,7 +92,7 @@ def export_farm(name: str, out: Annotated[Path, typer.Option(help="A .zip file."
 def delete_farm(name: str, yes: YesOption = False) -> None:
     """Delete a farm for good: its history, features, models and topic."""
     from herdline.cli.compose import operator
-    from herdline.service import farms
+    from herdline.service.access import farms
     from herdline.v1.farms_pb2 import DeleteFarmRequest
 
     call = operator()

@@ -55,7 +55,7 @@ def import_files(
     Good rows and values go in even where others are rejected; the exit status is then 1.
     """
     from herdline.cli.compose import operator
-    from herdline.service.imports import import_file
+    from herdline.service.readings.imports import import_file
 
     options = Options(
         tuple(mappings or ()),

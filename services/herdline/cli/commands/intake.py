@@ -25,7 +25,7 @@ def residual(
 ) -> None:
     """Residual feed intake: each animal's intake beyond what its weight and gain call for."""
     from herdline.cli.compose import operator
-    from herdline.service.efficiency import list_residual_intake
+    from herdline.service.models.efficiency import list_residual_intake
     from herdline.v1.efficiency_pb2 import ListResidualIntakeRequest, ListResidualIntakeResponse
     from herdline.wire.json_form import to_json
     from herdline.wire.times import stamp
@@ -70,9 +70,9 @@ def importance(
 ) -> None:
     """Train on most animals, and shuffle each variable in turn on the rest. No model is stored."""
     from herdline.cli.compose import operator
-    from herdline.history import reader
+    from herdline.history.readings import reader
     from herdline.models.families.intake import FAMILY, diagnostics
-    from herdline.service.models import asked_recipe
+    from herdline.service.models.training import asked_recipe
     from herdline.training.recipe import enough
     from herdline.v1.models_pb2 import TrainModelRequest
 

@@ -20,7 +20,7 @@ def lists(
 ) -> None:
     """The animals that are in heat, due, fresh or under treatment, with their withholding dates."""
     from herdline.cli.compose import operator
-    from herdline.service.lives import LIST_MAX
+    from herdline.service.herd.lives import LIST_MAX
     from herdline.wire.json_form import to_json
 
     call = operator()

@@ -25,7 +25,7 @@ def train(
 ) -> None:
     """Train a model on the farm's history. It goes live if it beats the baseline and the live one."""
     from herdline.cli.compose import operator
-    from herdline.service.models import asked_recipe, train_model
+    from herdline.service.models.training import asked_recipe, train_model
     from herdline.v1.models_pb2 import TrainModelRequest
 
     call = operator()

@@ -52,8 +52,8 @@ def migrate(
 @app.command()
 def backup(file: Path) -> None:
     """Write all of history, for every tenant, to one file. Herdline can keep running."""
-    from herdline.history.backup import write
     from herdline.history.database import History
+    from herdline.history.operations.backup import write
     from herdline.runtime.settings import load_settings
 
     history = History(load_settings().history_url)
@@ -66,7 +66,7 @@ def backup(file: Path) -> None:
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
     """Fill an empty history from a backup of either profile and any earlier release, then rebuild what rests on it."""
     from herdline.cli.compose import operator
-    from herdline.history import backup
+    from herdline.history.operations import backup
 
     service = operator().service
     with progress_bars() as progress:
@@ -84,9 +84,9 @@ def rebuild() -> None:
 
 
 def _rebuild(service: "Service") -> None:
-    from herdline.service import upkeep
+    from herdline.service.access import all_tenants
 
     with progress_bars() as progress:
-        farms = upkeep.rebuild(service, progress)
+        farms = all_tenants.rebuild(service, progress)
     done = "Rebuilt" if service.settings.profile == "embedded" else "The stream service will now rebuild"
     typer.echo(f"{done} the online features of {farms} {'farm' if farms == 1 else 'farms'}.")

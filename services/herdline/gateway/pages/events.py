@@ -12,7 +12,7 @@ from herdline.domain.kinds import EVENTS
 from herdline.domain.period import Period
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, redirect
-from herdline.service.event_edits import typed_event
+from herdline.service.corrections.event_edits import typed_event
 from herdline.v1.readings_pb2 import Event, ReadingBatch
 from herdline.wire.timelines import during
 from herdline.wire.times import stamp_us

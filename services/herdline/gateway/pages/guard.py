@@ -12,7 +12,7 @@ from herdline.domain.access import Caller
 from herdline.domain.errors import ForbiddenError, InvalidError, LimitError, UnauthenticatedError
 from herdline.gateway.errors import status_of
 from herdline.gateway.pages.visit import COOKIE, Visit, link, redirect
-from herdline.history import sessions
+from herdline.history.access import sessions
 from herdline.service.core import Service
 
 Answer = Callable[[Visit], Response]

@@ -8,7 +8,7 @@ from fastapi import Response
 from herdline.features.life import STAGES
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit
-from herdline.service.herd_search import ROWS_MAX
+from herdline.service.herd.herd_search import ROWS_MAX
 from herdline.wire.times import stamp_us
 
 PAGE_SIZE = 50

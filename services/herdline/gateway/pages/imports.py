@@ -7,7 +7,7 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit
-from herdline.service.imports import FILE_BYTES_MAX
+from herdline.service.readings.imports import FILE_BYTES_MAX
 
 _OPTIONS = (
     "kind",

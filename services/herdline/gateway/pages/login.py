@@ -7,7 +7,7 @@ from herdline.domain.errors import UnauthenticatedError
 from herdline.domain.time import SECOND_US
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import COOKIE, Visit, redirect
-from herdline.history import sessions
+from herdline.history.access import sessions
 
 
 @page("/")

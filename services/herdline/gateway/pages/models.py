@@ -5,7 +5,7 @@ from fastapi import Response
 from herdline.domain.errors import InvalidError, LimitError, NotEnoughDataError
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, redirect
-from herdline.service.alert_evaluation import DAYS
+from herdline.service.alerts.alert_evaluation import DAYS
 from herdline.wire.times import stamp
 
 _FAMILIES = {

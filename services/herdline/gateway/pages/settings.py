@@ -6,7 +6,7 @@ from herdline.domain.errors import InvalidError
 from herdline.features.life import STAGES
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, redirect
-from herdline.service.alerts import ID_MAX
+from herdline.service.alerts.worklist import ID_MAX
 
 
 @page("/farms/{farm}/settings")

@@ -5,7 +5,7 @@ from fastapi import Response
 from herdline.gateway.pages.barn_cards import barn_cards
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, link, redirect
-from herdline.service.lives import LIST_MAX
+from herdline.service.herd.lives import LIST_MAX
 
 _BARNS_SHOWN = 8
 _LISTED_SHOWN = 5

@@ -3,8 +3,9 @@
 import logging
 import threading
 
-from herdline.history import model_records, reader
 from herdline.history.farm_history import FarmHistory
+from herdline.history.models import model_records
+from herdline.history.readings import reader
 from herdline.models.family import Family, all_families
 from herdline.service.core import Service
 from herdline.training import scoring

@@ -4,7 +4,7 @@ import logging
 import threading
 
 from herdline.domain.errors import HerdlineError
-from herdline.history import outbox
+from herdline.history.alerts import outbox
 from herdline.service.core import Service
 from herdline.worker.chore import Chore
 

@@ -3,8 +3,8 @@
 import logging
 import threading
 
+from herdline.service.access.all_tenants import make_features_due
 from herdline.service.core import Service
-from herdline.service.upkeep import make_features_due
 from herdline.worker.chore import Chore
 
 log = logging.getLogger(__name__)

@@ -10,9 +10,11 @@ from sqlalchemy import Table
 
 from herdline.domain.errors import NotFoundError
 from herdline.domain.time import from_us
-from herdline.history import chunks, outbox, retention, running_time, schema
+from herdline.history import schema
+from herdline.history.alerts import outbox
 from herdline.history.farm_history import FarmHistory
-from herdline.history.tracks import ACCELERATION, BEHAVIOR
+from herdline.history.operations import chunks, retention, running_time
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.pipeline import behavior, budgets
 from herdline.runtime.telemetry import metrics
 from herdline.service.core import Service

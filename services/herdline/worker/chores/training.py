@@ -9,14 +9,15 @@ from weakref import WeakKeyDictionary
 from herdline.domain.errors import HerdlineError, NotEnoughDataError
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
 from herdline.domain.validation import CLOCK_SKEW_US
-from herdline.history import model_records, reader, versions
 from herdline.history.farm_history import FarmHistory, Tx
-from herdline.history.model_records import UNDER_WAY, Request, Run
+from herdline.history.models import model_records, versions
+from herdline.history.models.model_records import UNDER_WAY, Request, Run
+from herdline.history.readings import reader
 from herdline.models.family import Family, all_families
 from herdline.models.step_family import StepFamily
 from herdline.runtime.settings import Settings
-from herdline.service import models
 from herdline.service.core import Service
+from herdline.service.models import training
 from herdline.worker.chore import Chore
 from herdline.worker.evaluator import evaluate_what_was_asked
 from herdline.worker.trainer import CLAIM_US, Renew, train_apart
@@ -100,7 +101,7 @@ def _on_schedule(tx: Tx, family: Family, settings: Settings) -> bool:
     live = versions.live(tx, family.name)
     fresh = (
         live
-        and models.usable(live)
+        and training.usable(live)
         and _within(tx, live.created_us, live.created_us + settings.retrain_every_days * DAY_US)
     )
     if fresh or not settings.train_automatically:
@@ -128,7 +129,7 @@ def _train(
     try:
         candidate, rival = train_apart(service.settings, farm.farm.id, family.name, request, stop, renew)
         # A first behavior model brings the farm's own labels, so the past is worth telling again.
-        trained = models.adopt(farm, candidate, rival, redo_past=bool(request) or not rival)
+        trained = training.adopt(farm, candidate, rival, redo_past=bool(request) or not rival)
     except NotEnoughDataError as error:
         return f"not trained: {error}", 6 * HOUR_US
     except HerdlineError as error:

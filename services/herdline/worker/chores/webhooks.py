@@ -5,7 +5,7 @@ import threading
 import time
 
 from herdline.domain.time import SECOND_US
-from herdline.history import outbox
+from herdline.history.alerts import outbox
 from herdline.history.farm_history import FarmHistory
 from herdline.service.core import Service
 from herdline.worker.chore import Chore

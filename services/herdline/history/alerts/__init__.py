@@ -1,0 +1,1 @@
+"""Alerts, their rules' settings, and their delivery."""

@@ -1,0 +1,159 @@
+"""Alerts, and what people did with them."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, case, false, func, text
+from sqlalchemy.sql import ColumnElement
+
+from herdline.domain.alerts import Action, Alert, AlertKind, Change, Severity, Sign, State
+from herdline.history.alerts import outbox
+from herdline.history.farm_history import Tx
+from herdline.history.herd import herds
+from herdline.history.schema import farm_table, key, required
+from herdline.v1.alerts_pb2 import AlertEvent
+from herdline.wire.alerts import alert_message
+from herdline.wire.times import stamp
+
+_LASTING = text("cleared_us IS NULL")
+
+table = farm_table(
+    "alerts",
+    key("id", Integer),
+    required("kind", Text),
+    *(required(name, Integer) for name in ("animal_id", "barn_id", "severity")),
+    required("signs", Text),
+    *(required(name, BigInteger) for name in ("opened_us", "updated_us")),
+    Column("cleared_us", BigInteger),
+    required("handled", Text),
+    required("snoozed_until_us", BigInteger),
+    required("note", Text),
+    Column("withdrawn", Boolean, nullable=False, server_default=false()),
+    Index("alerts_lasting", "farm_id", "kind", sqlite_where=_LASTING, postgresql_where=_LASTING),
+    Index("alerts_animal", "farm_id", "animal_id"),
+    blobs=True,
+)
+
+actions = farm_table(
+    "alert_actions",
+    key("alert_id", Integer),
+    key("sequence", BigInteger),
+    required("time_us", BigInteger),
+    *(required(name, Text) for name in ("author", "state", "note")),
+)
+"""What people did and wrote. Rows are only added."""
+
+_NAMES = [column.name for column in table.c if column.name != "farm_id"]
+
+
+def find(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Alert]:
+    """The newest first."""
+    query = tx.select(table, *_NAMES).where(*conditions).order_by(table.c.id.desc()).limit(limit)
+    return [_alert(dict(zip(_NAMES, row, strict=True))) for row in tx.tuples(query)]
+
+
+def lasting(tx: Tx) -> list[Alert]:
+    """Those whose episode has not ended, whatever people have made of them."""
+    return find(tx, table.c.cleared_us.is_(None))
+
+
+def any_lasting(tx: Tx) -> bool:
+    return bool(tx.tuples(tx.select(table, "id").where(table.c.cleared_us.is_(None)).limit(1)))
+
+
+def in_states(tx: Tx, states: Collection[State]) -> ColumnElement[bool]:
+    """`Alert.state` as a condition."""
+    c = table.c
+    state = case(
+        (c.handled.in_([State.CLOSED.value, State.FALSE.value]), c.handled),
+        (c.cleared_us.is_not(None), State.CLEARED.value),
+        ((c.handled == State.SNOOZED.value) & (c.snoozed_until_us <= tx.now_us), State.OPEN.value),
+        else_=c.handled,
+    )
+    return state.in_([state.value for state in states])
+
+
+def next_id(tx: Tx) -> int:
+    return (
+        max(tx.run(tx.select(table, func.max(table.c.id))).scalar() or 0, tx.state.last_forgotten_alert) + 1
+    )
+
+
+def record(tx: Tx, changes: Sequence[Change]) -> None:
+    """Store each alert as it now stands, and put what is worth telling in the outbox."""
+    if not changes:
+        return
+    rows = [_row(alert) for alert in {change.alert.id: change.alert for change in changes}.values()]
+    tx.upsert(table, {name: [row[name] for row in rows] for name in _NAMES})
+    herd, told = herds.load(tx), [change for change in changes if change.what]
+    events = [
+        AlertEvent(
+            farm=tx.farm.name,
+            sequence=tx.next_sequence(),
+            type=f"alert.{change.what}",
+            timestamp=stamp(tx.now_us),
+            alert=alert_message(change.alert, herd, tx.now_us),
+        )
+        for change in told
+    ]
+    outbox.add(tx, events)
+
+
+def forget(tx: Tx, condition: ColumnElement[bool]) -> None:
+    """Delete alerts, with what people did with them. Whoever follows the farm's alerts is told of those that last."""
+    tx.state.last_forgotten_alert = next_id(tx) - 1
+    lasted = find(tx, condition, table.c.cleared_us.is_(None))
+    record(
+        tx,
+        [
+            Change("cleared", replace(a, cleared_us=tx.now_us, updated_us=tx.now_us, withdrawn=True))
+            for a in lasted
+        ],
+    )
+    tx.run(tx.delete(actions).where(actions.c.alert_id.in_(tx.select(table, "id").where(condition))))
+    tx.run(tx.delete(table).where(condition))
+
+
+def add_action(tx: Tx, alert_id: int, action: Action) -> None:
+    tx.insert(
+        actions,
+        alert_id=alert_id,
+        sequence=tx.next_sequence(),
+        **vars(action) | {"state": action.state.value},
+    )
+
+
+def actions_on(tx: Tx, alert_id: int) -> list[Action]:
+    """The oldest first."""
+    query = tx.select(actions, "time_us", "author", "state", "note").where(actions.c.alert_id == alert_id)
+    return [
+        Action(at_us, author, State(state), note)
+        for at_us, author, state, note in tx.tuples(query.order_by("sequence"))
+    ]
+
+
+def _row(alert: Alert) -> dict[str, Any]:
+    signs = json.dumps([vars(sign) for sign in alert.signs])
+    plain = {"kind": alert.kind.value, "severity": alert.severity.value, "handled": alert.handled.value}
+    return {**vars(alert), **plain, "signs": signs}
+
+
+def _alert(row: dict[str, Any]) -> Alert:
+    typed: dict[str, Any] = {
+        "kind": AlertKind(row["kind"]),
+        "severity": Severity(row["severity"]),
+        "handled": State(row["handled"]),
+        "signs": tuple(map(_sign, json.loads(row["signs"]))),
+        "withdrawn": bool(row["withdrawn"]),
+    }
+    return Alert(**(row | typed))
+
+
+def _sign(stored: dict[str, Any]) -> Sign:
+    sign = Sign(**stored)
+    best_us = sign.inseminate_us
+    return replace(
+        sign, severity=Severity(sign.severity), inseminate_us=(best_us[0], best_us[1]) if best_us else None
+    )

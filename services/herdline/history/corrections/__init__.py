@@ -1,0 +1,1 @@
+"""What lets an import, a removal or an edit be listed and taken back."""

@@ -1,0 +1,1 @@
+"""A farm's animals, barns and devices."""

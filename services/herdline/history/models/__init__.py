@@ -1,0 +1,1 @@
+"""A farm's models, and what they answered."""

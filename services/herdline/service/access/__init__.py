@@ -1,0 +1,1 @@
+"""Tenants, their farms, and who may reach them."""

@@ -1,0 +1,1 @@
+"""The worklist, its rules and its webhooks."""

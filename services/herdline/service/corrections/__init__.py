@@ -1,0 +1,1 @@
+"""Taking back or changing what was entered."""

@@ -1,0 +1,1 @@
+"""Features, now and over time."""

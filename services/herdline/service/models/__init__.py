@@ -1,0 +1,1 @@
+"""Training, judging and asking the models."""

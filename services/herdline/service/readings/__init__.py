@@ -1,0 +1,1 @@
+"""Readings in and out: the API's inlet, imports and exports."""

@@ -1,0 +1,113 @@
+"""Files into history."""
+
+import dataclasses
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from herdline.domain.access import Caller
+from herdline.domain.errors import InvalidError, LimitError
+from herdline.domain.farm import Subject
+from herdline.domain.kinds import Kind
+from herdline.domain.progress import Progress, silent
+from herdline.domain.readings import Readings
+from herdline.domain.validation import admit
+from herdline.history.corrections import correction_log, imports
+from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.herd import herds
+from herdline.history.operations.retention import reject_expired
+from herdline.history.readings.periods import nearest_period
+from herdline.history.readings.reading_rows import save_rejects
+from herdline.importers.files import File
+from herdline.importers.options import Options
+from herdline.pipeline.pipeline import Pipeline
+from herdline.service.core import Call, handles
+from herdline.service.readings.import_report import ImportReport
+from herdline.service.readings.reimports import as_first_sent
+from herdline.v1 import imports_pb2 as pb
+
+FILE_BYTES_MAX = 64_000_000
+"""Over the API. The command line has no limit."""
+_SAMPLES_PER_DRAIN = 3_000_000
+"""Acceleration waits in the track log until it has its behavior, and every read of a track reads that log."""
+
+
+@handles("Imports.ImportFile")
+def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileResponse:
+    farm, content = call.farm(request.farm), request.encoded
+    if len(content) > FILE_BYTES_MAX:
+        raise LimitError(f"a file may have {FILE_BYTES_MAX:,} bytes at most here; use `herdline import`")
+    given = {field.name: getattr(request, field.name) for field in dataclasses.fields(Options)}
+    given["map"] = tuple(request.map)
+    options = Options(**given)
+    name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", request.name)[-1])[-60:].lstrip(".") or "file"
+    if call.caller.key_id:
+        call.service.throttle.ingest(call.caller.tenant, call.limits, len(content))
+    # A farm's files wait for each other, and its live readings do not wait for them.
+    with call.service.throttle.turn(("files", farm.farm.id)), TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(content)
+        return import_file(
+            call.service.pipeline, farm, path, options, request.validate_only, caller=call.caller
+        )
+
+
+def import_file(
+    pipeline: Pipeline,
+    farm: FarmHistory,
+    path: Path,
+    options: Options = Options(),  # noqa: B008
+    validate_only: bool = False,
+    progress: Progress = silent,
+    caller: Caller | None = None,
+) -> pb.ImportFileResponse:
+    """Store a file's good rows, as an import that can be undone. With no `caller`, it is the command line's.
+
+    What they make due is left to `Pipeline.drain` or a running server.
+    """
+
+    def stored_period(kind: Kind, time_us: int, columns: list[str]) -> tuple[int, int] | None:
+        with farm.read() as tx:
+            return nearest_period(tx, kind, time_us, columns)
+
+    def is_known(animal: str) -> bool:
+        with farm.read() as tx:
+            return bool(herds.load(tx).names[Subject.ANIMAL].ids.get(animal))
+
+    report, waiting, number = ImportReport(farm), 0, 0
+    progress(path.name, 0, 1)
+    try:
+        file = File(path, options, farm.farm.timezone, stored_period, is_known)
+        for rows, done in file.parts():
+            readings = Readings()
+            with farm.read() as tx:
+                admit(readings, file.kind, as_first_sent(tx, file.kind, rows), tx.now_us)
+            reject_expired(farm, readings)
+            report.add(file.kind, rows, readings)
+            if not validate_only:
+                with farm.write() as tx:
+                    if readings.accepted:
+                        number = number or _begin(tx, caller, path, file)
+                        with imports.writing(tx, number, readings, file.used_farm_clock):
+                            pipeline.store(tx, readings)
+                    save_rejects(tx, [(path.name, reject) for reject in readings.rejects])
+                pipeline.wake()
+                waiting += sum(len(signal.time_us) for signal in readings.signals)
+                if waiting >= _SAMPLES_PER_DRAIN:
+                    pipeline.drain(farm)
+                    waiting = 0
+            progress(path.name, done, 1)
+    except InvalidError as error:
+        tail = f" ({report.accepted:,} earlier rows were stored, as import {number}; undo it, or import them again)"
+        raise InvalidError(f"{path.name}: {error}{tail if number else ''}") from None
+    finally:
+        progress(path.name, 1, 1)
+    if number:
+        with farm.write() as tx:
+            imports.finish(tx, number)
+    return report.finish(file, number)
+
+
+def _begin(tx: Tx, caller: Caller | None, path: Path, file: File) -> int:
+    name = path.name.encode(errors="replace").decode()
+    return imports.begin(tx, correction_log.author(tx, caller), name, file.kind.name)
