@@ -17,6 +17,9 @@ class SecuritySettings(BaseModel):
     tls_key_file: FilePath | None = Field(default=None, validate_default=True)
     """Its private key, as PEM."""
 
+    encryption_key: SecretStr | None = None
+    """Encrypts the secrets in history: 32 or more random characters. Older keys may follow, after commas."""
+
     kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     """How Herdline connects to Kafka."""
     kafka_sasl_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = "SCRAM-SHA-512"
@@ -51,6 +54,13 @@ class SecuritySettings(BaseModel):
         if (key is None) != (info.data.get("tls_cert_file") is None):
             raise ValueError("TLS needs both HERDLINE_TLS_CERT_FILE and HERDLINE_TLS_KEY_FILE")
         return key
+
+    @field_validator("encryption_key")
+    @classmethod
+    def _long_enough(cls, keys: SecretStr | None) -> SecretStr | None:
+        if keys and min(map(len, keys.get_secret_value().replace(",", " ").split()), default=0) < 32:
+            raise ValueError("each key needs 32 random characters or more, as from `openssl rand -hex 32`")
+        return keys
 
     @field_validator("kafka_username", "kafka_password")
     @classmethod
