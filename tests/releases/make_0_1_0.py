@@ -19,6 +19,7 @@ from types import SimpleNamespace
 import numpy as np
 from google.protobuf import descriptor_pb2, json_format
 from google.protobuf.message_factory import GetMessageClass
+from herdline.history.deletion import delete_farm
 from sqlalchemy import func, select
 
 from herdline.domain.access import Caller
@@ -26,7 +27,6 @@ from herdline.domain.kinds import KINDS
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US
 from herdline.features.views import VIEWS
 from herdline.history import backup, keys, model_records, retention, schema, sessions, tenants, versions
-from herdline.history.deletion import delete_farm
 from herdline.models.family import all_families
 from herdline.service import models
 from herdline.service.core import methods
