@@ -15,7 +15,7 @@ from herdline.domain.access import TENANT_SCOPES, Caller, Scope
 from herdline.gateway import rest
 from herdline.gateway.pages.guard import PAGES
 from herdline.history.access import keys
-from herdline.service.core import scope_of
+from herdline.service.rights import scope_of
 from tests.api import walk
 from tests.api.clients import ROUTES, Refused
 from tests.api.running import hours_ago, stock, stored

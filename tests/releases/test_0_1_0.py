@@ -39,7 +39,7 @@ def check_whole(release, rig):
                 assert connection.scalar(select(func.count()).select_from(tables[name])) >= rows, name
     caller = rig.service.authenticate(release.expected["key"])
     assert (caller.tenant, caller.own_limits) == ("acme", {"farms_max": 3})
-    assert sessions.key_id_of(history, release.expected["session"]) == caller.key_id
+    assert sessions.caller_of(history, release.expected["session"]).key_id == caller.key_id
     assert release.differences(TestFarm(rig), "stored") == []
 
 

@@ -8,7 +8,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from herdline.gateway.comments import comment_on
 from herdline.gateway.routes import Route, routes
-from herdline.service.core import scope_of
+from herdline.service.rights import scope_of
 from herdline.wire.text import is_map
 
 Json = dict[str, Any]

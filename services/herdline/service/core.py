@@ -15,7 +15,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message_factory import GetMessageClass
 
 from herdline import service
-from herdline.domain.access import Caller, Limits, Scope
+from herdline.domain.access import Caller, Limits
 from herdline.domain.errors import ForbiddenError, NotFoundError, UnavailableError
 from herdline.domain.farm import Farm
 from herdline.domain.readings import Readings
@@ -25,8 +25,9 @@ from herdline.history.database import TenantHistory
 from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
+from herdline.service import rights
 from herdline.service.throttle import Throttle
-from herdline.v1 import access_pb2, readings_pb2
+from herdline.v1 import readings_pb2
 from herdline.wire.text import check_text
 
 RECHECK_S = 1.0
@@ -74,12 +75,12 @@ class Service:
     def call(self, caller: Caller, method: str, request: Any, snapshot: FarmSnapshot | None = None) -> Any:
         """Run `Service.Method`. A stream is an iterator; an outgoing one yields None while it waits."""
         described = methods()[method]
-        if (needed := scope_of(described)) not in caller.scopes:
-            raise ForbiddenError(f"this needs a key with the {needed} scope")
+        if reason := rights.refusal(caller, described):
+            raise ForbiddenError(reason)
         call, handler = Call(self, caller, snapshot), _handlers[method]
         if not described.client_streaming:
             check_text(request)
-        if not caller.key_id:
+        if not caller.metered:
             return handler(call, request)
         if described.server_streaming:
             answers = self._answers(call, handler, request)
@@ -103,7 +104,7 @@ class Service:
     def _while_valid(self, caller: Caller, messages: Iterable[Any]) -> Iterator[Any]:
         checked = time.monotonic()
         for message in messages:
-            if time.monotonic() - checked > RECHECK_S:
+            if caller.key_id and time.monotonic() - checked > RECHECK_S:
                 if not self.reauthenticate(caller.key_id).covers(caller):
                     raise ForbiddenError("this key's farms have changed; call again")
                 checked = time.monotonic()
@@ -154,7 +155,7 @@ class Call:
 
     def sending(self, farm: FarmHistory, size: int) -> AbstractContextManager[None]:
         """Count so many bytes of readings against the tenant's rate, and wait for the farm's turn."""
-        if self.caller.key_id:
+        if self.caller.metered:
             self.service.throttle.ingest(self.caller.tenant, self.limits, size)
         return self.service.throttle.turn(farm.farm.id)
 
@@ -175,9 +176,3 @@ def methods() -> dict[str, MethodDescriptor]:
     for module in pkgutil.walk_packages(service.__path__, f"{service.__name__}."):
         importlib.import_module(module.name)
     return {name: descriptor_pool.Default().FindMethodByName(f"herdline.v1.{name}") for name in _handlers}
-
-
-@cache
-def scope_of(method: MethodDescriptor) -> Scope:
-    number: int = method.GetOptions().Extensions[access_pb2.scope]  # type: ignore[index]
-    return Scope[access_pb2.Scope.Name(number).removeprefix("SCOPE_")]

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18herdline/v1/access.proto\x12\x0bherdline.v1\x1a google/protobuf/descriptor.proto*e\n\x05Scope\x12\x15\n\x11SCOPE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSCOPE_INGEST\x10\x01\x12\x0e\n\nSCOPE_READ\x10\x02\x12\x10\n\x0cSCOPE_MANAGE\x10\x03\x12\x11\n\rSCOPE_OPERATE\x10\x04:C\n\x05scope\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\x0e\x32\x12.herdline.v1.Scopeb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18herdline/v1/access.proto\x12\x0bherdline.v1\x1a google/protobuf/descriptor.proto*e\n\x05Scope\x12\x15\n\x11SCOPE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSCOPE_INGEST\x10\x01\x12\x0e\n\nSCOPE_READ\x10\x02\x12\x10\n\x0cSCOPE_MANAGE\x10\x03\x12\x11\n\rSCOPE_OPERATE\x10\x04*[\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_VIEWER\x10\x01\x12\x0c\n\x08ROLE_VET\x10\x02\x12\x0e\n\nROLE_STAFF\x10\x03\x12\x0e\n\nROLE_OWNER\x10\x04:C\n\x05scope\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\x0e\x32\x12.herdline.v1.Scope:G\n\nleast_role\x12\x1e.google.protobuf.MethodOptions\x18\xba\x8e\x03 \x01(\x0e\x32\x11.herdline.v1.Roleb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,4 +34,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SCOPE']._serialized_start=75
   _globals['_SCOPE']._serialized_end=176
+  _globals['_ROLE']._serialized_start=178
+  _globals['_ROLE']._serialized_end=269
 # @@protoc_insertion_point(module_scope)

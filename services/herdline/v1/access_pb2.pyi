@@ -12,10 +12,25 @@ class Scope(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     SCOPE_READ: _ClassVar[Scope]
     SCOPE_MANAGE: _ClassVar[Scope]
     SCOPE_OPERATE: _ClassVar[Scope]
+
+class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ROLE_UNSPECIFIED: _ClassVar[Role]
+    ROLE_VIEWER: _ClassVar[Role]
+    ROLE_VET: _ClassVar[Role]
+    ROLE_STAFF: _ClassVar[Role]
+    ROLE_OWNER: _ClassVar[Role]
 SCOPE_UNSPECIFIED: Scope
 SCOPE_INGEST: Scope
 SCOPE_READ: Scope
 SCOPE_MANAGE: Scope
 SCOPE_OPERATE: Scope
+ROLE_UNSPECIFIED: Role
+ROLE_VIEWER: Role
+ROLE_VET: Role
+ROLE_STAFF: Role
+ROLE_OWNER: Role
 SCOPE_FIELD_NUMBER: _ClassVar[int]
 scope: _descriptor.FieldDescriptor
+LEAST_ROLE_FIELD_NUMBER: _ClassVar[int]
+least_role: _descriptor.FieldDescriptor

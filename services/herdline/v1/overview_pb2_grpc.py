@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class OverviewStub:
-    """A whole farm at a snapshot.
+    """A whole farm at a glance.
     """
 
     def __init__(self, channel):
@@ -48,7 +48,7 @@ class OverviewStub:
 
 
 class OverviewServicer:
-    """A whole farm at a snapshot.
+    """A whole farm at a glance.
     """
 
     def SearchHerd(self, request, context):
@@ -87,7 +87,7 @@ def add_OverviewServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Overview:
-    """A whole farm at a snapshot.
+    """A whole farm at a glance.
     """
 
     @staticmethod

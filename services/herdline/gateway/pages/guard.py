@@ -76,11 +76,8 @@ class Page:
 
 
 def logged_in(service: Service, request: Request) -> Caller:
-    """The present rights of the key behind the request's session."""
-    token = request.cookies.get(COOKIE)
-    if not (key_id := token and sessions.key_id_of(service.pipeline.history, token)):
-        raise UnauthenticatedError("log in first")
-    return service.reauthenticate(key_id)
+    """The present rights of the person or key behind the request's session."""
+    return sessions.caller_of(service.pipeline.history, request.cookies.get(COOKIE, ""))
 
 
 PAGES: list[Page] = []

@@ -8,6 +8,7 @@ from herdline.domain.time import SECOND_US
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import COOKIE, Visit, redirect
 from herdline.history.access import sessions
+from herdline.history.access.secret_tokens import new_token
 
 
 @page("/")
@@ -21,7 +22,7 @@ def login_form(visit: Visit) -> Response:
     if visit.token:
         return visit.render("login", problem="")
     # A token that no session has yet, so that this form too is checked against a cookie.
-    visit.token = sessions.new_token()
+    visit.token = new_token()
     return _with_cookie(visit, visit.render("login", problem=""))
 
 

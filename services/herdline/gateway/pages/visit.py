@@ -18,7 +18,8 @@ from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.variables import duration, sentence, variable
 from herdline.gateway.pages.calendar import Calendar
 from herdline.importers.table_files import csv_text, with_times
-from herdline.service.core import Call, Service, methods, scope_of
+from herdline.service import rights
+from herdline.service.core import Call, Service, methods
 from herdline.v1 import farms_pb2
 
 COOKIE = "herdline_session"
@@ -80,7 +81,7 @@ class Visit:
         return Call(self.service, self.caller).ask(method, farm=self.farm.name, **fields)
 
     def may(self, method: str) -> bool:
-        return scope_of(methods()[method]) in self.caller.scopes
+        return not rights.refusal(self.caller, methods()[method])
 
     def text(self, name: str) -> str:
         """A field of the form, or else of the address."""

@@ -1,6 +1,5 @@
 """API keys. Only a hash is stored, so a key can be shown only when it is made."""
 
-import hashlib
 import hmac
 import re
 import secrets
@@ -14,6 +13,7 @@ from herdline.domain.errors import UnauthenticatedError
 from herdline.domain.farm import Farm, check_name
 from herdline.history import dialect
 from herdline.history.access.farm_snapshot import FarmSnapshot
+from herdline.history.access.secret_tokens import digest, new_token
 from herdline.history.access.tenants import tenant_limits
 from herdline.history.database import History
 from herdline.history.schema import api_keys, farms, tenants
@@ -40,12 +40,12 @@ class Key:
 
 def create(history: History, rights: Caller, name: str) -> str:
     check_name("tenant", rights.tenant)
-    key_id, secret = secrets.token_hex(6), secrets.token_urlsafe(32)
+    key_id, secret = secrets.token_hex(6), new_token()
     row = {
         "id": key_id,
         "tenant": rights.tenant,
         "name": name,
-        "secret_sha256": _hash(secret),
+        "secret_sha256": digest(secret),
         "scopes": sorted(rights.scopes),
         "farms": sorted(rights.farms),
         "created_us": history.clock(),
@@ -65,7 +65,7 @@ def authenticate(history: History, key: str, farm: str = "") -> tuple[Caller, Fa
         raise UnauthenticatedError("send an API key, as in `Authorization: Bearer KEY`")
     if parts := re.fullmatch(r"hl_([0-9a-f]{12})_([\w-]+)", key, re.ASCII):
         row = _working(history, parts[1], farm if farm.isprintable() else "")
-        if hmac.compare_digest(row.secret_sha256, _hash(parts[2])):
+        if hmac.compare_digest(row.secret_sha256, digest(parts[2])):
             return _rights(row, row.limits), FarmSnapshot(
                 history.farm(row.farm_id), row.state
             ) if row.farm_id else None
@@ -112,8 +112,3 @@ def _working(history: History, key_id: str, farm: str = "") -> Any:
 
 def _rights(row: Any, limits: dict[str, int] | None = None) -> Caller:
     return Caller(row.tenant, frozenset(map(Scope, row.scopes)), frozenset(row.farms), row.id, limits or {})
-
-
-def _hash(secret: str) -> str:
-    # A secret is 256 random bits, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -40,7 +40,9 @@ def newest(tx: Tx, count: int, before: int = 0) -> list[Correction]:
 
 
 def author(tx: Tx, caller: Caller | None) -> str:
-    """The name of the caller's key, or the user who ran the command."""
+    """The name of the person or the key, or the user who ran the command."""
+    if caller and caller.person:
+        return caller.person.name
     if caller and caller.key_id:
         name = tx.run(select(api_keys.c.name).where(api_keys.c.id == caller.key_id)).scalar()
         return f"key {name or caller.key_id}"

@@ -42,7 +42,7 @@ def export_farm(call: Call, request: pb.ExportFarmRequest, progress: Progress = 
     if Scope.READ not in call.caller.scopes:
         raise ForbiddenError("this needs a key with the read scope as well")
     # One export is one call, however many pages it reads.
-    unmetered = Call(call.service, replace(call.caller, key_id=""))
+    unmetered = Call(call.service, replace(call.caller, key_id="", person=None))
     with call.service.throttle.export(call.caller.tenant):
         for chunk in _zipped(unmetered, farm, progress):
             yield HttpBody(content_type="application/zip", data=chunk)

@@ -41,7 +41,7 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
     given["map"] = tuple(request.map)
     options = Options(**given)
     name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", request.name)[-1])[-60:].lstrip(".") or "file"
-    if call.caller.key_id:
+    if call.caller.metered:
         call.service.throttle.ingest(call.caller.tenant, call.limits, len(content))
     # A farm's files wait for each other, and its live readings do not wait for them.
     with call.service.throttle.turn(("files", farm.farm.id)), TemporaryDirectory() as folder:

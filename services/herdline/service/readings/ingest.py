@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from herdline.domain.errors import InvalidError, LimitError
+from herdline.domain.access import Role
+from herdline.domain.errors import ForbiddenError, InvalidError, LimitError
 from herdline.domain.farm import Farm
-from herdline.domain.kinds import ANIMALS
+from herdline.domain.kinds import ANIMALS, EVENTS
 from herdline.domain.readings import Readings, Reject
 from herdline.history.farm_history import FarmHistory
 from herdline.history.operations.retention import reject_expired
@@ -41,6 +42,8 @@ def ingest_stream(call: Call, requests: Iterable[pb.IngestRequest]) -> pb.Ingest
             raise LimitError(f"a batch may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones")
         with call.sending(farm, len(message)):
             readings = reject_expired(farm, decode([message], farm.clock()))
+            if not call.caller.acts_as(Role.STAFF) and (readings.signals or set(readings.tables) - {EVENTS}):
+                raise ForbiddenError("a vet may send only events")
             rejects = [to_reject(reject, [number]) for reject in readings.rejects]
             if not request.validate_only and (readings.accepted or rejects):
                 call.service.inlet.send(farm, message, readings, rejects)
