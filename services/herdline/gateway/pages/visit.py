@@ -81,7 +81,7 @@ class Visit:
         return Call(self.service, self.caller).ask(method, farm=self.farm.name, **fields)
 
     def may(self, method: str) -> bool:
-        return not rights.refusal(self.caller, methods()[method])
+        return method in methods() and not rights.refusal(self.caller, methods()[method])
 
     def text(self, name: str) -> str:
         """A field of the form, or else of the address."""
