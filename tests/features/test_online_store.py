@@ -145,3 +145,17 @@ def test_windows_read_back_until_they_are_deleted(pair):
     np.testing.assert_equal(list(map(vars, found)), list(map(vars, WINDOWS_BY_SUBJECT.values())))
     pair.online.delete(FARM, dict.fromkeys(Subject, subjects[:2]), {"stress": Subject.ANIMAL})
     assert [w is None for w in pair.online.read_windows(FARM, "stress", subjects)] == [True, True, False]
+
+
+def test_a_batch_stores_several_farms_when_it_ends(pair):
+    farms = FARM, Farm(2, "acme", "south", FARM.timezone)
+    sent = [some_rows(ANIMAL_HOURLY, 3, seed) for seed in (0, 1)]
+    with pair.online.batch() as batch:
+        for farm, rows in zip(farms, sent, strict=True):
+            batch.write(farm, ANIMAL_HOURLY, rows)
+            batch.write_windows(farm, "stress", {"bella": Window(farm.id)})
+        assert pair.online.read_windows(FARM, "stress", ["bella"]) == [None]
+    for farm, rows in zip(farms, sent, strict=True):
+        read = pair.online.read(farm, ANIMAL_HOURLY, rows.subjects, rows.names)
+        np.testing.assert_array_equal(read.values, rows.values)
+        assert pair.online.read_windows(farm, "stress", ["bella"]) == [Window(farm.id)]

@@ -47,6 +47,7 @@ class Type(Enum):
 class Rows:
     """Rows of one feature view."""
 
+    view: str
     keys: list[bytes]
     stamps_us: list[int]
     columns: Mapping[str, tuple[Type, Sequence[Any]]]

@@ -1,8 +1,8 @@
 """Feast's Redis layout: a hash for each entity, with a field for each feature of each of its views."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
 import mmh3
@@ -31,20 +31,9 @@ class RedisRows:
         )
         self._idle: list[Any] = []
 
-    def write(self, view: str, rows: Rows) -> None:
+    def write(self, parts: Sequence[Rows]) -> None:
         """Unlike Feast's default, this does not skip a row whose stamp is no newer: it may be a correction."""
-        start = b"*%d\r\n$4\r\nHSET\r\n" % (4 + 2 * (len(rows.columns) + len(rows.number_names)))
-        stamps = {us: _bulk(f"_ts:{view}".encode()) + _bulk(_stamp(us)) for us in set(rows.stamps_us)}
-        parts: list[Iterable[bytes]] = [
-            repeat(start),
-            (_bulk(key + _PROJECT) for key in rows.keys),
-            map(stamps.__getitem__, rows.stamps_us),
-        ]
-        for name, (kind, values) in rows.columns.items():
-            parts += [repeat(_fields(view, (name,))), map(_bulk, kind.cells(values))]
-        if rows.number_names:
-            parts.append(_pairs(view, rows.number_names, rows.numbers))
-        self._run(map(b"".join, zip(*parts, strict=False)))
+        self._run(chain.from_iterable(map(_hset_commands, parts)))
 
     def read(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> list[list[Cell]]:
         start, fields = b"*%d\r\n$5\r\nHMGET\r\n" % (2 + len(names)), _fields(view, names)
@@ -98,6 +87,22 @@ class RedisRows:
             raise
         self._idle.append(connection)
         return replies
+
+
+def _hset_commands(rows: Rows) -> Iterator[bytes]:
+    view = rows.view
+    start = b"*%d\r\n$4\r\nHSET\r\n" % (4 + 2 * (len(rows.columns) + len(rows.number_names)))
+    stamps = {us: _bulk(f"_ts:{view}".encode()) + _bulk(_stamp(us)) for us in set(rows.stamps_us)}
+    parts: list[Iterable[bytes]] = [
+        repeat(start),
+        (_bulk(key + _PROJECT) for key in rows.keys),
+        map(stamps.__getitem__, rows.stamps_us),
+    ]
+    for name, (kind, values) in rows.columns.items():
+        parts += [repeat(_fields(view, (name,))), map(_bulk, kind.cells(values))]
+    if rows.number_names:
+        parts.append(_pairs(view, rows.number_names, rows.numbers))
+    return map(b"".join, zip(*parts, strict=False))
 
 
 def _unavailable(error: redis.RedisError) -> UnavailableError:

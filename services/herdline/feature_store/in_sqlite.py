@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -39,9 +39,10 @@ class SqliteRows:
             tables = "".join(_TABLE.format(f"{PROJECT}_{view}") for view in (*VIEWS, WINDOWS))
             db.executescript(f"PRAGMA journal_mode=WAL; {tables}")
 
-    def write(self, view: str, rows: Rows) -> None:
+    def write(self, parts: Sequence[Rows]) -> None:
         with self._writer.use() as db, db:
-            db.executemany(_UPSERT.format(f"{PROJECT}_{view}"), _records(rows))
+            for rows in parts:
+                db.executemany(_UPSERT.format(f"{PROJECT}_{rows.view}"), _records(rows))
 
     def read(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> list[list[Cell]]:
         places = ", ".join("?" * len(names))

@@ -2,7 +2,8 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
@@ -51,7 +52,7 @@ class Window:
 class Backend(Protocol):
     """One of Feast's online stores, reached with no Feast: its SDK takes seconds and 200 MB to import."""
 
-    def write(self, view: str, rows: Rows) -> None: ...
+    def write(self, parts: Sequence[Rows]) -> None: ...
 
     def read(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> list[list[Cell]]: ...
 
@@ -59,6 +60,35 @@ class Backend(Protocol):
 
     def if_lost(self, make_due: Callable[[], None]) -> None:
         """Call `make_due` if rows may have been lost since it was last called."""
+
+
+class WriteBatch:
+    """Rows and windows of any farms, which `OnlineStore.batch` sends together."""
+
+    def __init__(self) -> None:
+        self.parts: list[Rows] = []
+
+    def write(self, farm: Farm, view: View, rows: FeatureRows) -> None:
+        if not len(rows.subjects):
+            return
+        steps, starts_us = Steps(view.grid, farm.timezone), rows.time_us.tolist()
+        keys = entity_keys(key_columns(view), farm, rows.subjects)
+        ends_us = steps.start_us(steps.at(rows.time_us) + 1).tolist()
+        start = {STEP_START: (Type.UNIX_TIMESTAMP, [us // SECOND_US if us else None for us in starts_us])}
+        self.parts.append(Rows(view.name, keys, ends_us, start, tuple(rows.names), rows.values))
+
+    def write_windows(self, farm: Farm, family: str, windows: dict[str, Window]) -> None:
+        if not windows:
+            return
+        compress, each = zstandard.ZstdCompressor(level=1).compress, windows.values()
+        columns: dict[str, tuple[Type, Sequence[object]]] = {
+            "inputs": (Type.BYTES, [compress(_safetensors(window.inputs)) for window in each]),
+            "version": (Type.INT64, [window.version for window in each]),
+            "origin_us": (Type.INT64, [window.origin_us for window in each]),
+            "lacking": (Type.STRING, [window.lacking for window in each]),
+        }
+        stamps_us = [window.origin_us + SECOND_US for window in each]
+        self.parts.append(Rows(WINDOWS, _window_keys(farm, family, windows), stamps_us, columns))
 
 
 class OnlineStore:
@@ -79,14 +109,21 @@ class OnlineStore:
                     self._backend = SqliteRows(feast_dir(self._settings.data_dir) / "online.db")
             return self._backend
 
+    @contextmanager
+    def batch(self) -> Iterator[WriteBatch]:
+        """What is written in the block is sent when it ends: one transaction in SQLite, one pipeline to Redis."""
+        batch = WriteBatch()
+        yield batch
+        if batch.parts:
+            self.open().write(batch.parts)
+
     def write(self, farm: Farm, view: View, rows: FeatureRows) -> None:
-        if not len(rows.subjects):
-            return
-        steps, starts_us = Steps(view.grid, farm.timezone), rows.time_us.tolist()
-        keys = entity_keys(key_columns(view), farm, rows.subjects)
-        ends_us = steps.start_us(steps.at(rows.time_us) + 1).tolist()
-        start = {STEP_START: (Type.UNIX_TIMESTAMP, [us // SECOND_US if us else None for us in starts_us])}
-        self.open().write(view.name, Rows(keys, ends_us, start, tuple(rows.names), rows.values))
+        with self.batch() as batch:
+            batch.write(farm, view, rows)
+
+    def write_windows(self, farm: Farm, family: str, windows: dict[str, Window]) -> None:
+        with self.batch() as batch:
+            batch.write_windows(farm, family, windows)
 
     def read(self, farm: Farm, view: View, subjects: Sequence[str], names: list[str]) -> FeatureRows:
         keys = entity_keys(key_columns(view), farm, subjects)
@@ -94,19 +131,6 @@ class OnlineStore:
         time_us = np.array([integer(row.pop()) * SECOND_US for row in rows], np.int64)
         values = doubles(chain.from_iterable(rows)).reshape(len(rows), len(names))
         return FeatureRows(subjects, time_us, names, values)
-
-    def write_windows(self, farm: Farm, family: str, windows: dict[str, Window]) -> None:
-        if not windows:
-            return
-        compress, each = zstandard.ZstdCompressor(level=1).compress, windows.values()
-        columns: dict[str, tuple[Type, Sequence[object]]] = {
-            "inputs": (Type.BYTES, [compress(_safetensors(window.inputs)) for window in each]),
-            "version": (Type.INT64, [window.version for window in each]),
-            "origin_us": (Type.INT64, [window.origin_us for window in each]),
-            "lacking": (Type.STRING, [window.lacking for window in each]),
-        }
-        stamps_us = [window.origin_us + SECOND_US for window in each]
-        self.open().write(WINDOWS, Rows(_window_keys(farm, family, windows), stamps_us, columns))
 
     def read_windows(self, farm: Farm, family: str, subjects: Sequence[str]) -> list[Window | None]:
         names = ("inputs", "version", "origin_us", "lacking")
