@@ -12,6 +12,7 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.farm import DEFAULT_TENANT
 from herdline.runtime.settings.alerts import AlertSettings
 from herdline.runtime.settings.assistant import AssistantSettings
+from herdline.runtime.settings.mail import MailSettings
 from herdline.runtime.settings.operations import OperationsSettings
 from herdline.runtime.settings.security import SecuritySettings
 from herdline.runtime.settings.training import TrainingSettings
@@ -20,7 +21,13 @@ PREFIX = "HERDLINE_"
 
 
 class Settings(
-    BaseSettings, AlertSettings, AssistantSettings, OperationsSettings, SecuritySettings, TrainingSettings
+    BaseSettings,
+    AlertSettings,
+    AssistantSettings,
+    MailSettings,
+    OperationsSettings,
+    SecuritySettings,
+    TrainingSettings,
 ):
     model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True, extra="forbid", env_ignore_empty=True)
 
