@@ -11,7 +11,8 @@ import httpx
 from standardwebhooks import Webhook
 
 from herdline.alerts.addresses import check_address
-from herdline.domain.errors import InvalidError
+from herdline.domain.errors import InvalidError, UnavailableError
+from herdline.runtime import encryption
 from herdline.runtime.settings import Settings
 from herdline.v1.alerts_pb2 import AlertEvent
 from herdline.wire.json_form import to_json
@@ -22,8 +23,8 @@ _ERROR_CHARS_MAX = 200
 class Receiver:
     """It follows no redirect, uses no proxy, and reads nothing of an answer but its status."""
 
-    def __init__(self, url: str, secret: str, settings: Settings) -> None:
-        self._url, self._signer, self._settings = httpx.URL(url), Webhook(secret), settings
+    def __init__(self, url: str, encrypted_secret: str, settings: Settings) -> None:
+        self._url, self._encrypted_secret, self._settings = httpx.URL(url), encrypted_secret, settings
         self._client = httpx.AsyncClient(verify=_trust(), trust_env=False, timeout=None)
 
     async def __aenter__(self) -> "Receiver":
@@ -34,6 +35,10 @@ class Receiver:
 
     async def post(self, message_id: str, event: AlertEvent) -> str:
         """Why it failed; empty if it got through."""
+        try:
+            signer = Webhook(encryption.decrypt(self._settings, self._encrypted_secret))
+        except UnavailableError as error:
+            return str(error)
         body, now = to_json(event).encode(), datetime.now(UTC)
         headers = {
             "host": self._url.netloc.decode(),
@@ -41,7 +46,7 @@ class Receiver:
             "user-agent": "Herdline",
             "webhook-id": message_id,
             "webhook-timestamp": str(int(now.timestamp())),
-            "webhook-signature": self._signer.sign(message_id, now, body),
+            "webhook-signature": signer.sign(message_id, now, body),
         }
         try:
             async with asyncio.timeout(self._settings.webhook_timeout_s):

@@ -7,6 +7,7 @@ from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, Text, fu
 
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
+from herdline.history.operations.stored_secrets import encrypted
 from herdline.history.schema import farm_table, key, required
 from herdline.v1.alerts_pb2 import AlertEvent
 
@@ -27,7 +28,7 @@ webhooks = farm_table(
     "webhooks",
     key("id", Integer),
     required("url", Text),
-    required("secret", Text),
+    encrypted("secret"),
     required("created_us", BigInteger),
     required("busy_until_us", BigInteger),
     required("last_error", Text),
@@ -113,7 +114,7 @@ def due_webhooks(history: History) -> list[tuple[FarmHistory, int]]:
 
 
 def claim(tx: Tx, webhook_id: int, until_us: int) -> tuple[str, str] | None:
-    """Keep other workers off a webhook until a time; give its URL and secret, or None if another has it."""
+    """Keep other workers off a webhook until a time; give its URL and encrypted secret, unless another has it."""
     c = webhooks.c
     query = tx.update(webhooks).where(c.id == webhook_id, c.busy_until_us <= tx.now_us)
     row = tx.run(query.values(busy_until_us=until_us).returning(c.url, c.secret)).first()

@@ -9,6 +9,7 @@ from herdline.alerts.addresses import check_url
 from herdline.domain.errors import LimitError, NotFoundError
 from herdline.history.alerts.outbox import deliveries, webhooks
 from herdline.history.farm_history import Tx
+from herdline.runtime import encryption
 from herdline.service.alerts.worklist import ID_MAX
 from herdline.service.core import Call, handles
 from herdline.v1 import alerts_pb2 as pb
@@ -23,13 +24,14 @@ def create_webhook(call: Call, request: pb.CreateWebhookRequest) -> pb.Webhook:
     farm = call.farm(request.farm)
     url = str(check_url(request.url, call.service.settings.webhook_allowed_networks))
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+    stored = encryption.encrypt(call.service.settings, secret)
     with farm.write() as tx:
         if len(_described(tx)) >= WEBHOOKS_MAX:
             raise LimitError(f"a farm may have {WEBHOOKS_MAX} webhooks at most")
         # Never a deleted one's, whose last attempt may still be under way.
         webhook_id = secrets.randbelow(ID_MAX) + 1
         fresh = {"created_us": tx.now_us, "busy_until_us": 0, "last_error": ""}
-        tx.insert(webhooks, id=webhook_id, url=url, secret=secret, **fresh)
+        tx.insert(webhooks, id=webhook_id, url=url, secret=stored, **fresh)
         return pb.Webhook(id=webhook_id, url=url, secret=secret, created=stamp(tx.now_us))
 
 
