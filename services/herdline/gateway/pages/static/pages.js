@@ -1,141 +1,163 @@
-// The server renders every page. This keeps one current, applies filters in place, and draws its charts.
+// The server renders every page whole. This fetches pages in the background, for a refresh, a filter or a form, and
+// has Idiomorph change only what differs, so that scrolling, focus, open menus and half-typed text stay.
 "use strict";
 
 const REFRESH_MS = 5000;
+const OFFLINE = "No connection to Herdline. This page may be out of date.";
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+const main = document.querySelector("main");
 
-let plotly;
-const loadPlotly = () =>
-  (plotly ??= new Promise((onload) =>
-    document.head.append(Object.assign(document.createElement("script"), { src: "/libraries/plotly.min.js", onload })),
-  ));
+// Goes up when a filter or a form is sent or answered, so that a slow answer never overwrites a newer one.
+let turn = 0;
+// Whether the page shows the answer to a form, such as a preview, which the page's own address would not give again.
+let answered = false;
 
-async function draw(chart) {
-  await loadPlotly();
-  if (chart.drawn === chart.dataset.figure || !chart.isConnected) return;
-  const first = !chart.drawn;
-  const { data, layout } = JSON.parse((chart.drawn = chart.dataset.figure));
-  const touch = matchMedia("(pointer: coarse)").matches;
-  const axis = { automargin: true, ticklabelstandoff: 5, gridcolor: "#edf1ed", zerolinecolor: "#e0e6e1" };
-  const styled = {
-    margin: { l: 8, r: 8, t: 8, b: 8 },
-    font: { family: getComputedStyle(chart).fontFamily, size: 12, color: "#5d6b62" },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
-    hovermode: "x unified",
-    bargap: 0.15,
-    // On a phone, a drag must scroll the page.
-    dragmode: touch ? false : "zoom",
-    // A refresh keeps the zoom, and a new filter ends it.
-    uirevision: location.search,
-    ...layout,
-    xaxis: { ...axis, showgrid: false, tickangle: 0, ...layout.xaxis },
-    yaxis: { ...axis, fixedrange: true, ...layout.yaxis },
-  };
-  await Plotly.react(chart, data, styled, { displayModeBar: false, responsive: true, showTips: false });
-  if (first && chart.closest("[data-minute]")) {
-    chart.on("plotly_click", ({ points }) => {
-      const minute = String(points[0].data.x[points[0].pointIndex]).slice(0, 16).replace(" ", "T");
-      show(`${chart.closest("[data-minute]").dataset.minute}&minute=${minute}`);
-    });
-  }
-}
-
-const nearView = new IntersectionObserver(
-  (entries) => entries.forEach((entry) => entry.isIntersecting && draw(entry.target)),
-  { rootMargin: "600px" },
-);
-
-function settle(root) {
-  for (const region of all("[data-live]", root)) region.rendered ??= region.outerHTML;
-  for (const chart of all(".chart", root)) {
-    nearView.unobserve(chart);
-    chart.drawn ? draw(chart) : nearView.observe(chart);
-  }
-}
-
-// Put a fresh element in an old one's place, keeping its charts, sideways scrolling and the field being typed in.
-function replace(old, fresh) {
-  document.adoptNode(fresh);
-  for (const region of [fresh, ...all("[data-live]", fresh)]) region.rendered = region.outerHTML;
-  const scrolled = all(".scroll[id], .tabs[id]", old).map((box) => [box.id, box.scrollLeft]);
-  const typing = old.contains(document.activeElement) && document.activeElement.matches("input[id]") && document.activeElement;
-  for (const chart of all(".chart", old)) {
-    const twin = all(".chart", fresh).find((other) => other.id === chart.id);
-    if (twin) {
-      chart.dataset.figure = twin.dataset.figure;
-      twin.replaceWith(chart);
-    } else {
-      nearView.unobserve(chart);
-      window.Plotly?.purge(chart);
+// The page at an address, or null if the gateway cannot be reached. If the session has ended, it leaves for the login.
+async function load(address, options) {
+  try {
+    const response = await fetch(address, options);
+    const url = new URL(response.url);
+    if (url.pathname === "/login") {
+      location.assign(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
+      return new Promise(() => {});
     }
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (!page.querySelector("main")) return null;
+    return { page, url, ok: response.ok, redirected: response.redirected, error: page.querySelector("#error .problem")?.textContent };
+  } catch {
+    return null;
   }
-  if (typing?.type === "search") fresh.querySelector(`#${typing.id}`)?.replaceWith(typing);
-  old.replaceWith(fresh);
-  if (typing) document.getElementById(typing.id)?.focus();
-  for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo({ left });
-  settle(fresh);
 }
 
-let shown = 0;
-async function show(address) {
-  const turn = ++shown;
-  document.querySelector("main").setAttribute("aria-busy", "true");
-  const response = await fetch(address).catch(() => null);
-  const page = response?.ok && !response.redirected && (await parse(response));
-  if (turn !== shown) return;
-  if (!page) return location.assign(address);
-  history.replaceState(null, "", address);
+// Give a part of the page the content of its twin in a fresh page. `keep` says which elements to leave alone.
+function morph(part, page, keep = () => false) {
+  const twin = page.getElementById(part.id);
+  if (!twin) return;
+  const sameField = (old, fresh) => old.name === fresh.name && old.type === fresh.type;
+  const beforeNodeMorphed = (old, fresh) => {
+    if (old.nodeType !== Node.ELEMENT_NODE) return true;
+    if (old.matches(".chart")) old.dataset.figure = fresh.dataset.figure;
+    if (!sameField(old, fresh)) edited.delete(old);
+    return !(old.matches(".chart") || edited.has(old) || (keep(old) && sameField(old, fresh)));
+  };
+  Idiomorph.morph(part, [...twin.childNodes], {
+    morphStyle: "innerHTML",
+    callbacks: {
+      beforeNodeMorphed,
+      beforeAttributeUpdated: (name, _, change) => !(name === "open" && change === "remove"),
+      // A card that someone is writing in stays, though a colleague has taken it off the list.
+      beforeNodeRemoved: (old) => !(keep(document.activeElement) && edited.has(document.activeElement) && old.contains(document.activeElement)),
+    },
+  });
+  updateCharts();
+}
+
+// Show a fresh page in this one's place, with its message if it has one.
+function present({ page, url }, keep) {
+  if (url) history.replaceState(null, "", withoutMessage(url));
   document.title = page.title;
-  replace(document.querySelector("main"), page.querySelector("main"));
+  morph(main, page, keep);
+  saveDrafts();
+  toast(page.querySelector(".toast"));
+}
+
+function withoutMessage(url) {
+  for (const name of ["done", "undo"]) if (url.searchParams.has(name)) url.searchParams.delete(name);
+  return url;
+}
+
+function toast(message) {
+  document.getElementById("messages").replaceChildren(...(message ? [message] : []));
+  setTimeout(() => message?.remove(), 10000);
+}
+
+function complain(textContent) {
+  toast(Object.assign(document.createElement("div"), { className: "toast refused", role: "alert", textContent }));
+}
+
+async function show(address) {
+  const mine = ++turn;
+  main.setAttribute("aria-busy", "true");
+  const got = await load(address);
+  if (mine !== turn) return;
+  turn++;
+  main.removeAttribute("aria-busy");
+  if (!got || got.error) return complain(got?.error ?? OFFLINE);
+  answered = false;
+  present(got, (field) => field === document.activeElement && field.type === "search");
 }
 
 async function refresh() {
+  const mine = turn;
+  const got = await load(location.href, { signal: AbortSignal.timeout(30000) });
+  if (mine !== turn || document.querySelector("[aria-busy]")) return;
+  const banner = document.querySelector(".offline");
+  banner.textContent = got?.error ?? OFFLINE;
+  banner.hidden = Boolean(got?.ok);
+  if (!got?.ok) return;
+  const answers = all("[data-into]").map((form) => form.dataset.into);
+  const inUse = (element) => answers.includes(element.id) || (element === document.activeElement && element.matches("input, select, textarea"));
+  for (const part of answered ? all("[data-live]") : [main]) morph(part, got.page, inUse);
+  // A login in another tab changes the token of every form.
+  for (const token of all("[name=csrf]")) token.value = got.page.querySelector("[name=csrf]").value;
+}
+
+async function keepCurrent() {
   const began = performance.now();
-  const address = location.href;
-  if (!document.hidden) {
-    const response = await fetch(address, { signal: AbortSignal.timeout(30000) }).catch(() => null);
-    if (response?.redirected) return location.reload();
-    const page = response?.ok && (await parse(response).catch(() => null));
-    document.querySelector(".offline").hidden = Boolean(page);
-    for (const old of page && address === location.href ? all("[data-live]") : []) {
-      const fresh = page.getElementById(old.id);
-      const inUse = old.querySelector(".menu[open], input:focus, :focus-visible, :active") || getSelection().containsNode(old, true) && !getSelection().isCollapsed;
-      if (!fresh || inUse || fresh.outerHTML === old.rendered) continue;
-      const opened = all("details", old).map((details) => details.open);
-      replace(old, fresh);
-      all("details", fresh).forEach((details, index) => (details.open = opened[index]));
-    }
-  }
+  if (!document.hidden && document.querySelector("[data-live]")) await refresh().catch(reportError);
   // A slow server is asked less often.
-  setTimeout(refresh, Math.min(60000, Math.max(REFRESH_MS, 10 * (performance.now() - began))));
+  setTimeout(keepCurrent, Math.min(60000, Math.max(REFRESH_MS, 10 * (performance.now() - began))));
 }
 
 function filter(form) {
-  if (!form.checkValidity()) return;
+  if (!form.checkValidity()) return main.removeAttribute("aria-busy");
   const given = [...new FormData(form)].filter(([, value]) => value);
   show(`${location.pathname}?${new URLSearchParams(given)}`);
 }
 
-// A form whose answer goes into one part of the page, so that the chosen file stays chosen.
+// Why a form's file cannot be sent, if it cannot. A browser refuses to read a file that was saved again since it was chosen.
+async function fileProblem(form) {
+  const field = form.querySelector("[type=file]");
+  const file = field?.files[0];
+  if (file?.size > form.dataset.bytesMax) return "This file is too large for the page. Use herdline import.";
+  if (!file || (await file.slice(0, 1).arrayBuffer().catch(() => null))) return "";
+  field.value = "";
+  return `${file.name} was changed or moved after you chose it. Choose it again.`;
+}
+
 async function send(form, button) {
-  const file = form.querySelector("[type=file]");
-  if (file?.files[0]?.size > form.dataset.bytesMax) {
-    file.setCustomValidity("This file is too large for the page. Use herdline import.");
-    return file.reportValidity();
-  }
+  if (form.hasAttribute("aria-busy")) return;
+  turn++;
   form.setAttribute("aria-busy", "true");
-  const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
-  const response = await fetch(address, { method: "POST", body: new FormData(form, button) }).catch(() => null);
+  const body = new FormData(form, button);
+  const problem = await fileProblem(form);
+  const got = problem ? null : await load(button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", { method: "POST", body });
+  turn++;
   form.removeAttribute("aria-busy");
-  document.querySelector(".offline").hidden = Boolean(response);
-  if (!response) return;
-  if (response.redirected) return location.reload();
-  const page = await parse(response);
-  const place = document.getElementById(form.dataset.into);
-  place.replaceChildren(...(page.getElementById(place.id) ?? page.querySelector("main")).childNodes);
-  if (!response.ok) form.querySelector("details")?.setAttribute("open", "");
-  place.firstElementChild?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  if (!got) return complain(problem || "No connection to Herdline. Try again in a moment.");
+  if (got.error) {
+    complain(got.error);
+    answered ||= !document.querySelector("[data-live]");
+    return refresh();
+  }
+  if (form.dataset.into) {
+    const place = document.getElementById(form.dataset.into);
+    morph(place, got.page);
+    if (!got.ok) form.querySelector("details")?.setAttribute("open", "");
+    return place.firstElementChild?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+  if (got.ok) forgetDrafts(form);
+  answered = !got.redirected;
+  if (answered) {
+    present({ page: got.page });
+    return main.querySelector(".problem, #preview, [data-answer]")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+  if (got.url.pathname !== location.pathname) return location.assign(got.url);
+  for (const details of [form.closest("details"), ...all("details", form)]) details?.removeAttribute("open");
+  // The browser would follow a card that moves to the foot of its list.
+  const top = scrollY;
+  present(got);
+  scrollTo({ top });
 }
 
 document.addEventListener("click", (event) => {
@@ -145,18 +167,23 @@ document.addEventListener("click", (event) => {
   more?.setAttribute("aria-expanded", more.contains(target) && more.getAttribute("aria-expanded") === "false");
   if (target.closest("[data-print]")) print();
   if (target.closest("[data-back]")) history.back();
-  const link = target.closest("a[data-stay]");
-  if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+  // The second click of a double click could land on whatever the first one brought there.
+  if (event.detail > 1 && target.closest("form[method=post] button")) event.preventDefault();
+  const link = !(event.ctrlKey || event.metaKey || event.shiftKey) && target.closest("a[href]:not([download])");
+  if (link && link.matches("[data-stay]")) {
     event.preventDefault();
     show(link.href);
-  }
+  } else if (link) forgetDrafts();
 });
+
+document.addEventListener("toggle", ({ target }) => target.matches(".menu[open]") && target.lastElementChild.scrollIntoView({ block: "nearest" }), true);
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!form.matches("[data-filter], [data-into]")) return;
+  if (form.matches("[data-filter]")) filter(form);
+  else if (form.matches(":is(.farm main, #messages) [method=post]:not([data-plain])")) send(form, event.submitter);
+  else return forgetDrafts();
   event.preventDefault();
-  form.dataset.into ? send(form, event.submitter) : filter(form);
 });
 
 let typed;
@@ -165,15 +192,11 @@ for (const type of ["input", "change"]) {
     if (target.form?.matches("[data-filter]") && (type === "input") === (target.type === "search")) {
       clearTimeout(typed);
       // A date is "changed" at each digit typed.
+      main.setAttribute("aria-busy", "true");
       typed = setTimeout(filter, target.type === "search" ? 250 : target.type.startsWith("date") ? 700 : 0, target.form);
-    } else if (target.type === "file" && type === "change" && target.files.length) {
-      target.setCustomValidity("");
-      target.form.requestSubmit();
-    }
+    } else if (target.type === "file" && type === "change" && target.files.length) target.form.requestSubmit();
   });
 }
-
-addEventListener("beforeprint", () => all(".chart").forEach(draw));
 
 // A key in a link's fragment never reaches a server. It is only filled in: a link must not log anyone in.
 const address = new URL(location.href);
@@ -181,9 +204,9 @@ const keyField = document.querySelector("[name=key]");
 if (keyField && address.hash.startsWith("#key=")) {
   keyField.value = decodeURIComponent(address.hash.slice(5));
   address.hash = "";
+  keyField.closest("details")?.setAttribute("open", "");
 }
-for (const name of ["done", "undo"]) address.searchParams.delete(name);
-if (address.href !== location.href) history.replaceState(null, "", address);
-setTimeout(() => document.querySelector(".toast")?.remove(), 10000);
-settle(document);
-if (document.querySelector("[data-live]")) setTimeout(refresh, REFRESH_MS);
+history.replaceState(null, "", withoutMessage(address));
+toast(document.querySelector(".toast"));
+restoreDrafts();
+setTimeout(keepCurrent, REFRESH_MS);
