@@ -1,6 +1,7 @@
 """Variables as people read them: a name, a unit and a sensible precision."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from herdline.domain.kinds import STORED
 
@@ -13,13 +14,23 @@ class Variable:
     signed: bool = False
     short: str = ""
     """For a narrow column, where the label is too long."""
+    scale: float = 1
+    shift: float = 0
+    """A stored value, times `scale` plus `shift`, is in `unit`. See `Units.variable`."""
 
     @property
     def heading(self) -> str:
         return f"{self.label} ({self.unit})" if self.unit else self.label
 
+    def convert(self, value: Any) -> Any:
+        """A stored number, array or Polars column, in `unit`."""
+        return value if self.scale == 1 else value * self.scale + self.shift
+
+    def to_stored(self, value: float) -> float:
+        return (value - self.shift) / self.scale
+
     def number(self, value: float) -> str:
-        rounded = round(value, self.decimals)
+        rounded = round(self.convert(value), self.decimals)
         return f"{rounded or 0:{'+' if self.signed and rounded else ''},.{self.decimals}f}"
 
     def amount(self, value: float) -> str:

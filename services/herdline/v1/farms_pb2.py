@@ -30,7 +30,7 @@ from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 from herdline.v1 import corrections_pb2 as herdline_dot_v1_dot_corrections__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17herdline/v1/farms.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/corrections.proto\"f\n\x04\x46\x61rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\x12\x11\n\tsimulated\x18\x03 \x01(\x08\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"\xbc\x01\n\x0c\x46\x61rmSettings\x12@\n\x0c\x62\x65havior_map\x18\x01 \x03(\x0b\x32*.herdline.v1.FarmSettings.BehaviorMapEntry\x12\x1f\n\x12ration_nem_mcal_kg\x18\x02 \x01(\x01H\x00\x88\x01\x01\x1a\x32\n\x10\x42\x65haviorMapEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x15\n\x13_ration_nem_mcal_kg\"\x9d\x01\n\nAssignment\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x10\n\x06\x61nimal\x18\x02 \x01(\tH\x00\x12\x0e\n\x04\x62\x61rn\x18\x03 \x01(\tH\x00\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\t\n\x07subject\"3\n\x11\x43reateFarmRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\"\x12\n\x10ListFarmsRequest\"5\n\x11ListFarmsResponse\x12 \n\x05\x66\x61rms\x18\x01 \x03(\x0b\x32\x11.herdline.v1.Farm\"\x1e\n\x0eGetFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"!\n\x11\x45xportFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"2\n\x11\x44\x65leteFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x63onfirm\x18\x02 \x01(\t\"N\n\x11UpdateFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"P\n\x13\x41ssignDeviceRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\nassignment\x18\x02 \x01(\x0b\x32\x17.herdline.v1.Assignment\"{\n\x16ListAssignmentsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"`\n\x17ListAssignmentsResponse\x12,\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x17.herdline.v1.Assignment\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"y\n\x17\x44\x65leteAssignmentRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x32\xed\x07\n\x05\x46\x61rms\x12Y\n\nCreateFarm\x12\x1e.herdline.v1.CreateFarmRequest\x1a\x11.herdline.v1.Farm\"\x18\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x0e\"\t/v1/farms:\x01*\x12\x61\n\tListFarms\x12\x1d.herdline.v1.ListFarmsRequest\x1a\x1e.herdline.v1.ListFarmsResponse\"\x15\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x0b\x12\t/v1/farms\x12W\n\x07GetFarm\x12\x1b.herdline.v1.GetFarmRequest\x1a\x11.herdline.v1.Farm\"\x1c\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/farms/{farm}\x12i\n\nExportFarm\x12\x1e.herdline.v1.ExportFarmRequest\x1a\x14.google.api.HttpBody\"#\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/farms/{farm}/export0\x01\x12\x62\n\nDeleteFarm\x12\x1e.herdline.v1.DeleteFarmRequest\x1a\x16.google.protobuf.Empty\"\x1c\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x12*\x10/v1/farms/{farm}\x12g\n\nUpdateFarm\x12\x1e.herdline.v1.UpdateFarmRequest\x1a\x11.herdline.v1.Farm\"&\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1c\x32\x10/v1/farms/{farm}:\x08settings\x12\x83\x01\n\x0c\x41ssignDevice\x12 .herdline.v1.AssignDeviceRequest\x1a\x17.herdline.v1.Assignment\"8\xc8\xf3\x18\x03\xd0\xf3\x18\x03\x82\xd3\xe4\x93\x02*\"\x1c/v1/farms/{farm}/assignments:\nassignment\x12\x86\x01\n\x0fListAssignments\x12#.herdline.v1.ListAssignmentsRequest\x1a$.herdline.v1.ListAssignmentsResponse\"(\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/farms/{farm}/assignments\x12\x85\x01\n\x10\x44\x65leteAssignment\x12$.herdline.v1.DeleteAssignmentRequest\x1a\x1d.herdline.v1.CorrectionResult\",\xc8\xf3\x18\x03\xd0\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1e*\x1c/v1/farms/{farm}/assignmentsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17herdline/v1/farms.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/corrections.proto\"f\n\x04\x46\x61rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\x12\x11\n\tsimulated\x18\x03 \x01(\x08\x12+\n\x08settings\x18\x04 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"\xda\x01\n\x0c\x46\x61rmSettings\x12@\n\x0c\x62\x65havior_map\x18\x01 \x03(\x0b\x32*.herdline.v1.FarmSettings.BehaviorMapEntry\x12\x1f\n\x12ration_nem_mcal_kg\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05units\x18\x03 \x01(\tH\x01\x88\x01\x01\x1a\x32\n\x10\x42\x65haviorMapEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x15\n\x13_ration_nem_mcal_kgB\x08\n\x06_units\"\x9d\x01\n\nAssignment\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x10\n\x06\x61nimal\x18\x02 \x01(\tH\x00\x12\x0e\n\x04\x62\x61rn\x18\x03 \x01(\tH\x00\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\t\n\x07subject\"3\n\x11\x43reateFarmRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08timezone\x18\x02 \x01(\t\"\x12\n\x10ListFarmsRequest\"5\n\x11ListFarmsResponse\x12 \n\x05\x66\x61rms\x18\x01 \x03(\x0b\x32\x11.herdline.v1.Farm\"\x1e\n\x0eGetFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"!\n\x11\x45xportFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"2\n\x11\x44\x65leteFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x63onfirm\x18\x02 \x01(\t\"N\n\x11UpdateFarmRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\x08settings\x18\x02 \x01(\x0b\x32\x19.herdline.v1.FarmSettings\"P\n\x13\x41ssignDeviceRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12+\n\nassignment\x18\x02 \x01(\x0b\x32\x17.herdline.v1.Assignment\"{\n\x16ListAssignmentsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"`\n\x17ListAssignmentsResponse\x12,\n\x0b\x61ssignments\x18\x01 \x03(\x0b\x32\x17.herdline.v1.Assignment\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"y\n\x17\x44\x65leteAssignmentRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x32\xed\x07\n\x05\x46\x61rms\x12Y\n\nCreateFarm\x12\x1e.herdline.v1.CreateFarmRequest\x1a\x11.herdline.v1.Farm\"\x18\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x0e\"\t/v1/farms:\x01*\x12\x61\n\tListFarms\x12\x1d.herdline.v1.ListFarmsRequest\x1a\x1e.herdline.v1.ListFarmsResponse\"\x15\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x0b\x12\t/v1/farms\x12W\n\x07GetFarm\x12\x1b.herdline.v1.GetFarmRequest\x1a\x11.herdline.v1.Farm\"\x1c\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/farms/{farm}\x12i\n\nExportFarm\x12\x1e.herdline.v1.ExportFarmRequest\x1a\x14.google.api.HttpBody\"#\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/farms/{farm}/export0\x01\x12\x62\n\nDeleteFarm\x12\x1e.herdline.v1.DeleteFarmRequest\x1a\x16.google.protobuf.Empty\"\x1c\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x12*\x10/v1/farms/{farm}\x12g\n\nUpdateFarm\x12\x1e.herdline.v1.UpdateFarmRequest\x1a\x11.herdline.v1.Farm\"&\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1c\x32\x10/v1/farms/{farm}:\x08settings\x12\x83\x01\n\x0c\x41ssignDevice\x12 .herdline.v1.AssignDeviceRequest\x1a\x17.herdline.v1.Assignment\"8\xc8\xf3\x18\x03\xd0\xf3\x18\x03\x82\xd3\xe4\x93\x02*\"\x1c/v1/farms/{farm}/assignments:\nassignment\x12\x86\x01\n\x0fListAssignments\x12#.herdline.v1.ListAssignmentsRequest\x1a$.herdline.v1.ListAssignmentsResponse\"(\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/farms/{farm}/assignments\x12\x85\x01\n\x10\x44\x65leteAssignment\x12$.herdline.v1.DeleteAssignmentRequest\x1a\x1d.herdline.v1.CorrectionResult\",\xc8\xf3\x18\x03\xd0\xf3\x18\x03\x82\xd3\xe4\x93\x02\x1e*\x1c/v1/farms/{farm}/assignmentsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -60,33 +60,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FARM']._serialized_start=216
   _globals['_FARM']._serialized_end=318
   _globals['_FARMSETTINGS']._serialized_start=321
-  _globals['_FARMSETTINGS']._serialized_end=509
-  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_start=436
-  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_end=486
-  _globals['_ASSIGNMENT']._serialized_start=512
-  _globals['_ASSIGNMENT']._serialized_end=669
-  _globals['_CREATEFARMREQUEST']._serialized_start=671
-  _globals['_CREATEFARMREQUEST']._serialized_end=722
-  _globals['_LISTFARMSREQUEST']._serialized_start=724
-  _globals['_LISTFARMSREQUEST']._serialized_end=742
-  _globals['_LISTFARMSRESPONSE']._serialized_start=744
-  _globals['_LISTFARMSRESPONSE']._serialized_end=797
-  _globals['_GETFARMREQUEST']._serialized_start=799
-  _globals['_GETFARMREQUEST']._serialized_end=829
-  _globals['_EXPORTFARMREQUEST']._serialized_start=831
-  _globals['_EXPORTFARMREQUEST']._serialized_end=864
-  _globals['_DELETEFARMREQUEST']._serialized_start=866
-  _globals['_DELETEFARMREQUEST']._serialized_end=916
-  _globals['_UPDATEFARMREQUEST']._serialized_start=918
-  _globals['_UPDATEFARMREQUEST']._serialized_end=996
-  _globals['_ASSIGNDEVICEREQUEST']._serialized_start=998
-  _globals['_ASSIGNDEVICEREQUEST']._serialized_end=1078
-  _globals['_LISTASSIGNMENTSREQUEST']._serialized_start=1080
-  _globals['_LISTASSIGNMENTSREQUEST']._serialized_end=1203
-  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_start=1205
-  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_end=1301
-  _globals['_DELETEASSIGNMENTREQUEST']._serialized_start=1303
-  _globals['_DELETEASSIGNMENTREQUEST']._serialized_end=1424
-  _globals['_FARMS']._serialized_start=1427
-  _globals['_FARMS']._serialized_end=2432
+  _globals['_FARMSETTINGS']._serialized_end=539
+  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_start=456
+  _globals['_FARMSETTINGS_BEHAVIORMAPENTRY']._serialized_end=506
+  _globals['_ASSIGNMENT']._serialized_start=542
+  _globals['_ASSIGNMENT']._serialized_end=699
+  _globals['_CREATEFARMREQUEST']._serialized_start=701
+  _globals['_CREATEFARMREQUEST']._serialized_end=752
+  _globals['_LISTFARMSREQUEST']._serialized_start=754
+  _globals['_LISTFARMSREQUEST']._serialized_end=772
+  _globals['_LISTFARMSRESPONSE']._serialized_start=774
+  _globals['_LISTFARMSRESPONSE']._serialized_end=827
+  _globals['_GETFARMREQUEST']._serialized_start=829
+  _globals['_GETFARMREQUEST']._serialized_end=859
+  _globals['_EXPORTFARMREQUEST']._serialized_start=861
+  _globals['_EXPORTFARMREQUEST']._serialized_end=894
+  _globals['_DELETEFARMREQUEST']._serialized_start=896
+  _globals['_DELETEFARMREQUEST']._serialized_end=946
+  _globals['_UPDATEFARMREQUEST']._serialized_start=948
+  _globals['_UPDATEFARMREQUEST']._serialized_end=1026
+  _globals['_ASSIGNDEVICEREQUEST']._serialized_start=1028
+  _globals['_ASSIGNDEVICEREQUEST']._serialized_end=1108
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_start=1110
+  _globals['_LISTASSIGNMENTSREQUEST']._serialized_end=1233
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_start=1235
+  _globals['_LISTASSIGNMENTSRESPONSE']._serialized_end=1331
+  _globals['_DELETEASSIGNMENTREQUEST']._serialized_start=1333
+  _globals['_DELETEASSIGNMENTREQUEST']._serialized_end=1454
+  _globals['_FARMS']._serialized_start=1457
+  _globals['_FARMS']._serialized_end=2462
 # @@protoc_insertion_point(module_scope)

@@ -27,7 +27,7 @@ class Farm(_message.Message):
     def __init__(self, name: _Optional[str] = ..., timezone: _Optional[str] = ..., simulated: _Optional[bool] = ..., settings: _Optional[_Union[FarmSettings, _Mapping]] = ...) -> None: ...
 
 class FarmSettings(_message.Message):
-    __slots__ = ("behavior_map", "ration_nem_mcal_kg")
+    __slots__ = ("behavior_map", "ration_nem_mcal_kg", "units")
     class BehaviorMapEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -37,9 +37,11 @@ class FarmSettings(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     BEHAVIOR_MAP_FIELD_NUMBER: _ClassVar[int]
     RATION_NEM_MCAL_KG_FIELD_NUMBER: _ClassVar[int]
+    UNITS_FIELD_NUMBER: _ClassVar[int]
     behavior_map: _containers.ScalarMap[str, str]
     ration_nem_mcal_kg: float
-    def __init__(self, behavior_map: _Optional[_Mapping[str, str]] = ..., ration_nem_mcal_kg: _Optional[float] = ...) -> None: ...
+    units: str
+    def __init__(self, behavior_map: _Optional[_Mapping[str, str]] = ..., ration_nem_mcal_kg: _Optional[float] = ..., units: _Optional[str] = ...) -> None: ...
 
 class Assignment(_message.Message):
     __slots__ = ("device", "animal", "barn", "start", "end")

@@ -47,6 +47,9 @@ def set_farm(
     ration_nem: Annotated[
         float | None, typer.Option(help="The ration's NEm, in Mcal per kg of dry matter.")
     ] = None,
+    units: Annotated[
+        str | None, typer.Option(help="What the pages show: metric, or us for pounds, gallons and °F.")
+    ] = None,
     timezone: Annotated[str, typer.Option(help="Another time zone, such as Europe/Rome.")] = "",
     keep_imports: Annotated[
         bool,
@@ -66,7 +69,7 @@ def set_farm(
         correct(
             call, "Corrections.ChangeTimezone", yes, farm=name, timezone=timezone, keep_imports=keep_imports
         )
-    settings = FarmSettings(behavior_map=labels, ration_nem_mcal_kg=ration_nem)
+    settings = FarmSettings(behavior_map=labels, ration_nem_mcal_kg=ration_nem, units=units)
     farms.update_farm(call, UpdateFarmRequest(farm=name, settings=settings))
     with progress_bars() as progress:
         call.service.pipeline.drain(call.farm(name), progress)

@@ -15,7 +15,8 @@ from starlette.datastructures import FormData
 
 from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError, NotFoundError
-from herdline.domain.variables import duration, sentence, variable
+from herdline.domain.units import Units
+from herdline.domain.variables import duration, sentence
 from herdline.gateway.pages.calendar import Calendar
 from herdline.importers.table_files import csv_text, with_times
 from herdline.service import rights
@@ -46,7 +47,7 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     edition = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(STATIC.iterdir()))).hexdigest()
-    environment.globals.update(variable=variable, edition=edition[:12])
+    environment.globals.update(edition=edition[:12])
     environment.filters.update(duration=duration, sentence=sentence, thousands="{:,}".format)
     return environment
 
@@ -71,6 +72,10 @@ class Visit:
             if not self.farm.name:
                 raise NotFoundError(f"there is no farm {name!r}")
             self.calendar = Calendar(self.farm.timezone, self.service.pipeline.history.clock())
+
+    @property
+    def units(self) -> Units:
+        return Units.of(self.farm.settings.units)
 
     @property
     def csrf(self) -> str:
@@ -108,9 +113,8 @@ class Visit:
         return address if address.startswith("/farms/") else "/"
 
     def render(self, template: str, status: int = 200, /, **values: object) -> Response:
-        return HTMLResponse(
-            _templates().get_template(f"{template}.html").render(visit=self, **values), status
-        )
+        values |= {"visit": self, "variable": self.units.variable, "in_units": self.units.text}
+        return HTMLResponse(_templates().get_template(f"{template}.html").render(values), status)
 
     def download(self, name: str, table: pl.DataFrame) -> Response:
         """The table as CSV, which the byte order mark has spreadsheets read as UTF-8."""

@@ -6,6 +6,7 @@ from google.protobuf.empty_pb2 import Empty
 from herdline.domain.errors import ForbiddenError, InvalidError, LimitError
 from herdline.domain.ids import clean_id
 from herdline.domain.kinds import MINUTES
+from herdline.domain.units import Units
 from herdline.feature_store import offline
 from herdline.history.farm_history import FarmHistory
 from herdline.history.herd import herds
@@ -51,6 +52,8 @@ def update_farm(call: Call, request: pb.UpdateFarmRequest) -> pb.Farm:
             )
     if given.HasField("ration_nem_mcal_kg") and not 0.5 <= given.ration_nem_mcal_kg <= 3:
         raise InvalidError("ration_nem_mcal_kg must be between 0.5 and 3")
+    if given.HasField("units") and given.units not in list(Units):
+        raise InvalidError(f"units must be {' or '.join(Units)}")
     with farm.write() as tx:
         settings = json_format.ParseDict(tx.state.settings, pb.FarmSettings())
         settings.MergeFrom(given)
