@@ -11,6 +11,7 @@ from herdline.models.model import Model
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.training.recipe import Recipe
+from tests.models.plain_install import without_torch
 from tests.rig import NOW_US, Rig
 
 PLAN = Plan(seed=5, animals=8)
@@ -82,6 +83,25 @@ def test_a_row_scores_the_same_alone_and_in_a_batch(fitted):
         model.predict({name: array[row : row + 1] for name, array in inputs.items()}) for row in range(12)
     ]
     assert close(np.concatenate(alone), model.predict(inputs))
+
+
+def test_a_stored_model_answers_without_torch(fitted):
+    _, model, _, inputs = fitted
+    with without_torch():
+        answer = Model(Bundle.from_bytes(model.bundle.to_bytes())).predict(inputs)
+    assert np.array_equal(answer, model.predict(inputs), equal_nan=True)
+
+
+def test_it_trains_without_torch_unless_it_says_that_it_needs_it(fitted, questions):
+    recipe, model, _, _ = fitted
+    params, examples = questions[recipe.family.name]
+    with without_torch():
+        if recipe.architecture.needs_torch:
+            assert recipe.architecture.name not in (recipe.family.default, recipe.family.baseline)
+            with pytest.raises(ImportError, match="torch"):
+                recipe.fit(examples, params)
+        else:
+            assert recipe.fit(examples, params).bundle.to_bytes() == model.bundle.to_bytes()
 
 
 def test_onnx_equals_torch(fitted):

@@ -14,7 +14,6 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Manifest, Params, edition_of
 from herdline.features.farm_data import FarmData
-from herdline.models import families
 from herdline.models.architecture import Architecture
 from herdline.models.examples import Examples, Split
 
@@ -105,6 +104,8 @@ class Family(ABC):
 
 @cache
 def all_families() -> dict[str, Family]:
+    """Each is a plug-in, found by its folder: they import this module, which names none of them."""
+    families = importlib.import_module("herdline.models.families")
     folders = [module.name for module in pkgutil.iter_modules(families.__path__) if module.ispkg]
     return {name: importlib.import_module(f"{families.__name__}.{name}").FAMILY for name in folders}
 

@@ -1,4 +1,8 @@
-"""scikit-learn's fitted trees as ONNX graphs, so that a bundle holds no pickle and serving needs no scikit-learn."""
+"""scikit-learn's fitted trees as ONNX graphs, so that a bundle holds no pickle and serving needs no scikit-learn.
+
+scikit-learn keeps its boosted trees in private fields, so pyproject.toml caps its version. Raise the cap once
+tests/models/test_trees.py passes on the new one.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,9 +11,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper
+from onnx import helper
 
 from herdline.models.architecture import Fitted
+from herdline.models.onnx_graph import export_nodes
 
 
 @dataclass(frozen=True)
@@ -98,12 +103,4 @@ def _export(graph: str, trees: Iterable[_Tree], base: list[float], features: int
         base_values=base,
         **attributes,
     )
-    x, y = (
-        helper.make_tensor_value_info(n, TensorProto.FLOAT, [None, w])
-        for n, w in (("x0", features), ("y", len(base)))
-    )
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
-    model = helper.make_model(
-        helper.make_graph([ensemble], graph, [x], [y]), opset_imports=opsets, ir_version=8
-    )
-    return Fitted(graphs={graph: model.SerializeToString()})
+    return export_nodes(graph, [ensemble], features, len(base))

@@ -129,8 +129,10 @@ def next_model(url: str, farm_id: int, family: str, request: "Request | None") -
         source_id = request.source_id
         start = model_to_start_from(history.farm(source_id), tx.history, family) if source_id else None
         asked = Recipe.of(family, request.architecture, request.settings, request.seed, start)
+        asked.architecture.check_can_train()
         return train.train(data, asked, live=live, trials=request.trials), rival
     recipe = Recipe.behind(live.manifest) if live else Recipe.of(family)
+    recipe.architecture.check_can_train()
     params = recipe.params(data)
     examples = recipe.family.examples(data, params)
     if len(examples) < _EXAMPLES_MIN:

@@ -17,11 +17,11 @@ from herdline.models.forecasting.forecaster import Forecaster, Sample
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import Question
 from herdline.models.forecasting.simple import RULES
+from herdline.models.loaded_bundle import LoadedBundle
 
 if TYPE_CHECKING:
     import optuna
 
-    from herdline.models.model import Model
 
 MEMBERS = (*(rule.name for rule in RULES), "ridge", "trees", "inherited")
 """`inherited` is the trees of the model that training started from."""
@@ -45,7 +45,7 @@ class Ridge(Forecaster):
         )
         return Fitted(arrays={"ridge": final}), rows.level[trained:] + ridge.predict(first, rows[trained:])
 
-    def forecast(self, model: "Model", inputs: Inputs) -> Array:
+    def forecast(self, model: LoadedBundle, inputs: Inputs) -> Array:
         rows = design(inputs)
         return rows.level + ridge.predict(model.arrays["ridge"], rows)
 
@@ -114,7 +114,7 @@ class Blend(Ridge):
         }
         return fitted | Fitted({"shares": told}, {"shares": shares}), _mixed(rows[trained:], members, shares)
 
-    def forecast(self, model: "Model", inputs: Inputs) -> Array:
+    def forecast(self, model: LoadedBundle, inputs: Inputs) -> Array:
         rows = design(inputs)
         members = _members(inputs, rows, ridge.predict(model.arrays["ridge"], rows))
         self._run_trees(model, "trees", "ridge", rows, members[..., _TREES])
@@ -122,7 +122,9 @@ class Blend(Ridge):
             self._run_trees(model, "inherited", "inherited_ridge", rows, members[..., _INHERITED])
         return _mixed(rows, members, model.arrays["shares"])
 
-    def _run_trees(self, model: "Model", graphs: str, weights: str, rows: Design, changes: Array) -> None:
+    def _run_trees(
+        self, model: LoadedBundle, graphs: str, weights: str, rows: Design, changes: Array
+    ) -> None:
         """Fill in `changes[row, variable, ahead]` for the variables that have such trees."""
         linear = ridge.predict(model.arrays[weights], rows)
         for variable in range(linear.shape[1]):

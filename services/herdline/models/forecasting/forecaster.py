@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +11,8 @@ from herdline.models.examples import Examples
 from herdline.models.forecasting import gaps, intervals
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import RECENT, Question
+from herdline.models.loaded_bundle import LoadedBundle
 from herdline.models.tags import PERIOD, told_period
-
-if TYPE_CHECKING:
-    from herdline.models.model import Model
 
 _VALID_ROWS_MAX = 8000
 
@@ -58,10 +55,10 @@ class Forecaster(Architecture):
         """The model, and forecasts of `valid` that were made without learning from it."""
 
     @abstractmethod
-    def forecast(self, model: "Model", inputs: Inputs) -> Array:
+    def forecast(self, model: LoadedBundle, inputs: Inputs) -> Array:
         """`[row, variable, ahead]`"""
 
-    def offsets(self, model: "Model", inputs: Inputs, forecast: Array) -> Array:
+    def offsets(self, model: LoadedBundle, inputs: Inputs, forecast: Array) -> Array:
         return intervals.offsets(model.arrays, Question(**model.params), inputs, forecast)
 
     def fit(self, job: FitJob) -> Fitted:
@@ -70,7 +67,7 @@ class Forecaster(Architecture):
         forecast = _answerable(question, valid.inputs, forecast)
         return fitted | intervals.calibrate(question, valid.inputs, forecast, question.by_target(valid.truth))
 
-    def predict(self, model: "Model", inputs: Inputs) -> Array:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> Array:
         question = Question(**model.params)
         value = _answerable(question, inputs, self.forecast(model, inputs))
         offsets = self.offsets(model, inputs, value)

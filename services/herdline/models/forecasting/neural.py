@@ -12,12 +12,12 @@ from herdline.models.forecasting import gaps
 from herdline.models.forecasting.forecaster import Forecaster, Sample
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import Question
+from herdline.models.loaded_bundle import LoadedBundle
 
 if TYPE_CHECKING:
     import optuna
 
     from herdline.models.forecasting.layers import ForecastNetwork
-    from herdline.models.model import Model
 
 _GRAPH = "network"
 _ROWS_MAX = 100_000
@@ -31,7 +31,7 @@ _FINE_TUNING = 0.2
 class Neural(Forecaster):
     """`hyper` has epochs, steps_max, batch_rows and learning_rate, and then the settings of `shape`."""
 
-    can_continue = True
+    can_continue = needs_torch = True
     shape: tuple[str, ...]
 
     @abstractmethod
@@ -79,7 +79,7 @@ class Neural(Forecaster):
         )
         with networks.seeded(job.seed):
             network = self.build(question, **shape)
-            if start and (earlier := start.network(_GRAPH)):
+            if start and (earlier := self.trained_network(_GRAPH, start.bundle)):
                 network.load_state_dict(earlier.state_dict())
             network.adapt(_series(train.inputs))
             stride = -(-len(valid.truth) // _VALID_ROWS)
@@ -88,7 +88,7 @@ class Neural(Forecaster):
         forecast = _in_parts(networks.on_device(network, networks.best_device()), held[1:])
         return Fitted({"shape": shape, "known": known}) | exported, forecast
 
-    def forecast(self, model: "Model", inputs: Inputs) -> Array:
+    def forecast(self, model: LoadedBundle, inputs: Inputs) -> Array:
         return _in_parts(lambda part: model.run(_GRAPH, *part), self.arrays(inputs, model.config["known"]))
 
     def _shape(self, job: FitJob) -> Params:

@@ -1,7 +1,6 @@
 """Forecasts with nothing to learn. Until calibrated, their intervals are their own misses over the window."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from herdline.models.forecasting import gaps
 from herdline.models.forecasting.forecaster import Forecaster, Sample, level
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.question import RECENT, Question
+from herdline.models.loaded_bundle import LoadedBundle
 from herdline.models.tags import PERIOD
-
-if TYPE_CHECKING:
-    from herdline.models.model import Model
 
 
 class Rule(Forecaster):
@@ -29,10 +26,10 @@ class Rule(Forecaster):
     def learn(self, job: FitJob, valid: Sample) -> tuple[Fitted, Array]:
         return Fitted(), self.apply(valid.inputs)
 
-    def forecast(self, model: "Model", inputs: Inputs) -> Array:
+    def forecast(self, model: LoadedBundle, inputs: Inputs) -> Array:
         return self.apply(inputs)
 
-    def offsets(self, model: "Model", inputs: Inputs, forecast: Array) -> Array:
+    def offsets(self, model: LoadedBundle, inputs: Inputs, forecast: Array) -> Array:
         if model.manifest.trained:
             return super().offsets(model, inputs, forecast)
         misses = self.misses(Question(**model.params), inputs, forecast)

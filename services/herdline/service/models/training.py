@@ -35,7 +35,9 @@ def asked_recipe(
     farm, family = farm_named(request.farm), family_named(request.family).name
     start = model_to_start_from(farm_named(request.from_farm), farm, family) if request.from_farm else None
     settings = {name: setting_from(text) for name, text in request.overrides.items()}
-    return Recipe.of(family, request.architecture, settings, request.seed, start)
+    recipe = Recipe.of(family, request.architecture, settings, request.seed, start)
+    recipe.architecture.check_can_train()
+    return recipe
 
 
 def check_affordable(recipe: Recipe) -> None:

@@ -1,4 +1,4 @@
-"""The ways to tell behavior. Their torch halves are in `networks`, which is imported only to train."""
+"""The ways to tell behavior. What trains them is in `mlp` and `networks`, which are imported only then."""
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from herdline.domain.predictions import Inputs, Manifest, Params
 from herdline.models.architecture import Architecture, FitJob, Fitted
+from herdline.models.loaded_bundle import LoadedBundle
 
 if TYPE_CHECKING:
     import optuna
     import torch
 
-    from herdline.models.model import Model
 
 GRAPH = "classifier"
 
@@ -21,7 +21,7 @@ class BehaviorArchitecture(Architecture):
     reads: str
     """The one input that it needs; the stream builds no other."""
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         return model.run(GRAPH, inputs[self.reads])
 
 
@@ -41,7 +41,7 @@ class Threshold(BehaviorArchitecture):
         counts = (np.bincount(job.train.truth[active == side], minlength=1) for side in (False, True))
         return Fitted({"sides": [int(count.argmax()) for count in counts]})
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         still, active = model.config.get("sides", (0, 1))
         chance = 1 / (1 + np.exp(3 * (self._LIMIT - inputs[self.reads])))
         probabilities = np.zeros((len(chance), len(model.params["labels"])))
@@ -55,12 +55,12 @@ class MotionMlp(BehaviorArchitecture):
 
     name = "motion_mlp"
     reads = "motion"
-    hyper: ClassVar[Params] = {"members": 4, "width": 64, "epochs": 2, "noise": 0.5, "learning_rate": 5e-3}
+    hyper: ClassVar[Params] = {"members": 4, "width": 32, "epochs": 4, "noise": 0.5, "learning_rate": 5e-3}
 
     def fit(self, job: FitJob) -> Fitted:
-        from herdline.models.families.behavior import networks
+        from herdline.models.families.behavior import mlp
 
-        return networks.fit_motion_mlp(GRAPH, job)
+        return mlp.fit(GRAPH, job)
 
     def network(self, graph: str, manifest: Manifest) -> "torch.nn.Module":
         from herdline.models.families.behavior import networks
@@ -80,6 +80,7 @@ class Recurrent(BehaviorArchitecture):
     """The behavior paper's networks, on one second of raw signal."""
 
     reads = "signal"
+    needs_torch = True
     hyper: ClassVar[Params] = {"epochs": 40, "batch_rows": 64, "learning_rate": 1e-3, "smote": True}
 
     def __init__(self, name: str, convolve: bool, both_ways: bool) -> None:

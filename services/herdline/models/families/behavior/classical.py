@@ -14,17 +14,16 @@ from herdline.models.architecture import FitJob, Fitted
 from herdline.models.examples import Examples
 from herdline.models.families.behavior import augment
 from herdline.models.families.behavior.architectures import GRAPH, BehaviorArchitecture
+from herdline.models.loaded_bundle import LoadedBundle
 
 if TYPE_CHECKING:
     import optuna
-
-    from herdline.models.model import Model
 
 
 class _Classical(BehaviorArchitecture):
     reads = "signal"
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         signal = inputs[self.reads]
         probabilities = np.zeros((len(signal), len(model.params["labels"])))
         probabilities[:, model.config["learned"]] = self.learned_chances(
@@ -32,7 +31,7 @@ class _Classical(BehaviorArchitecture):
         )
         return probabilities
 
-    def learned_chances(self, model: "Model", flat: Singles) -> NDArray[Any]:
+    def learned_chances(self, model: LoadedBundle, flat: Singles) -> NDArray[Any]:
         """Probabilities of only the labels that the training data had."""
         return model.run(GRAPH, flat)
 
@@ -80,7 +79,7 @@ class Svm(_Classical):
             {"learned": svm.classes_.tolist()}, {n: a.astype(np.float32) for n, a in arrays.items()}
         )
 
-    def learned_chances(self, model: "Model", flat: Singles) -> NDArray[Any]:
+    def learned_chances(self, model: LoadedBundle, flat: Singles) -> NDArray[Any]:
         own, scores = model.arrays, []
         for rows in np.array_split((flat - own["center"]) / own["scale"], len(flat) // 1024 + 1):
             distance = (

@@ -1,4 +1,4 @@
-"""Behavior's torch networks. Each gives probabilities from `forward`, and learns on `logits`."""
+"""Behavior's torch networks. Each gives probabilities from `forward`."""
 
 from collections.abc import Callable
 
@@ -8,13 +8,12 @@ from torch.nn import functional
 
 from herdline.models.architecture import FitJob, Fitted
 from herdline.models.families.behavior import augment
+from herdline.models.families.behavior.mlp import Z_MAX
 from herdline.models.networks import Schedule, Standardize, export, seeded, train
-
-_NOISE_ROWS = 8192
 
 
 class MotionMlp(nn.Module):
-    """The members are one batched computation, and differ by their starting weights and their noise."""
+    """The default as `mlp` trains it, in the form that runs on a GPU."""
 
     used: Tensor
     temperature: Tensor
@@ -25,64 +24,14 @@ class MotionMlp(nn.Module):
         self.register_buffer("used", torch.ones(features))
         self.register_buffer("temperature", torch.ones(1))
         sizes = [(features, width), (width, width), (width, labels)]
-        self.weights = nn.ParameterList(
-            (torch.rand(members, *size) * 2 - 1) / size[0] ** 0.5 for size in sizes
-        )
+        self.weights = nn.ParameterList(torch.zeros(members, *size) for size in sizes)
         self.biases = nn.ParameterList(torch.zeros(members, 1, size[1]) for size in sizes)
 
-    def logits(self, motion: Tensor, noise: Tensor | None = None) -> Tensor:
-        """`[member, row, label]`"""
-        hidden = self.scale(motion).clamp(-5, 5)
-        hidden = (hidden if noise is None else hidden + noise) * self.used
-        hidden = (hidden @ self.weights[0] + self.biases[0]).relu()
-        return (hidden @ self.weights[1] + self.biases[1]).relu() @ self.weights[2] + self.biases[2]
-
     def forward(self, motion: Tensor) -> Tensor:
-        return (self.logits(motion).mean(dim=0) / self.temperature).softmax(dim=1)
-
-
-def fit_motion_mlp(graph: str, job: FitJob) -> Fitted:
-    # It trains for a fixed time and chooses nothing, so the validation animals are learned from too.
-    motion, copies = augment.varied(job.train + job.valid, job.seed)
-    labels, hyper, members = len(job.params["labels"]), job.hyper, job.hyper["members"]
-    shape = {"features": motion.shape[1], "members": members, "width": hyper["width"]}
-
-    def loss(network: MotionMlp, motion: Tensor, truth: Tensor) -> Tensor:
-        # Drawing the noise afresh would take longer than the step itself.
-        noise = noises[torch.randint(_NOISE_ROWS, (members, len(truth)))].to(truth.device)
-        return _forgiving_loss(network.logits(motion, noise).flatten(0, 1), truth.repeat(members))
-
-    schedule = Schedule(hyper["epochs"], 128, hyper["learning_rate"], 1e-2, one_cycle=True, steps_min=400)
-    with seeded(job.seed):
-        network, noises = (
-            MotionMlp(labels, **shape),
-            hyper["noise"] * torch.randn(_NOISE_ROWS, motion.shape[1]),
-        )
-        network.scale.fit(motion)
-        network.used.copy_(torch.as_tensor(augment.comparable(motion, copies)))
-        train(network, loss, schedule, job, (motion, copies.truth))
-    with torch.no_grad():
-        # That loss makes a model surer than it should be.
-        every = slice(None, None, len(motion) // 8192 + 1)
-        logits, truth = (
-            network.logits(torch.as_tensor(motion[every])).mean(dim=0),
-            torch.as_tensor(copies.truth[every]),
-        )
-        network.temperature.fill_(
-            min(torch.linspace(1, 4, 13), key=lambda t: functional.cross_entropy(logits / t, truth).item())
-        )
-    return export(graph, network, motion) | Fitted({"shape": shape})
-
-
-def _forgiving_loss(logits: Tensor, truth: Tensor) -> Tensor:
-    """Cross-entropy in which a row counts by how much it looks like its label, since labels have mistakes.
-
-    No row counts for nothing, and a label as a whole keeps half of its weight: else a rare one is given up.
-    """
-    misses = functional.cross_entropy(logits, truth, reduction="none")
-    weight, own = (-misses.detach()).exp() + 0.03, functional.one_hot(truth, logits.shape[1]).float()
-    by_label = (weight @ own) / own.sum(dim=0).clamp(min=1)
-    return (misses * weight / (2 * by_label).clamp(max=1)[truth]).mean()
+        hidden = self.scale(motion).clamp(-Z_MAX, Z_MAX) * self.used
+        hidden = (hidden @ self.weights[0] + self.biases[0]).relu()
+        logits = (hidden @ self.weights[1] + self.biases[1]).relu() @ self.weights[2] + self.biases[2]
+        return (logits.mean(dim=0) / self.temperature).softmax(dim=1)
 
 
 class SignalNetwork(nn.Module):

@@ -13,12 +13,12 @@ from herdline.models.families.intake.engineered import Vocabulary, week
 from herdline.models.families.intake.estimator import Estimator
 from herdline.models.families.intake.inputs import token
 from herdline.models.families.intake.mixed_trees import MixedTrees
+from herdline.models.loaded_bundle import LoadedBundle
 
 if TYPE_CHECKING:
     import optuna
     import torch
 
-    from herdline.models.model import Model
 
 GRAPH = "lstm"
 NEM_ASSUMED = 1.6
@@ -46,7 +46,7 @@ class HerdMean(Architecture):
     def fit(self, job: FitJob) -> Fitted:
         return Fitted({"mean_kg": float(job.train.truth.mean())})
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         return _without_interval(np.full(len(inputs["days"]), model.config.get("mean_kg", np.nan)))
 
 
@@ -55,7 +55,7 @@ class Nasem(HerdMean):
 
     name = "nasem"
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         value = _without_interval(nasem_kg(inputs, model.params))
         applies = ~np.isnan(value) & (model.params["target"] == "dmi_kg")
         return np.where(applies, value, super().predict(model, inputs))
@@ -65,6 +65,7 @@ class Lstm(Estimator):
     """The intake paper's network. Its own sizes are `width=256`, `batch_rows=32` and `learning_rate=0.0005`."""
 
     name = "lstm"
+    needs_torch = True
     hyper: ClassVar[Params] = {
         "width": 64,
         "layers": 3,
@@ -83,9 +84,11 @@ class Lstm(Estimator):
 
         if job.hyper["adapt"] not in ("head", "bias"):
             raise InvalidError(f"setting adapt is head or bias, not {job.hyper['adapt']!r}")
-        return networks.adapt(GRAPH, job, job.start) if job.start else networks.fit(GRAPH, job)
+        if job.start:
+            return networks.adapt(GRAPH, job, job.start, self.trained_network(GRAPH, job.start.bundle))
+        return networks.fit(GRAPH, job)
 
-    def estimate(self, model: "Model", inputs: Inputs) -> Floats:
+    def estimate(self, model: LoadedBundle, inputs: Inputs) -> Floats:
         codes = Vocabulary(model.config["traits"]).codes(inputs["traits"])
         return model.run(GRAPH, week(inputs, model.params), codes)
 

@@ -2,22 +2,19 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from herdline.domain.predictions import Inputs
+from herdline.domain.predictions import Inputs, Manifest
 from herdline.domain.time import DAY_US, Ints
 from herdline.features.measures import Floats
 from herdline.models.architecture import Architecture, FitJob, Fitted
 from herdline.models.bundle import Bundle
 from herdline.models.examples import Examples
-from herdline.models.family import family_named
 from herdline.models.forecasting import gaps
-
-if TYPE_CHECKING:
-    from herdline.models.model import Model
+from herdline.models.loaded_bundle import LoadedBundle
 
 CALIBRATION_ROWS_MIN = 50
 _POOLED = "pooled"
@@ -32,7 +29,7 @@ class Estimator(Architecture):
         """From `job.train`, or on from `job.start`."""
 
     @abstractmethod
-    def estimate(self, model: "Model", inputs: Inputs) -> Floats:
+    def estimate(self, model: LoadedBundle, inputs: Inputs) -> Floats:
         """`[row]` in kg, before calibration."""
 
     def fit(self, job: FitJob) -> Fitted:
@@ -61,15 +58,15 @@ class Estimator(Architecture):
         """The last word, once the validation animals have given the interval."""
         return fitted
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         value = _calibrated(self.estimate(model, inputs), inputs, model.config["affine"])
         return value[:, None, None] * np.array([1, *model.config["interval"]])
 
-    def opened(self, job: FitJob, fitted: Fitted) -> "Model":
-        from herdline.models.model import Model
-
-        manifest = family_named("intake").manifest(self.name, job.params, config=fitted.config)
-        return Model(Bundle(manifest, fitted.arrays, fitted.graphs))
+    def opened(self, job: FitJob, fitted: Fitted) -> LoadedBundle:
+        manifest = Manifest(
+            family="intake", architecture=self.name, params=job.params, outputs=[], config=fitted.config
+        )
+        return LoadedBundle(Bundle(manifest, fitted.arrays, fitted.graphs))
 
 
 def means_by(values: Floats, ids: Ints, zeros: float = 0) -> Floats:

@@ -12,11 +12,11 @@ from herdline.models.families.intake.engineered import Vocabulary, flat
 from herdline.models.families.intake.estimator import Estimator, means_by
 from herdline.models.families.intake.inputs import variables
 from herdline.models.forecasting.gaps import Array
+from herdline.models.loaded_bundle import LoadedBundle
 
 if TYPE_CHECKING:
     import optuna
 
-    from herdline.models.model import Model
 
 GRAPH = "trees"
 _ROUNDS = 4
@@ -53,7 +53,7 @@ class MixedTrees(Estimator):
         """Animals are few, so those held out are learned from too in the end."""
         return fitted if job.start else fitted | self._boost(replace(job, train=job.train + job.valid))
 
-    def estimate(self, model: "Model", inputs: Inputs) -> Array:
+    def estimate(self, model: LoadedBundle, inputs: Inputs) -> Array:
         line, trees = self._parts(model, inputs)
         return line + model.config["trust"] * trees
 
@@ -64,7 +64,7 @@ class MixedTrees(Estimator):
             "ridge": trial.suggest_float("ridge", 1e-3, 1, log=True),
         }
 
-    def _parts(self, model: "Model", inputs: Inputs) -> tuple[Array, Array]:
+    def _parts(self, model: LoadedBundle, inputs: Inputs) -> tuple[Array, Array]:
         figures = flat(inputs, model.params, Vocabulary(model.config["traits"]))
         season, seen = _season(model.params), model.arrays["seasons"]
         # A time of year that training never saw is taken for the last that it did, and not for its mirror image.

@@ -1,7 +1,7 @@
 """The intake paper's network, and its adaptation to a new herd. Importing this imports torch."""
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,10 +14,8 @@ from herdline.models.architecture import FitJob, Fitted
 from herdline.models.examples import Examples
 from herdline.models.families.intake.engineered import Vocabulary, week
 from herdline.models.families.intake.inputs import grazing
+from herdline.models.loaded_bundle import LoadedBundle
 from herdline.models.networks import Schedule, Standardize
-
-if TYPE_CHECKING:
-    from herdline.models.model import Model
 
 _UNKNOWN_SHARE = 0.1
 """How often training hides a trait, so that the unknown token learns to stand for the average."""
@@ -132,9 +130,9 @@ def fit(graph: str, job: FitJob) -> Fitted:
     return networks.export(graph, network, *train[:2]) | Fitted({"shape": shape, "traits": traits.known})
 
 
-def adapt(graph: str, job: FitJob, start: "Model") -> Fitted:
+def adapt(graph: str, job: FitJob, start: LoadedBundle, network: nn.Module | None) -> Fitted:
     """Keep the scalers and the encoder, and train the head, or only its last bias."""
-    network, traits = start.network(graph), Vocabulary(start.config["traits"])
+    traits = Vocabulary(start.config["traits"])
     assert isinstance(network, IntakeLstm)
     network.eval().requires_grad_(False)
     sets = []

@@ -12,12 +12,12 @@ from herdline.models.examples import Examples
 from herdline.models.families.stress.answers import LEVEL, answer
 from herdline.models.families.stress.assessment import FORETELLING, level
 from herdline.models.forecasting.gaps import Array
+from herdline.models.loaded_bundle import LoadedBundle
 
 if TYPE_CHECKING:
     import optuna
     import torch
 
-    from herdline.models.model import Model
 
 GRAPH = "levels"
 _VALID_ROWS_MAX = 20_000
@@ -55,7 +55,7 @@ class Circadian(Architecture):
 
     name = "circadian"
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         now = level(inputs).astype(int)
         chances = np.stack([np.eye(3)[now], np.full((len(now), 3), np.nan)], axis=1)
         return answer(inputs, np.column_stack([now, now]), chances)
@@ -93,7 +93,7 @@ class CircadianTrees(Architecture):
         leaning = _leaning(trees.predict_proba(_rhythm(inputs)), levels[:, 1])
         return export_boosted(GRAPH, [trees]) | Fitted({"leaning": leaning})
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         odds, now = np.exp(model.run(GRAPH, _rhythm(inputs))), level(inputs).astype(int)
         following = odds / odds.sum(axis=1, keepdims=True)
         levels = np.column_stack([now, (following * model.config["leaning"]).argmax(axis=1)])
@@ -111,6 +111,7 @@ class FftLstm(Architecture):
     """The stress paper's network, for this hour and the next."""
 
     name = "fft_lstm"
+    needs_torch = True
     hyper: ClassVar[Params] = {
         "epochs": 8,
         "batch_rows": 128,
@@ -130,7 +131,7 @@ class FftLstm(Architecture):
         fitted, chances = networks.fit(GRAPH, job, train, valid)
         return fitted | Fitted({"leaning": _leaning(chances[:, 1], valid[2][:, 1])})
 
-    def predict(self, model: "Model", inputs: Inputs) -> NDArray[Any]:
+    def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         chances = model.run(GRAPH, inputs["hours"], _rhythm(inputs))
         return answer(inputs, (chances * [[1, 1, 1], model.config["leaning"]]).argmax(axis=2), chances)
 
