@@ -15,8 +15,8 @@ from herdline.alerts.rule import ANIMALS
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import parse_time
 from herdline.domain.time import DAY_US, HOUR_US
-from herdline.pipeline.alerting import Alerting
-from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.steps.alerting import Alerting
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
 from herdline.simulator import farm as simulated

@@ -25,9 +25,10 @@ from herdline.history.readings.tracks import BEHAVIOR
 from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.models.runner import LocalRunner
-from herdline.pipeline import budgets, ingest
-from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline import ingest
 from herdline.pipeline.pipeline import Pipeline
+from herdline.pipeline.steps import budgets
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
 from herdline.service.models.training import promote

@@ -7,7 +7,7 @@ from herdline.cli.doctor import examine
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US
-from herdline.pipeline.alerting import Alerting
+from herdline.pipeline.steps.alerting import Alerting
 from herdline.runtime.clock import wall_clock
 from herdline.simulator import farm as simulated
 from tests.alerts.tagged import COWS, Tagged, hours_ago

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from herdline.history.models import versions
-from herdline.pipeline import changes
+from herdline.pipeline.corrections import changes
 from herdline.v1.readings_pb2 import ReadingBatch
 from tests.cluster.client import Tenant, eventually
 from tests.rig import Rig, TestFarm, herdline

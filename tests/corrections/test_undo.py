@@ -7,7 +7,7 @@ import pytest
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.history.corrections import import_tables
 from herdline.importers import files
-from herdline.pipeline import undo as undoing
+from herdline.pipeline.corrections import undo as undoing
 from tests.corrections.farms import ago, assert_same, block, import_rows, samples, stored, undo
 
 

@@ -7,8 +7,8 @@ from herdline.domain.farm import Subject
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY
 from herdline.history import marks
 from herdline.history.herd import herd_tables
-from herdline.pipeline import recount
-from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.corrections import recount
+from herdline.pipeline.steps.memory import FarmMemory
 from tests.herd.farms import NEW_TAG, TAG, ago, assign, hourly, text_ago
 from tests.rig import NOW_US, Rig, TestFarm
 

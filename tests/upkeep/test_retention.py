@@ -11,7 +11,7 @@ from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US
 from herdline.history import schema
 from herdline.history.herd import herds
 from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
-from herdline.pipeline import behavior
+from herdline.pipeline.collars import scoring
 from tests.rig import NOW_US, iso
 from tests.upkeep.collars import collar, days_pass
 
@@ -80,7 +80,7 @@ def test_labelled_recordings_stay_however_the_label_names_their_animal(rig, farm
 def test_what_is_still_due_stays_until_it_is_done(rig, farm):
     farm.ingest(collar(HOUR, 5))
     with farm.history.write() as tx:
-        behavior.rescore(tx, 0)
+        scoring.rescore(tx, 0)
     farm.ingest(collar(HOUR + HOUR_US, 5, "never-scored"), drain=False)
     days_pass(rig, 100)
     assert held(farm, ACCELERATION) == {("a", 0), ("never-scored", 60)}

@@ -17,9 +17,9 @@ from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.readings import reading_rows, twin_sources, unstated_periods
 from herdline.history.readings.tracks import ACCELERATION, RECORDS_PER_PASS
-from herdline.pipeline import herd_edits
-from herdline.pipeline.memory import Change, FarmMemory
+from herdline.pipeline.corrections import herd_edits
 from herdline.pipeline.schedule import Schedule
+from herdline.pipeline.steps.memory import Change, FarmMemory
 
 
 def store(tx: Tx, memory: FarmMemory, schedule: Schedule, batch: Readings) -> None:

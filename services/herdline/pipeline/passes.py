@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from herdline.history.farm_history import Tx
 from herdline.models.runner import Job, Outcome, Runner, rows_in
 from herdline.pipeline.freshness import Trails
-from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.pipeline.task import Outputs, Task
 from herdline.runtime import telemetry
 

@@ -22,15 +22,15 @@ from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.work import RESCORE, SIGNAL, Due, behavior_due, others_due
 from herdline.models.runner import Runner
 from herdline.pipeline import ingest
-from herdline.pipeline.alerting import Alerting
-from herdline.pipeline.behavior import NewBehavior, Rescore
-from herdline.pipeline.budgets import Budgets
+from herdline.pipeline.collars.scoring import NewBehavior, Rescore
 from herdline.pipeline.freshness import Trails
 from herdline.pipeline.lanes import Lane, RightOfWay, SpareTurns, staggered
-from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.passes import Make, Pass
 from herdline.pipeline.schedule import SETTLE_US
-from herdline.pipeline.steps import ClosedSteps
+from herdline.pipeline.steps.alerting import Alerting
+from herdline.pipeline.steps.budgets import Budgets
+from herdline.pipeline.steps.closed_steps import ClosedSteps
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.pipeline.task import Surroundings, Task
 from herdline.runtime import telemetry
 

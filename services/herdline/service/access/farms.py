@@ -12,7 +12,7 @@ from herdline.history.farm_history import FarmHistory
 from herdline.history.herd import herds
 from herdline.history.operations import deletion
 from herdline.models.family import all_families
-from herdline.pipeline import changes
+from herdline.pipeline.corrections import changes
 from herdline.service.core import Call, Service, handles
 from herdline.v1 import farms_pb2 as pb
 

@@ -15,7 +15,7 @@ from herdline.domain.time import local_text
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
 from herdline.history.readings import twin_sources
-from herdline.pipeline import removal
+from herdline.pipeline.corrections import removal
 from herdline.service.core import Call, handles
 from herdline.service.corrections.removal import correcting, verb
 from herdline.v1 import corrections_pb2 as pb

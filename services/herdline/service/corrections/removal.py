@@ -17,8 +17,8 @@ from herdline.domain.variables import duration
 from herdline.history.corrections import correction_log
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herd_deletion, herds
-from herdline.pipeline import removal
-from herdline.pipeline.herd_edits import editing
+from herdline.pipeline.corrections import removal
+from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import corrections_pb2 as pb

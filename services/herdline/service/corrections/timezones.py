@@ -4,7 +4,7 @@ from herdline.domain.farm import check_timezone
 from herdline.history.corrections import imports
 from herdline.history.corrections.imports import Import
 from herdline.history.farm_history import Tx
-from herdline.pipeline import retiming, timezone
+from herdline.pipeline.corrections import retiming, timezone
 from herdline.service.core import Call, handles
 from herdline.service.corrections.removal import correcting, listed, verb
 from herdline.v1 import corrections_pb2 as pb

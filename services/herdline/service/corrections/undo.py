@@ -8,7 +8,7 @@ from herdline.domain.kinds import ACCELERATION, ANIMALS, KINDS
 from herdline.history.corrections import imports
 from herdline.history.corrections.imports import Import
 from herdline.history.farm_history import Tx
-from herdline.pipeline import undo
+from herdline.pipeline.corrections import undo
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.service.corrections.removal import correcting, counted, listed, verb

@@ -22,7 +22,7 @@ from herdline.models.family import family_named
 from herdline.models.forecasting import gaps
 from herdline.models.step_family import StepFamily
 from herdline.models.tags import PERIOD
-from herdline.pipeline.budgets import indicator_of
+from herdline.pipeline.steps.budgets import indicator_of
 from herdline.service.core import Call, handles
 from herdline.v1 import timelines_pb2 as pb
 from herdline.wire import encode

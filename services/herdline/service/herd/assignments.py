@@ -7,7 +7,7 @@ from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.time import FOREVER_US, local_text
 from herdline.history.herd import assignments, herds
-from herdline.pipeline.herd_edits import editing
+from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.service.corrections.removal import verb

@@ -15,7 +15,7 @@ from herdline.domain.ids import clean_id
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.readings import reading_rows
-from herdline.pipeline.herd_edits import editing
+from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service.core import Call
 from herdline.service.corrections.removal import correcting, counted
 from herdline.v1.corrections_pb2 import CorrectionResult

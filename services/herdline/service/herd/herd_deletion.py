@@ -13,7 +13,7 @@ from herdline.domain.selection import Selection
 from herdline.history.corrections import removed
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herd_deletion, herds, identities, reused_numbers
-from herdline.pipeline import removal
+from herdline.pipeline.corrections import removal
 from herdline.service.core import Call, handles
 from herdline.service.corrections.removal import counted, verb
 from herdline.service.herd.herd_corrections import correcting_herd, find

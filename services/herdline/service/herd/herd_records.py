@@ -15,7 +15,7 @@ from herdline.domain.time import Ints
 from herdline.history.farm_history import Tx
 from herdline.history.herd import animal_records, herds, identities, reused_numbers
 from herdline.history.herd.herd_tables import animal_ids
-from herdline.pipeline.herd_edits import editing
+from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import herds_pb2 as pb

@@ -12,7 +12,7 @@ from herdline.history.readings import reader
 from herdline.models.bundle import Bundle
 from herdline.models.family import family_named
 from herdline.models.model import Model
-from herdline.pipeline import changes
+from herdline.pipeline.corrections import changes
 from herdline.training.recipe import Recipe, setting_from
 from herdline.training.train import Candidate, train
 from herdline.v1 import models_pb2 as pb

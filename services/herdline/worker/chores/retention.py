@@ -15,7 +15,8 @@ from herdline.history.alerts import outbox
 from herdline.history.farm_history import FarmHistory
 from herdline.history.operations import chunks, retention, running_time
 from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
-from herdline.pipeline import behavior, budgets
+from herdline.history.work import RESCORE
+from herdline.pipeline.steps import budgets
 from herdline.runtime.telemetry import metrics
 from herdline.service.core import Service
 from herdline.worker.chore import Chore
@@ -48,7 +49,7 @@ def _kinds(imported_before_us: int) -> dict[str, tuple[Remove, list[Table]]]:
     """For each kind's name in the settings, how to remove it and which hypertables hold it."""
     track = partial(retention.expire_track, imported_before_us=imported_before_us)
     return {
-        "acceleration": (partial(track, track=ACCELERATION, job=behavior.RESCORE), [ACCELERATION.segments]),
+        "acceleration": (partial(track, track=ACCELERATION, job=RESCORE), [ACCELERATION.segments]),
         "behavior": (partial(track, track=BEHAVIOR, job=budgets.JOB), [BEHAVIOR.segments]),
         "readings": (retention.expire_readings, list(schema.readings.values())),
         "predictions": (retention.expire_predictions, [schema.predictions]),

@@ -22,8 +22,8 @@ from herdline.history.herd.animal_records import STAY_VALUES
 from herdline.history.readings import reading_rows
 from herdline.history.readings.tracks import ACCELERATION
 from herdline.history.schema import stays
-from herdline.pipeline import aftermath, herd_edits, undo
-from herdline.pipeline.removal import spans_of
+from herdline.pipeline.corrections import aftermath, herd_edits, undo
+from herdline.pipeline.corrections.removal import spans_of
 from herdline.pipeline.task import Surroundings
 
 ROWS_MAX, SAMPLES_MAX = 2_000_000, 20_000_000

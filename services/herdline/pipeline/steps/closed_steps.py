@@ -20,8 +20,8 @@ from herdline.history.marks import Marks
 from herdline.history.models import predictions
 from herdline.models.runner import Job, Outcome
 from herdline.models.step_family import StepFamily
-from herdline.pipeline.memory import FarmMemory
 from herdline.pipeline.schedule import SETTLE_US, families_of
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.pipeline.task import Surroundings
 
 RETRY_US = 5 * SECOND_US

@@ -15,7 +15,7 @@ from herdline.history import marks
 from herdline.history.alerts import alert_rows, alert_rules
 from herdline.history.farm_history import Tx
 from herdline.models.runner import Job, Outcome
-from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.pipeline.task import Surroundings
 
 

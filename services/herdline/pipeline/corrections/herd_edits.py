@@ -19,7 +19,7 @@ from herdline.history.farm_history import Tx
 from herdline.history.herd import animal_records, herds
 from herdline.history.readings import reading_rows
 from herdline.models.family import all_families
-from herdline.pipeline import recount
+from herdline.pipeline.corrections import recount
 from herdline.pipeline.schedule import Schedule
 from herdline.pipeline.task import Surroundings
 

@@ -21,10 +21,10 @@ from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.work import RESCORE
 from herdline.models.families.behavior import FAMILY
 from herdline.models.runner import Job, Outcome
-from herdline.pipeline import budgets
 from herdline.pipeline.backlog_slices import take_stretches
-from herdline.pipeline.memory import FarmMemory
-from herdline.pipeline.recent_motion import CONTEXT_US, Seconds
+from herdline.pipeline.collars.recent_motion import CONTEXT_US, Seconds
+from herdline.pipeline.steps import budgets
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.pipeline.task import Surroundings
 
 _RESCORE_STRETCHES = 30

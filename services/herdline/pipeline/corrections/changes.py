@@ -14,7 +14,8 @@ from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.models.family import family_named
 from herdline.models.step_family import StepFamily
-from herdline.pipeline import behavior, budgets
+from herdline.pipeline.collars import scoring
+from herdline.pipeline.steps import budgets
 
 
 def configure(tx: Tx, settings: dict[str, Any]) -> None:
@@ -42,4 +43,4 @@ def go_live(tx: Tx, model: ModelVersion, redo_past: bool = False) -> None:
     if isinstance(family, StepFamily):
         marks.reopen(tx, family.view.name, tx.now_us)
     else:
-        behavior.rescore(tx, 0 if redo_past else max(tx.state.scored_until_us - MINUTE_US, 0))
+        scoring.rescore(tx, 0 if redo_past else max(tx.state.scored_until_us - MINUTE_US, 0))

@@ -16,8 +16,8 @@ from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.readings import reading_rows, track_erasure
 from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
-from herdline.pipeline import aftermath
-from herdline.pipeline.recent_motion import whole
+from herdline.pipeline.collars.recent_motion import whole
+from herdline.pipeline.corrections import aftermath
 from herdline.pipeline.task import Surroundings
 
 

@@ -15,8 +15,9 @@ from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.readings import reading_rows
 from herdline.history.readings.tracks import BEHAVIOR
-from herdline.pipeline import aftermath, budgets
+from herdline.pipeline.corrections import aftermath
 from herdline.pipeline.schedule import families_of
+from herdline.pipeline.steps import budgets
 from herdline.pipeline.task import Surroundings
 
 

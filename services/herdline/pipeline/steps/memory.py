@@ -22,7 +22,7 @@ from herdline.models import tags
 from herdline.models.bundle import Bundle
 from herdline.models.families.behavior import FAMILY as BEHAVIOR
 from herdline.models.family import Family
-from herdline.pipeline.recent_motion import RecentMotion
+from herdline.pipeline.collars.recent_motion import RecentMotion
 
 Change = tuple[Kind, Ints, Ints]
 """A kind, and the source and time of each reading."""

@@ -19,7 +19,7 @@ from herdline.history.readings.tracks import BEHAVIOR
 from herdline.models.runner import Job, Outcome
 from herdline.pipeline import ingest
 from herdline.pipeline.backlog_slices import take_stretches
-from herdline.pipeline.memory import FarmMemory
+from herdline.pipeline.steps.memory import FarmMemory
 from herdline.pipeline.task import Surroundings
 
 JOB = "budgets"

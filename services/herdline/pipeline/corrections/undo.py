@@ -21,9 +21,9 @@ from herdline.history.farm_history import Tx
 from herdline.history.herd import herd_deletion, herds
 from herdline.history.readings import reading_rows, track_erasure
 from herdline.history.readings.tracks import ACCELERATION, SEGMENT_US
-from herdline.pipeline import aftermath, herd_edits
-from herdline.pipeline.recent_motion import whole
-from herdline.pipeline.removal import spans_of
+from herdline.pipeline.collars.recent_motion import whole
+from herdline.pipeline.corrections import aftermath, herd_edits
+from herdline.pipeline.corrections.removal import spans_of
 from herdline.pipeline.task import Surroundings
 
 _TRANSACTION_S = 2

@@ -22,9 +22,10 @@ from herdline.history.marks import Marks
 from herdline.history.readings import reading_rows, track_erasure
 from herdline.history.readings.tracks import BEHAVIOR
 from herdline.history.work import RESCORE
-from herdline.pipeline import budgets, recount
-from herdline.pipeline.recent_motion import CONTEXT_US, whole
+from herdline.pipeline.collars.recent_motion import CONTEXT_US, whole
+from herdline.pipeline.corrections import recount
 from herdline.pipeline.schedule import families_of
+from herdline.pipeline.steps import budgets
 from herdline.pipeline.task import Surroundings
 
 

@@ -1,0 +1,1 @@
+"""The loop that turns closed steps into features, predictions and alerts."""
