@@ -2,7 +2,7 @@
 
 import pytest
 
-from herdline.history.alerts import alert_rows, alert_rules
+from herdline.history.alerts import alert_rows, alert_rules, timeline
 from tests.alerts.conftest import Yard
 from tests.alerts.test_barns import test_a_barn_sensor_is_stuck_then_silent_in_one_alert  # noqa: F401
 from tests.alerts.test_mating import (  # noqa: F401
@@ -37,7 +37,7 @@ def test_a_deleted_barn_takes_its_alert_with_what_people_wrote_and_its_own_limit
         with yard.farm.history.read() as tx:
             return [len(tx.tuples(tx.select(table, "farm_id"))) for table in tables]
 
-    tables = alert_rows.table, alert_rows.actions, alert_rules.scoped
+    tables = alert_rows.table, timeline.table, alert_rules.scoped
     yard.air(co2_ppm=3600)
     yard.farm.call("Alerts.UpdateAlert", id=1, state="snoozed", note="Fan ordered")
     yard.farm.call("Alerts.SetAlertRule", name="heat", barn="barn-1", threshold=68)

@@ -107,7 +107,8 @@ def _follow(
     put_away = alert.handled in (State.CLOSED, State.SNOOZED)
     if after.severity > alert.severity or (put_away and any(not all_rules()[rule].mild for rule in new)):
         # What a person decided was about something milder, or about something else.
-        return Change("updated", replace(after, handled=State.OPEN, snoozed_until_us=0))
+        reopened = replace(after, handled=State.OPEN, snoozed_until_us=0, revision=alert.revision + 1)
+        return Change("updated", reopened, worse=True)
     reworded = any(
         rule not in strong and sign.reason != judged[rule].reason for rule, sign in standing.items()
     )

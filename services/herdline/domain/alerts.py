@@ -79,6 +79,11 @@ class Alert:
     note: str = ""
     withdrawn: bool = False
     """It was cleared because the record, once corrected, no longer showed it."""
+    assignee_id: str = ""
+    assignee: str = ""
+    """Her name when it was assigned."""
+    revision: int = 0
+    """Rises when a person changes its state or assignee, and when it grows worse. A decision is about one revision."""
 
     @property
     def subject(self) -> tuple[Subject, int]:
@@ -97,21 +102,39 @@ class Alert:
     def strength(self) -> float:
         return sum(sign.strength for sign in self.signs)
 
+    @property
+    def handling(self) -> "Handling":
+        return Handling(self.handled, self.snoozed_until_us, self.assignee_id, self.assignee)
+
     def state(self, now_us: int) -> State:
-        if self.handled in (State.CLOSED, State.FALSE):
-            return self.handled
-        if self.cleared_us is not None:
+        if self.handled not in (State.CLOSED, State.FALSE) and self.cleared_us is not None:
             return State.CLEARED
+        return self.decided(now_us)
+
+    def decided(self, now_us: int) -> State:
+        """What people made of it, whether or not its episode has ended."""
         woke = self.handled is State.SNOOZED and self.snoozed_until_us <= now_us
         return State.OPEN if woke else self.handled
 
 
 @dataclass(frozen=True)
+class Handling:
+    """The fields of an alert that people decide, and that an undo puts back."""
+
+    handled: State
+    snoozed_until_us: int
+    assignee_id: str
+    assignee: str
+
+
+@dataclass(frozen=True)
 class Change:
-    """`what` is opened, updated, cleared, reopened or the state that a person chose; empty if not worth telling."""
+    """`what` is opened, updated, cleared or what a person did; empty if not worth telling."""
 
     what: str
     alert: Alert
+    worse: bool = False
+    """It has grown more severe, or is open again for a new sign."""
 
 
 @dataclass(frozen=True)
@@ -133,9 +156,30 @@ class Scope:
 
 @dataclass(frozen=True)
 class Action:
-    """What a person did with an alert, or wrote about it."""
+    """One line of an alert's timeline. `state`, `note`, `assignee` and `revision` are the alert's just after it."""
 
     time_us: int
     author: str
+    what: str
+    """acknowledged, snoozed, closed, false, reopened, assigned, noted, undone or escalated."""
     state: State
     note: str
+    wrote: bool
+    """Whether the note was written with this action."""
+    assignee: str
+    """Of an escalation, the person to whom it was passed."""
+    revision: int
+    before: Handling | None = None
+    """None unless it changed the alert's handling."""
+
+    @property
+    def description(self) -> str:
+        """What was done, as a sentence that starts with who did it."""
+        said = {
+            "false": "marked it false",
+            "noted": "wrote a note" if self.note else "removed the note",
+            "assigned": f"assigned it to {self.assignee or 'nobody'}",
+            "undone": "undid the last change",
+            "escalated": f"passed it on to {self.assignee}, as nobody had taken it",
+        }.get(self.what, f"{self.what} it")
+        return f"{self.author or 'Someone'} {said}"

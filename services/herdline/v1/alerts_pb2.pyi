@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Alert(_message.Message):
-    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note", "onset", "inseminate_from", "inseminate_until", "withdrawn", "actions")
+    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note", "onset", "inseminate_from", "inseminate_until", "withdrawn", "actions", "assignee", "assignee_id", "revision")
     ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
@@ -32,6 +32,9 @@ class Alert(_message.Message):
     INSEMINATE_UNTIL_FIELD_NUMBER: _ClassVar[int]
     WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNEE_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNEE_ID_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
     id: int
     kind: str
     animal: str
@@ -51,19 +54,30 @@ class Alert(_message.Message):
     inseminate_until: _timestamp_pb2.Timestamp
     withdrawn: bool
     actions: _containers.RepeatedCompositeFieldContainer[AlertAction]
-    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ..., onset: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., withdrawn: _Optional[bool] = ..., actions: _Optional[_Iterable[_Union[AlertAction, _Mapping]]] = ...) -> None: ...
+    assignee: str
+    assignee_id: str
+    revision: int
+    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ..., onset: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., withdrawn: _Optional[bool] = ..., actions: _Optional[_Iterable[_Union[AlertAction, _Mapping]]] = ..., assignee: _Optional[str] = ..., assignee_id: _Optional[str] = ..., revision: _Optional[int] = ...) -> None: ...
 
 class AlertAction(_message.Message):
-    __slots__ = ("time", "author", "state", "note")
+    __slots__ = ("time", "author", "state", "note", "what", "wrote", "assignee", "description")
     TIME_FIELD_NUMBER: _ClassVar[int]
     AUTHOR_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    WHAT_FIELD_NUMBER: _ClassVar[int]
+    WROTE_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNEE_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     time: _timestamp_pb2.Timestamp
     author: str
     state: str
     note: str
-    def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., state: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+    what: str
+    wrote: bool
+    assignee: str
+    description: str
+    def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., state: _Optional[str] = ..., note: _Optional[str] = ..., what: _Optional[str] = ..., wrote: _Optional[bool] = ..., assignee: _Optional[str] = ..., description: _Optional[str] = ...) -> None: ...
 
 class AlertSign(_message.Message):
     __slots__ = ("rule", "reason", "strength", "animals")
@@ -92,14 +106,16 @@ class AlertEvent(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., sequence: _Optional[int] = ..., type: _Optional[str] = ..., timestamp: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., alert: _Optional[_Union[Alert, _Mapping]] = ...) -> None: ...
 
 class GetWorklistRequest(_message.Message):
-    __slots__ = ("farm", "barn", "page_size")
+    __slots__ = ("farm", "barn", "page_size", "assignee")
     FARM_FIELD_NUMBER: _ClassVar[int]
     BARN_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNEE_FIELD_NUMBER: _ClassVar[int]
     farm: str
     barn: str
     page_size: int
-    def __init__(self, farm: _Optional[str] = ..., barn: _Optional[str] = ..., page_size: _Optional[int] = ...) -> None: ...
+    assignee: str
+    def __init__(self, farm: _Optional[str] = ..., barn: _Optional[str] = ..., page_size: _Optional[int] = ..., assignee: _Optional[str] = ...) -> None: ...
 
 class Worklist(_message.Message):
     __slots__ = ("alerts", "total", "snoozed", "not_watched", "not_watched_since")
@@ -154,18 +170,52 @@ class GetAlertRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., id: _Optional[int] = ...) -> None: ...
 
 class UpdateAlertRequest(_message.Message):
-    __slots__ = ("farm", "id", "state", "snooze_h", "note")
+    __slots__ = ("farm", "id", "state", "snooze_h", "note", "assignee", "revision")
     FARM_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     SNOOZE_H_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNEE_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
     farm: str
     id: int
     state: str
     snooze_h: float
     note: str
-    def __init__(self, farm: _Optional[str] = ..., id: _Optional[int] = ..., state: _Optional[str] = ..., snooze_h: _Optional[float] = ..., note: _Optional[str] = ...) -> None: ...
+    assignee: str
+    revision: int
+    def __init__(self, farm: _Optional[str] = ..., id: _Optional[int] = ..., state: _Optional[str] = ..., snooze_h: _Optional[float] = ..., note: _Optional[str] = ..., assignee: _Optional[str] = ..., revision: _Optional[int] = ...) -> None: ...
+
+class UndoAlertRequest(_message.Message):
+    __slots__ = ("farm", "id", "revision")
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    id: int
+    revision: int
+    def __init__(self, farm: _Optional[str] = ..., id: _Optional[int] = ..., revision: _Optional[int] = ...) -> None: ...
+
+class ListAssigneesRequest(_message.Message):
+    __slots__ = ("farm",)
+    FARM_FIELD_NUMBER: _ClassVar[int]
+    farm: str
+    def __init__(self, farm: _Optional[str] = ...) -> None: ...
+
+class ListAssigneesResponse(_message.Message):
+    __slots__ = ("assignees",)
+    ASSIGNEES_FIELD_NUMBER: _ClassVar[int]
+    assignees: _containers.RepeatedCompositeFieldContainer[Assignee]
+    def __init__(self, assignees: _Optional[_Iterable[_Union[Assignee, _Mapping]]] = ...) -> None: ...
+
+class Assignee(_message.Message):
+    __slots__ = ("id", "name")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class StreamAlertsRequest(_message.Message):
     __slots__ = ("farm", "after")

@@ -55,6 +55,16 @@ class AlertsStub:
                 request_serializer=herdline_dot_v1_dot_alerts__pb2.UpdateAlertRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_alerts__pb2.Alert.FromString,
                 _registered_method=True)
+        self.UndoAlert = channel.unary_unary(
+                '/herdline.v1.Alerts/UndoAlert',
+                request_serializer=herdline_dot_v1_dot_alerts__pb2.UndoAlertRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_alerts__pb2.Alert.FromString,
+                _registered_method=True)
+        self.ListAssignees = channel.unary_unary(
+                '/herdline.v1.Alerts/ListAssignees',
+                request_serializer=herdline_dot_v1_dot_alerts__pb2.ListAssigneesRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_alerts__pb2.ListAssigneesResponse.FromString,
+                _registered_method=True)
         self.StreamAlerts = channel.unary_stream(
                 '/herdline.v1.Alerts/StreamAlerts',
                 request_serializer=herdline_dot_v1_dot_alerts__pb2.StreamAlertsRequest.SerializeToString,
@@ -123,7 +133,21 @@ class AlertsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def UpdateAlert(self, request, context):
-        """Acknowledge, snooze, close or reopen an alert, or mark it false.
+        """Acknowledge, snooze, close or reopen an alert, mark it false, assign it, or write a note on it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoAlert(self, request, context):
+        """Give an alert the state and the assignee that it had before the last change. Notes stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAssignees(self, request, context):
+        """The people who may work on the farm's alerts, by name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,6 +231,16 @@ def add_AlertsServicer_to_server(servicer, server):
                     servicer.UpdateAlert,
                     request_deserializer=herdline_dot_v1_dot_alerts__pb2.UpdateAlertRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_alerts__pb2.Alert.SerializeToString,
+            ),
+            'UndoAlert': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoAlert,
+                    request_deserializer=herdline_dot_v1_dot_alerts__pb2.UndoAlertRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_alerts__pb2.Alert.SerializeToString,
+            ),
+            'ListAssignees': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAssignees,
+                    request_deserializer=herdline_dot_v1_dot_alerts__pb2.ListAssigneesRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_alerts__pb2.ListAssigneesResponse.SerializeToString,
             ),
             'StreamAlerts': grpc.unary_stream_rpc_method_handler(
                     servicer.StreamAlerts,
@@ -358,6 +392,60 @@ class Alerts:
             '/herdline.v1.Alerts/UpdateAlert',
             herdline_dot_v1_dot_alerts__pb2.UpdateAlertRequest.SerializeToString,
             herdline_dot_v1_dot_alerts__pb2.Alert.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoAlert(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Alerts/UndoAlert',
+            herdline_dot_v1_dot_alerts__pb2.UndoAlertRequest.SerializeToString,
+            herdline_dot_v1_dot_alerts__pb2.Alert.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAssignees(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Alerts/ListAssignees',
+            herdline_dot_v1_dot_alerts__pb2.ListAssigneesRequest.SerializeToString,
+            herdline_dot_v1_dot_alerts__pb2.ListAssigneesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,13 +1,15 @@
 """Alerts as messages."""
 
-from herdline.domain.alerts import Alert, State
+from collections.abc import Sequence
+
+from herdline.domain.alerts import Action, Alert, State
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.v1 import alerts_pb2 as pb
 from herdline.wire.times import stamp
 
 
-def alert_message(alert: Alert, herd: Herd, now_us: int) -> pb.Alert:
+def alert_message(alert: Alert, herd: Herd, now_us: int, actions: Sequence[Action] = ()) -> pb.Alert:
     state = alert.state(now_us)
     onset_us = next((sign.onset_us for sign in alert.signs if sign.onset_us), None)
     best_us = next((sign.inseminate_us for sign in alert.signs if sign.inseminate_us), None)
@@ -33,4 +35,21 @@ def alert_message(alert: Alert, herd: Herd, now_us: int) -> pb.Alert:
         onset=stamp(onset_us) if onset_us else None,
         inseminate_from=stamp(best_us[0]) if best_us else None,
         inseminate_until=stamp(best_us[1]) if best_us else None,
+        assignee=alert.assignee,
+        assignee_id=alert.assignee_id,
+        revision=alert.revision,
+        actions=map(_action_message, actions),
+    )
+
+
+def _action_message(action: Action) -> pb.AlertAction:
+    return pb.AlertAction(
+        time=stamp(action.time_us),
+        author=action.author,
+        what=action.what,
+        state=action.state.value,
+        note=action.note,
+        wrote=action.wrote,
+        assignee=action.assignee,
+        description=action.description,
     )

@@ -24,6 +24,7 @@ _HOURLY_ROOT_CV_MIN, _ORDINARY_MIN, _SPREAD_MIN = 0.05, 0.5, 0.1
 """No herd is more regular than this, whatever ten days may show."""
 _OUTPUTS = (("score", 0), ("level", 0), ("level", 1))
 _SCORE_MIN, _HIGH = 3, 2
+_SCALE = f", where 0 is the animal's usual and {_SCORE_MIN} or more is unusual"
 
 
 def judge(context: Context) -> Iterator[Evidence]:
@@ -45,7 +46,7 @@ def judge(context: Context) -> Iterator[Evidence]:
 
     def describe(animal: int) -> Finding:
         said = "is forecast to be high" if high_next[animal] else "has been high"
-        said = f"scores {score[animal]:.1f}" if score[animal] >= _SCORE_MIN else said
+        said = f"scores {score[animal]:.1f}{_SCALE}" if score[animal] >= _SCORE_MIN else said
         return Finding(
             "stress",
             f"Behavior in the {hours} h to {context.hour_began(context.hour)} was "

@@ -84,7 +84,8 @@ def _show(alerts: Sequence["Alert"], timezone: str) -> None:
         )
         subject = alert.animal or (f"barn {alert.barn}" if alert.barn else "the farm")
         state = f"cleared {cleared}" if alert.HasField("cleared") else alert.state
-        return opened, subject, alert.severity, alert.title, state, alert.reason
+        state += f", for {alert.assignee}" if alert.assignee else ""
+        return str(alert.id), opened, subject, alert.severity, alert.title, state, alert.reason
 
     if alerts:
-        show_table("", ["opened", "who", "severity", "alert", "state", "reason"], map(row, alerts))
+        show_table("", ["id", "opened", "who", "severity", "alert", "state", "reason"], map(row, alerts))

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from herdline.domain.errors import InvalidError
 from herdline.gateway.pages.barn_cards import barn_cards
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.visit import Visit, link, redirect
@@ -14,13 +15,16 @@ _LISTED_SHOWN = 5
 @page("/farms/{farm}/today")
 def today(visit: Visit) -> Response:
     barn, barns = visit.text("barn"), list(visit.call("Herds.ListBarns").barns)
-    worklist = visit.call("Alerts.GetWorklist", barn=barn, page_size=1000)
+    mine = visit.caller.person_id if visit.text("for") == "me" else ""
+    worklist = visit.call("Alerts.GetWorklist", barn=barn, assignee=mine, page_size=1000)
     troubled = {alert.barn for alert in worklist.alerts if not alert.animal}
     shown = sorted((b for b in barns if barn in ("", b.name)), key=lambda b: b.name not in troubled)
     empty = not (barns or worklist.total or visit.call("Overview.SearchHerd", page_size=1).total)
     cards = barn_cards(visit, shown[:_BARNS_SHOWN])
     lists = visit.call("Lives.GetLists", barn=barn, page_size=_LISTED_SHOWN)
-    return visit.render("today", worklist=worklist, lists=lists, barns=barns, cards=cards, empty=empty)
+    return visit.render(
+        "today", worklist=worklist, lists=lists, barns=barns, cards=cards, empty=empty, mine=mine
+    )
 
 
 @page("/farms/{farm}/lists")
@@ -44,17 +48,20 @@ def alerts(visit: Visit) -> Response:
 
 @page("/farms/{farm}/alerts", "POST")
 def update_alert(visit: Visit) -> Response:
-    alert_id, done = visit.number("id"), visit.text("state")
-    change: dict[str, object] = {"state": done, "snooze_h": visit.number("snooze_h") or None}
-    if done == "noted":
-        alert = visit.call("Alerts.GetAlert", id=alert_id)
-        left_h = -visit.calendar.age_s(alert.snoozed_until) / 3600
-        change = {"state": alert.state, "snooze_h": left_h if left_h > 0 else None}
-    visit.call(
-        "Alerts.UpdateAlert", id=alert_id, note=visit.text("note") if "note" in visit.form else None, **change
-    )
-    back, said = (
-        visit.destination("back"),
-        link("", done=done, undo=done not in ("open", "noted") and alert_id),
-    )
-    return redirect(back + said.replace("?", "&" if "?" in back else "?"))
+    alert_id, done, note = visit.number("id"), visit.text("state"), visit.text("note") or None
+    seen = visit.number("revision") if visit.text("revision") else None
+    if done == "undone":
+        visit.call("Alerts.UndoAlert", id=alert_id, revision=seen)
+        return _back(visit, done=done)
+    if done == "noted" and not note:
+        raise InvalidError("write the note first")
+    changes: dict[str, dict[str, object]] = {"noted": {}, "assigned": {"assignee": visit.text("assignee")}}
+    change = changes.get(done, {"state": done, "snooze_h": visit.number("snooze_h") or None})
+    alert = visit.call("Alerts.UpdateAlert", id=alert_id, revision=seen, note=note, **change)
+    changed = done != "noted" and alert.revision != seen
+    return _back(visit, done=done, undo=changed and f"{alert_id}-{alert.revision}")
+
+
+def _back(visit: Visit, **said: object) -> Response:
+    back = visit.destination("back")
+    return redirect(back + link("", **said).replace("?", "&" if "?" in back else "?"))

@@ -1,15 +1,15 @@
-"""Alerts, and what people did with them."""
+"""Alerts as they now stand."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, case, false, func, text
 from sqlalchemy.sql import ColumnElement
 
-from herdline.domain.alerts import Action, Alert, AlertKind, Change, Severity, Sign, State
-from herdline.history.alerts import outbox
+from herdline.domain.alerts import Alert, AlertKind, Change, Severity, Sign, State
+from herdline.history.alerts import news, outbox, timeline
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.schema import farm_table, key, required
@@ -31,19 +31,12 @@ table = farm_table(
     required("snoozed_until_us", BigInteger),
     required("note", Text),
     Column("withdrawn", Boolean, nullable=False, server_default=false()),
+    *(Column(name, Text, nullable=False, server_default="") for name in ("assignee_id", "assignee")),
+    Column("revision", Integer, nullable=False, server_default="0"),
     Index("alerts_lasting", "farm_id", "kind", sqlite_where=_LASTING, postgresql_where=_LASTING),
     Index("alerts_animal", "farm_id", "animal_id"),
     blobs=True,
 )
-
-actions = farm_table(
-    "alert_actions",
-    key("alert_id", Integer),
-    key("sequence", BigInteger),
-    required("time_us", BigInteger),
-    *(required(name, Text) for name in ("author", "state", "note")),
-)
-"""What people did and wrote. Rows are only added."""
 
 _NAMES = [column.name for column in table.c if column.name != "farm_id"]
 
@@ -75,6 +68,12 @@ def in_states(tx: Tx, states: Collection[State]) -> ColumnElement[bool]:
     return state.in_([state.value for state in states])
 
 
+def most_pressing_first(alerts: Iterable[Alert]) -> list[Alert]:
+    return sorted(
+        alerts, key=lambda a: (a.handled is State.ACKNOWLEDGED, -a.severity, a.animal_id > 0, -a.strength)
+    )
+
+
 def next_id(tx: Tx) -> int:
     return (
         max(tx.run(tx.select(table, func.max(table.c.id))).scalar() or 0, tx.state.last_forgotten_alert) + 1
@@ -99,6 +98,7 @@ def record(tx: Tx, changes: Sequence[Change]) -> None:
         for change in told
     ]
     outbox.add(tx, events)
+    news.add(tx, told)
 
 
 def forget(tx: Tx, condition: ColumnElement[bool]) -> None:
@@ -112,26 +112,9 @@ def forget(tx: Tx, condition: ColumnElement[bool]) -> None:
             for a in lasted
         ],
     )
-    tx.run(tx.delete(actions).where(actions.c.alert_id.in_(tx.select(table, "id").where(condition))))
+    for own in (timeline.table, news.table):
+        tx.run(tx.delete(own).where(own.c.alert_id.in_(tx.select(table, "id").where(condition))))
     tx.run(tx.delete(table).where(condition))
-
-
-def add_action(tx: Tx, alert_id: int, action: Action) -> None:
-    tx.insert(
-        actions,
-        alert_id=alert_id,
-        sequence=tx.next_sequence(),
-        **vars(action) | {"state": action.state.value},
-    )
-
-
-def actions_on(tx: Tx, alert_id: int) -> list[Action]:
-    """The oldest first."""
-    query = tx.select(actions, "time_us", "author", "state", "note").where(actions.c.alert_id == alert_id)
-    return [
-        Action(at_us, author, State(state), note)
-        for at_us, author, state, note in tx.tuples(query.order_by("sequence"))
-    ]
 
 
 def _row(alert: Alert) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from herdline.domain import kinds
 from herdline.domain.access import Scope
 from herdline.domain.errors import ForbiddenError
 from herdline.domain.progress import Progress, silent
-from herdline.history.alerts import alert_rows
 from herdline.history.farm_history import FarmHistory
 from herdline.history.models import versions
 from herdline.importers import table_files
@@ -33,6 +32,7 @@ _PAGED_LISTS = {
     "rejects": "Readings.ListRejects",
     "imports": "Corrections.ListImports",
     "corrections": "Corrections.ListCorrections",
+    "alerts": "Alerts.ListAlerts",
 }
 
 
@@ -92,16 +92,6 @@ def _lists(call: Call, farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]
     yield "models.jsonl", [lines(call.ask("Models.ListModels", farm=name).versions)]
     for listed, method in _PAGED_LISTS.items():
         yield f"{listed}.jsonl", map(lines, call.ask_pages(method, farm=name, page_size=10_000))
-    yield "alerts.jsonl", map(lines, _alerts(call, farm))
-
-
-def _alerts(call: Call, farm: FarmHistory) -> Iterator[list[Message]]:
-    """Pages of alerts, each with what people did and wrote, which only GetAlert gives."""
-    name = farm.farm.name
-    with farm.read() as tx:
-        handled = set(tx.run(tx.select(alert_rows.actions, "alert_id")).scalars())
-    for page in call.ask_pages("Alerts.ListAlerts", farm=name, page_size=10_000):
-        yield [call.ask("Alerts.GetAlert", farm=name, id=a.id) if a.id in handled else a for a in page]
 
 
 def _bundles(farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]]]:
