@@ -36,7 +36,7 @@ class Tenant:
                 return
 
 
-def eventually(check, timeout_s=120):
+def eventually(check, timeout_s=120, every_s=0.3):
     """What `check` gives once it is true and raises nothing."""
     deadline = time.monotonic() + timeout_s
     while True:
@@ -47,4 +47,4 @@ def eventually(check, timeout_s=120):
         except (AssertionError, grpc.RpcError, UnavailableError):
             if time.monotonic() > deadline:
                 raise
-            time.sleep(0.3)
+            time.sleep(every_s)
