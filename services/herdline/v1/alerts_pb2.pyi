@@ -218,12 +218,14 @@ class Assignee(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class StreamAlertsRequest(_message.Message):
-    __slots__ = ("farm", "after")
+    __slots__ = ("farm", "after", "heartbeat")
     FARM_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
     farm: str
     after: int
-    def __init__(self, farm: _Optional[str] = ..., after: _Optional[int] = ...) -> None: ...
+    heartbeat: bool
+    def __init__(self, farm: _Optional[str] = ..., after: _Optional[int] = ..., heartbeat: _Optional[bool] = ...) -> None: ...
 
 class AlertRule(_message.Message):
     __slots__ = ("name", "kind", "description", "enabled", "threshold", "unit", "hours", "changed", "own_threshold", "own_hours", "title", "exceptions", "lacks")
