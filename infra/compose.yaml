@@ -1,5 +1,5 @@
 # The cluster profile on one machine. Only the gateway is published, and only on loopback.
-#   printf 'DATABASE_PASSWORD=%s\nREDIS_PASSWORD=%s\n' $(openssl rand -hex 16) $(openssl rand -hex 16) > infra/.env
+#   for name in DATABASE_PASSWORD REDIS_PASSWORD ENCRYPTION_KEY; do echo "$name=$(openssl rand -hex 32)"; done > infra/.env
 #   docker compose -f infra/compose.yaml up --build --wait
 #   docker compose -f infra/compose.yaml exec gateway herdline doctor
 name: herdline
@@ -8,6 +8,7 @@ x-environment: &environment
   HERDLINE_PROFILE: cluster
   HERDLINE_DATABASE_URL: postgresql://herdline:${DATABASE_PASSWORD:?set it in infra/.env}@timescaledb/herdline
   HERDLINE_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in infra/.env}@redis
+  HERDLINE_ENCRYPTION_KEY: ${ENCRYPTION_KEY:?set it in infra/.env}
   HERDLINE_KAFKA_SERVERS: kafka:9092
   HERDLINE_MODEL_SERVER: models:9000
   HERDLINE_METRICS_PORT: "9464"

@@ -1,6 +1,7 @@
 """The whole cluster profile on this machine. Use it under `python -m infra.local`."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -29,6 +30,7 @@ class Stack:
             "HERDLINE_DATA_DIR": str(self.folder / "data"),
             "HERDLINE_DATABASE_URL": f"postgresql://postgres@127.0.0.1:{servers.POSTGRES_PORT}/postgres",
             "HERDLINE_REDIS_URL": f"redis://127.0.0.1:{servers.REDIS_PORT}",
+            "HERDLINE_ENCRYPTION_KEY": secrets.token_hex(32),
             "HERDLINE_KAFKA_SERVERS": f"127.0.0.1:{servers.KAFKA_PORT}",
             "HERDLINE_MODEL_SERVER": f"127.0.0.1:{servers.MODEL_PORT}",
         }

@@ -4,10 +4,10 @@ import json
 import math
 import tarfile
 from pathlib import Path
-from types import SimpleNamespace
 
 from google.protobuf import json_format
 from google.protobuf.message_factory import GetMessageClass
+from kafka.consumer.fetcher import ConsumerRecord
 
 from herdline.service.core import methods
 from herdline.stream import messages
@@ -46,8 +46,9 @@ class Release:
         farm.rig.clock.now_us = self.expected["later_us"]
         sent_ms, topic_id = self.expected["later_us"] // 1000, self.expected["topic_id"]
         assert messages.position(farm.history, topic_id) == 1
+        blank = ConsumerRecord(*[None] * len(ConsumerRecord._fields))
         records = [
-            SimpleNamespace(value=path.read_bytes(), offset=int(path.name), timestamp=sent_ms, topic="")
+            blank._replace(value=path.read_bytes(), offset=int(path.name), timestamp=sent_ms, topic="")
             for path in sorted((self.folder / "kafka").iterdir())
         ]
         messages.take(farm.rig.pipeline, farm.history, topic_id, records)

@@ -1,30 +1,30 @@
-"""Every farm's input topic, shared out among the replicas of the stream service."""
+"""Every farm's input topic, shared out among the replicas of the stream service.
 
-import logging
-import time
-from collections.abc import Iterable, Iterator
+kafka-python has no public way to a topic's id, a leader's epoch, or a position without blocking. This file
+alone reaches into its consumer for them.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
-from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition, errors
 from kafka.consumer.fetcher import ConsumerRecord
-from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
-from kafka.errors import KafkaError
+from kafka.protocol.consumer import OffsetForLeaderEpochRequest
 
+from herdline.broker.assignor import WholeTopicAssignor
 from herdline.broker.connection import as_unavailable, client_options
+from herdline.broker.decompression import BoundedRecords
 from herdline.broker.topics import INPUT_PATTERN
-from herdline.runtime import telemetry
+from herdline.domain.errors import UnavailableError
 from herdline.runtime.settings import Settings
-
-log = logging.getLogger(__name__)
 
 GROUP = "herdline-stream"
 _BYTES_PER_FARM_AND_POLL = 1 << 20
 """What one farm's flood or backfill can put ahead of the others."""
-_COMMIT_EVERY_S = 2
-_BEHIND_S = 900
-"""Half of the shortest silence that a rule may alert on."""
 _REBALANCE_MS = 15_000
 """Longer than the session timeout, for which the group may wait on a dead replica."""
+_ASK_MS = 2000
 
 
 def traceparents(records: Iterable[ConsumerRecord]) -> Iterator[str]:
@@ -32,17 +32,30 @@ def traceparents(records: Iterable[ConsumerRecord]) -> Iterator[str]:
     return (value.decode("latin-1") for name, value in headers if name == "traceparent" and value)
 
 
+class Lease(NamedTuple):
+    """The terms on which a partition is read. Once any of them changes, its offsets may mean other messages."""
+
+    topic_id: object
+    """Tells the topic from an earlier one of the same name."""
+    leader_epoch: int | None
+    """Rises when a broker restarts, or another takes over."""
+    assignment: object
+    """Another object each time that the group gives this replica the partition."""
+    resets: int
+    """How often the broker has said that it lacks the offset which was asked for."""
+
+
 class Consumer:
-    """History holds each farm's position. Offsets go to Kafka as well only so that lag can be seen there."""
+    """It never chooses an offset by itself: the caller gives each lease one, with `read_from` or `pause`."""
 
     def __init__(self, settings: Settings) -> None:
         with as_unavailable():
             self._client = KafkaConsumer(
                 **client_options(settings),
                 group_id=GROUP,
-                # The default assignor gives every one-partition topic to the same replica.
-                partition_assignment_strategy=[CooperativeStickyAssignor],
-                auto_offset_reset="earliest",
+                partition_assignment_strategy=[WholeTopicAssignor],
+                auto_offset_reset="none",
+                isolation_level="read_committed",
                 enable_auto_commit=False,
                 allow_auto_create_topics=False,
                 metadata_max_age_ms=2000,
@@ -50,57 +63,84 @@ class Consumer:
                 heartbeat_interval_ms=1000,
                 max_partition_fetch_bytes=_BYTES_PER_FARM_AND_POLL,
                 max_poll_records=1_000_000,
+                metrics_enabled=False,
             )
+            self._client._fetcher.PartitionRecords = BoundedRecords
             self._client.subscribe(pattern=INPUT_PATTERN)
-        self._done: dict[TopicPartition, OffsetAndMetadata] = {}
-        self._commit_at = 0.0
-        self._next: dict[str, int] = {}
-        self._arrived_s: dict[str, float] = {}
-        self._sought: dict[TopicPartition, int] = {}
-        """Where `read_from` asked a topic to start, until its first message has come."""
+        self._resets: dict[TopicPartition, int] = {}
 
-    def poll(self, wait_s: float) -> dict[str, list[ConsumerRecord]]:
+    def poll(self, wait_s: float) -> dict[TopicPartition, list[ConsumerRecord]]:
         with as_unavailable():
             self._finish_rebalance()
-            if time.monotonic() > self._commit_at:
-                own = self._client.assignment()
-                if done := {part: offset for part, offset in self._done.items() if part in own}:
-                    self._client.commit_async(done)
-                telemetry.metrics.LAG.record(sum(map(self._lag, own)))
-                self._done, self._commit_at = {}, time.monotonic() + _COMMIT_EVERY_S
-            polled = self._client.poll(int(wait_s * 1000))
-        for part in self._sought.keys() & polled.keys():
-            self._report_expired(part, self._sought.pop(part), polled[part][0].offset)
-        return {part.topic: records for part, records in polled.items()}
+            try:
+                return self._client.poll(int(wait_s * 1000))
+            except errors.NoOffsetForPartitionError:
+                lacking = []
+            except errors.LogTruncationError as error:
+                lacking = error.divergent_offsets
+            except errors.OffsetOutOfRangeError as error:
+                lacking = error.args[0]
+        self._resets |= {part: self._resets.get(part, 0) + 1 for part in lacking}
+        return {}
 
-    def topics(self) -> dict[str, str]:
-        """This replica's topics, each with the id that tells it from an earlier one of the same name."""
-        # The consumer has the ids in its metadata, but no public way to them.
-        ids = {part.topic: self._client._cluster.topic_id(part.topic) for part in self._client.assignment()}
-        return {topic: str(topic_id) for topic, topic_id in ids.items() if topic_id}
+    def leases(self) -> dict[TopicPartition, Lease]:
+        """This replica's partitions. A topic that has just been deleted has no id."""
+        topic_id, epoch = self._client._cluster.topic_id, self._client._cluster.leader_epoch_for_partition
+        return {
+            part: Lease(topic_id(part.topic), epoch(part), state, self._resets.get(part, 0))
+            for part, state in list(self._client._subscription.assignment.items())
+        }
 
-    def read_from(self, topic: str, offset: int) -> None:
-        """An offset that the topic no longer holds means its oldest."""
-        if (part := TopicPartition(topic, 0)) in self._client.assignment():
-            self._next[topic] = self._sought[part] = offset
-            self._client.seek(part, offset)
-            self._client.resume(part)
+    def read_from(self, part: TopicPartition, offset: int) -> None:
+        if state := self._client._subscription.assignment.get(part):
+            state.seek(offset)
+            state.resume()
 
-    def pause(self, topic: str) -> None:
-        if (part := TopicPartition(topic, 0)) in self._client.assignment():
-            self._client.pause(part)
+    def pause(self, part: TopicPartition) -> None:
+        if state := self._client._subscription.assignment.get(part):
+            # A partition with no position would make every poll fail.
+            state.seek(0)
+            state.pause()
 
-    def done(self, topic: str, record: ConsumerRecord) -> None:
-        offset, self._arrived_s[topic] = record.offset, record.timestamp / 1000
-        self._next[topic] = offset + 1
-        self._done[TopicPartition(topic, 0)] = OffsetAndMetadata(offset + 1, "", -1)
+    def progress(self, part: TopicPartition) -> tuple[int, int | None]:
+        """The next offset to be polled, past any transaction's marker, and the log's end if a fetch has told it."""
+        state = self._client._subscription.assignment.get(part)
+        return (state.position.offset, state.highwater) if state and state.position else (0, None)
 
-    def is_behind(self, topic: str) -> bool:
-        """Whether messages that came long ago may still wait, as after an outage."""
-        part = TopicPartition(topic, 0)
-        end = self._client.highwater(part) if part in self._client.assignment() else None
-        waiting = end is None or end > self._next.get(topic, 0)
-        return waiting and self._arrived_s.get(topic, 0) < time.time() - _BEHIND_S
+    def commit(self, offsets: Mapping[TopicPartition, int]) -> None:
+        """History holds each farm's position. Offsets go to Kafka as well only so that lag can be seen there."""
+        with as_unavailable():
+            self._client.commit_async({part: OffsetAndMetadata(at, "", -1) for part, at in offsets.items()})
+
+    def held_offsets(self, part: TopicPartition) -> range:
+        if self._client._cluster.leader_for_partition(part) in (None, -1):
+            raise UnavailableError("Kafka is unavailable: no broker leads this partition")
+        with as_unavailable():
+            oldest = self._client.beginning_offsets([part], _ASK_MS)[part]
+            return range(oldest, self._client.end_offsets([part], _ASK_MS)[part])
+
+    def first_after_time(self, part: TopicPartition, time_ms: int) -> int | None:
+        with as_unavailable():
+            found = self._client.offsets_for_times({part: time_ms + 1}, _ASK_MS)[part]
+        return found.offset if found else None
+
+    def first_after_epoch(self, part: TopicPartition, leader_epoch: int) -> int | None:
+        """Where the messages of later leaders begin; None if the broker does not know."""
+        manager, leader = self._client._manager, self._client._cluster.leader_for_partition(part)
+        asked = OffsetForLeaderEpochRequest.OffsetForLeaderTopic.OffsetForLeaderPartition(
+            partition=part.partition, current_leader_epoch=-1, leader_epoch=leader_epoch
+        )
+        request = OffsetForLeaderEpochRequest(replica_id=-1, topics=[(part.topic, [asked])])
+
+        async def ask() -> object:
+            return await manager.wait_for(manager.send(request, node_id=leader), _ASK_MS)
+
+        with as_unavailable(), suppress(errors.IncompatibleBrokerVersion):
+            answer = manager.run(ask).topics[0].partitions[0]
+            if answer.error_code:
+                raise errors.for_code(answer.error_code)(part)
+            return answer.end_offset if answer.end_offset >= 0 else None
+        return None
 
     def close(self) -> None:
         self._client.close(autocommit=False)
@@ -116,18 +156,3 @@ class Consumer:
             coordinator.request_rejoin()
         if coordinator.need_rejoin():
             coordinator.poll(timeout_ms=_REBALANCE_MS)
-
-    def _report_expired(self, part: TopicPartition, wanted: int, got: int) -> None:
-        """A transactional producer also leaves gaps, so the broker is asked where the topic now begins."""
-        with suppress(KafkaError):
-            if got > wanted and (oldest := self._client.beginning_offsets([part], 2000)[part]) > wanted:
-                log.error(
-                    "%s: offsets %d to %d expired in Kafka before they were stored; have them sent again",
-                    part.topic,
-                    wanted,
-                    oldest - 1,
-                )
-
-    def _lag(self, part: TopicPartition) -> int:
-        end = self._client.highwater(part) or 0
-        return max(end - self._next.get(part.topic, end), 0)

@@ -31,8 +31,11 @@ class Producer:
     def send(self, topic: str, message: bytes, *more: tuple[str, bytes]) -> None:
         """`more` are headers."""
         headers = [*more, *(("traceparent", header.encode()) for header in telemetry.traceparents())]
+        futures, self._sent.futures = self._sent.futures, []
         with as_unavailable():
-            self._sent.futures.append(self._connected().send(topic, message, partition=0, headers=headers))
+            futures.append(self._connected().send(topic, message, partition=0, headers=headers))
+        # After a failure the caller does not flush, and the thread's next caller must not hear of its messages.
+        self._sent.futures = futures
 
     def flush(self) -> None:
         futures, self._sent.futures = self._sent.futures, []
@@ -45,6 +48,12 @@ class Producer:
         with self._connecting:
             self._client = self._client or KafkaProducer(
                 **client_options(self._settings),
+                # One refused batch would put an idempotent producer in a fatal state, for every tenant.
+                # A repeated message is harmless here, and one request at a time keeps the order.
+                enable_idempotence=False,
+                acks="all",
+                max_in_flight_requests_per_connection=1,
+                metrics_enabled=False,
                 linger_ms=2,
                 batch_size=512 << 10,
                 max_request_size=RECORD_BYTES_MAX,

@@ -3,7 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError
+from kafka.errors import (
+    InvalidConfigurationError,
+    PolicyViolationError,
+    TopicAlreadyExistsError,
+    UnknownTopicOrPartitionError,
+)
 
 from herdline.broker.connection import administering
 from herdline.domain.farm import Farm
@@ -12,6 +17,8 @@ from herdline.runtime.settings import Settings
 INPUT_PATTERN = r"^herdline\.in\.[a-z0-9-]+\.[a-z0-9-]+$"
 RECORD_BYTES_MAX = 4 << 20
 OUTPUTS = ("predictions", "alerts", "rejects")
+_UNPACKED = {"compression.type": "uncompressed"}
+"""The broker then tells a sender at once of a batch that unpacks to too much. A managed one may refuse this."""
 
 
 def input_prefix(tenant: str) -> str:
@@ -41,14 +48,19 @@ def create(settings: Settings, farm: Farm) -> None:
         # Retention counts from arrival, even if a sender stamps its messages with their readings' times.
         "message.timestamp.type": "LogAppendTime",
     }
-    # kafka-python decompresses without a bound. So the broker does it, and holds the result to the size limit.
-    wanted = {input_topic(farm): {**configs, "compression.type": "uncompressed"}}
-    wanted |= {output_topic(farm.tenant, what): configs for what in OUTPUTS}
     with administering(settings) as admin:
-        for name, own in wanted.items():
+
+        def make(name: str, own: dict[str, str]) -> None:
             shape = {"num_partitions": 1, "replication_factor": settings.kafka_replicas, "configs": own}
             with suppress(TopicAlreadyExistsError):
                 admin.create_topics({name: shape}, wait_for_metadata=True)
+
+        try:
+            make(input_topic(farm), configs | _UNPACKED)
+        except (InvalidConfigurationError, PolicyViolationError):
+            make(input_topic(farm), configs)
+        for what in OUTPUTS:
+            make(output_topic(farm.tenant, what), configs)
 
 
 def delete(settings: Settings, names: Iterable[str]) -> None:

@@ -41,6 +41,8 @@ class FarmState:
     topic_id: str = ""
     offset: int = -1
     """The last Kafka message that history holds."""
+    partitions: dict[str, list[int]] = field(default_factory=dict)
+    """For each partition of that topic, its `stream.positions.Position`."""
     sequence: int = 0
     """The last number given to a row of the track log or a reject."""
     signal_sequence: int = 0

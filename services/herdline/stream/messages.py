@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 from kafka.consumer.fetcher import ConsumerRecord
 
-from herdline.domain.errors import HerdlineError, NotFoundError, UnavailableError
+from herdline.broker.decompression import Oversized
+from herdline.broker.topics import RECORD_BYTES_MAX
+from herdline.domain.errors import HerdlineError, InvalidError, NotFoundError, UnavailableError
 from herdline.domain.readings import Readings, Reject
 from herdline.history.corrections import removed
 from herdline.history.farm_history import FarmHistory
 from herdline.history.operations.retention import reject_expired
 from herdline.history.readings.reading_rows import save_rejects
 from herdline.pipeline.pipeline import Pipeline
+from herdline.stream import positions
 from herdline.v1 import readings_pb2
 from herdline.wire.decode import decode, to_reject
 
@@ -19,17 +22,23 @@ log = logging.getLogger(__name__)
 SENT_HEADER = "herdline-sent-us"
 """When a message was first sent. Without it a message may be a replay, and cannot fill a time that was removed."""
 _REJECTS_PER_MESSAGE = 2000
+_OVERSIZED = (
+    f"the compressed batch that ends with this message unpacks to more than {RECORD_BYTES_MAX:,} bytes,"
+    " and none of it was stored; send smaller batches"
+)
 
 
 def position(farm: FarmHistory, topic_id: str) -> int:
-    """The offset of the first message that history lacks."""
+    """The offset of the first message of the first partition that history lacks."""
     with farm.read() as tx:
-        return tx.state.offset + 1 if tx.state.topic_id == topic_id else 0
+        return positions.stored(tx.state, topic_id, 0).offset + 1
 
 
 def take(pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence[ConsumerRecord]) -> None:
-    """Store messages. One that cannot be stored at all is rejected whole, so that it never blocks its farm."""
+    """Store one partition's messages. One that cannot be stored is rejected whole, and never blocks its farm."""
     try:
+        if any(isinstance(record.value, Oversized) for record in records):
+            raise InvalidError(_OVERSIZED)
         readings = decode([record.value or b"" for record in records], farm.clock())
         _store(pipeline, farm, topic_id, records, reject_expired(farm, readings))
     except (UnavailableError, NotFoundError):
@@ -66,7 +75,7 @@ def _store(
     records: Sequence[ConsumerRecord],
     readings: Readings,
 ) -> None:
-    offsets = [record.offset for record in records]
+    offsets, partition = [record.offset for record in records], records[0].partition or 0
     rejects = [to_reject(reject, offsets) for reject in readings.rejects]
     if rejects and (outputs := pipeline.around.outputs):
         for first in range(0, len(rejects), _REJECTS_PER_MESSAGE):
@@ -76,17 +85,18 @@ def _store(
             outputs.send(farm.farm.tenant, "rejects", batch.SerializeToString())
         outputs.flush()
     with farm.write() as tx:
-        stored = tx.state.offset if tx.state.topic_id == topic_id else -1
+        last = positions.stored(tx.state, topic_id, partition)
         sent_us = set(map(_sent_us, records)) if tx.state.removed_until_us else {0}
         left = removed.without_replays(tx, readings, min(sent_us))
-        if stored < offsets[0] and left is None:
+        if last.offset < offsets[0] and left is None:
             pipeline.store(tx, readings, records[0].timestamp * 1000)
-            save_rejects(tx, [(f"offset {r.message}", Reject(r.kind, r.index, r.reason)) for r in rejects])
-            tx.state.topic_id, tx.state.offset = topic_id, offsets[-1]
+            place = f"partition {partition} offset" if partition else "offset"
+            save_rejects(tx, [(f"{place} {r.message}", Reject(r.kind, r.index, r.reason)) for r in rejects])
+            positions.save(tx.state, topic_id, partition, last.after(records))
             return
-    if left is None or stored >= offsets[0]:
+    if left is None or last.offset >= offsets[0]:
         # Another replica has stored some of these, and an old message must not undo a later correction.
-        if rest := [record for record in records if record.offset > stored]:
+        if rest := [record for record in records if record.offset > last.offset]:
             take(pipeline, farm, topic_id, rest)
     elif len(sent_us) > 1:
         # Some may have been sent before the removal, and some after it.

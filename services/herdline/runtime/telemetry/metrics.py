@@ -64,8 +64,9 @@ FRESHNESS = Metric(
 )
 BACKLOG = Metric("herdline.backlog.age", "gauge", "s", "Age of the oldest stored batch with work still due")
 LAG = Metric("herdline.kafka.lag", "gauge", "{message}", "Messages in this replica's topics not yet read")
+GAPS = Metric("herdline.kafka.gaps", "counter", "{gap}", "Times that Kafka lacked messages, by cause")
 SUCCESS = Metric(
     "herdline.loop.last_success", "gauge", "s", "When each loop last finished a step, or started"
 )
 
-ALL = (READINGS, REJECTS, EXPIRED, STAGE, REQUEST, BATCH, FRESHNESS, BACKLOG, LAG, SUCCESS)
+ALL = (READINGS, REJECTS, EXPIRED, STAGE, REQUEST, BATCH, FRESHNESS, BACKLOG, LAG, GAPS, SUCCESS)
