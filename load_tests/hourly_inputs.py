@@ -29,6 +29,7 @@ from herdline.simulator.plan import Plan
 from load_tests.herd.farms import HOUR_ENDS_US
 
 _FAMILIES = (stress.FAMILY, animal_state.FAMILY)
+_KINDS = (kinds.ACTIVITY, kinds.CLIMATE, kinds.WATER, kinds.WEIGHTS)
 _FEW, _DAYS = 3, 28
 _LAST_HOUR = HOUR_ENDS_US // HOUR_US - 1
 
@@ -83,7 +84,7 @@ def simulated_farm(data_dir: Path, animals: int) -> Iterator[FarmData]:
         pipeline.ingest(farm, simulated.checked(simulated.herd(plan)))
         for start_us in range(HOUR_ENDS_US - _DAYS * DAY_US, HOUR_ENDS_US, 7 * DAY_US):
             made = simulated.sensors(plan, start_us, start_us + 7 * DAY_US)
-            pipeline.ingest(farm, simulated.checked({k: made[k] for k in (kinds.ACTIVITY, kinds.CLIMATE)}))
+            pipeline.ingest(farm, simulated.checked({k: made[k] for k in _KINDS}))
     with tenant.farm("tags").read() as tx:
         yield reader.farm_data(tx)
 

@@ -13,7 +13,11 @@ class Toy(Pace):
     def inputs(self, data, params, ids, origins):
         """With a trace of the barn's steps, so that an answer shows which mean it saw."""
         series = data.view(self.view)
-        herd = np.nan_to_num(series.herd_windows(["steps"], ids, origins, 1))
+        # The step before the origin, which the rest of the herd has reported.
+        means = series.barn_mean(
+            "steps", series.barns(ids, origins).clip(0), origins.min() - 1, origins.max()
+        )
+        herd = np.nan_to_num(means[np.arange(len(ids)), origins - origins.min()]).astype("f4")[:, None, None]
         return {"steps": series.windows(["steps"], ids, origins, 3) + herd / 1000}
 
     def lacking(self, inputs, params):

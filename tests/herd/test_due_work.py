@@ -90,7 +90,7 @@ def test_a_process_that_follows_random_edits_holds_what_a_new_one_would_read(far
         hour, day = int(hours.steps.at(NOW_US)), int(days.steps.at(NOW_US))
         return (
             hours.table(["steps", "water_l"], ids, hour - 48, hour),
-            hours.herd_table(["steps"], hour - 48, hour),
+            hours.barn_mean("steps", np.arange(len(data.herd.names[Subject.BARN])), hour - 48, hour),
             days.table(["steps", "days_in_milk", "stay_days"], ids, day - 2, day + 1),
         )
 

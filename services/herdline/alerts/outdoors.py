@@ -47,7 +47,7 @@ def _matters(context: Context) -> bool:
 def _newest(context: Context) -> Weather | None:
     data, now_us = context.data, context.read_until_us(BARNS)
     sources, names = data.herd.sources_of(Subject.FARM), kinds.WEATHER.number_names
-    rows = data.reader.numbers(kinds.WEATHER, names, sources, now_us - 3 * DAY_US, now_us + 1)
+    rows = data.reader.numbers(data.herd, kinds.WEATHER, names, sources, now_us - 3 * DAY_US, now_us + 1)
     values = {measure.name: measure.value(rows) for measure in MEASURES if measure.kind is kinds.WEATHER}
     period_us = rows["period_s"] * SECOND_US
     end_us = rows["time_us"] + period_us

@@ -1,7 +1,7 @@
 """Who is on a farm: its animals, barns and sources, and what belonged to what at each time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -55,24 +55,6 @@ class Herd:
         for name, inputs in _INPUTS.items():
             if name in vars(older) and all(getattr(self, n) is getattr(older, n) for n in inputs):
                 vars(self)[name] = vars(older)[name]
-
-    def only(self, subject: Subject, kept: Ints) -> "Herd":
-        """The herd with these subjects numbered from 1. Sources keep their numbers; others' speak for nobody."""
-        number = np.full(max(map(len, self.names.values())), NOBODY)
-        number[0], number[kept] = 0, np.arange(len(kept)) + 1
-
-        def renumbered(rows: pl.DataFrame) -> pl.DataFrame:
-            old, of_subject = rows["subject_id"].to_numpy(), (rows["subject"] == subject.value).to_numpy()
-            return rows.with_columns(subject_id=np.where(of_subject & (old > 0), number[old], old))
-
-        names = {**self.names, subject: Names(subject, self.names[subject].texts[kept])}
-        few = replace(self, names=names, sources=renumbered(self.sources))
-        if subject is Subject.ANIMAL:
-            stays = self.stay_rows.with_columns(animal_id=number[self.stay_rows["animal_id"].to_numpy()])
-            stays = stays.filter(pl.col("animal_id") > 0)
-            few = replace(few, animals=self.animals[np.append(0, kept)], stay_rows=stays)
-        vars(few).update(assignments=renumbered(self.assignments), assigned=renumbered(self.assigned))
-        return few
 
     @cached_property
     def source_ids(self) -> dict[tuple[str, str, int], int]:

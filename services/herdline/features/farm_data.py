@@ -15,8 +15,10 @@ from herdline.domain.time import DAY_US, Grid, Ints
 from herdline.features.hours import Hours, HoursReader
 from herdline.features.life_index import LifeIndex
 from herdline.features.life_log import LifeLog
+from herdline.features.on_demand import OnDemandCache
 from herdline.features.series import Series
 from herdline.features.views import View
+from herdline.features.window_cache import WindowCache
 
 T = TypeVar("T")
 
@@ -44,7 +46,13 @@ class FarmData:
     """A farm at one revision. It keeps what it has read, until told what changed."""
 
     def __init__(
-        self, farm: Farm, herd: Herd, columns: Collection[str], settings: Mapping[str, Any], reader: Reader
+        self,
+        farm: Farm,
+        herd: Herd,
+        columns: Collection[str],
+        settings: Mapping[str, Any],
+        reader: Reader,
+        cache: type[WindowCache] = WindowCache,
     ) -> None:
         self.farm = farm
         self.herd = herd
@@ -52,11 +60,16 @@ class FarmData:
         """Every `KIND.COLUMN` in which the farm has ever sent a value."""
         self.settings = settings
         self.reader = reader
+        self._cache = cache
         self._series: dict[tuple[Subject, Grid], Series] = {}
         self._hours: Hours | None = None
         self._events: dict[Subject, tuple[tuple[int, int], dict[str, pl.DataFrame]]] = {}
         self._remembered: dict[Hashable, tuple[Any, int]] = {}
         self._life_log = LifeLog()
+
+    def on_demand(self) -> "FarmData":
+        """The same farm, for a question about a few subjects: it reads only those that the answer depends on."""
+        return FarmData(self.farm, self.herd, self.columns, self.settings, self.reader, OnDemandCache)
 
     def remembered(self, key: Hashable, work_out: Callable[[], tuple[T, int]]) -> T:
         """A fact about the farm's past, kept until a reading changes before the time that comes with it."""
@@ -82,7 +95,15 @@ class FarmData:
         if (subject, grid) not in self._series:
             weather = None if subject is Subject.FARM else self.series(Subject.FARM, grid)
             self._series[subject, grid] = Series(
-                subject, grid, self.farm.timezone, self.herd, self.columns, self.reader, weather, self.lives
+                subject,
+                grid,
+                self.farm.timezone,
+                self.herd,
+                self.columns,
+                self.reader,
+                weather,
+                self.lives,
+                self._cache,
             )
         return self._series[subject, grid]
 
@@ -90,7 +111,9 @@ class FarmData:
     def hours(self) -> Hours:
         """The tags' and collars' readings by the hour, whatever their period."""
         if self._hours is None:
-            self._hours = Hours(self.series(Subject.ANIMAL, Grid.HOUR), self.herd, self.columns, self.reader)
+            self._hours = Hours(
+                self.series(Subject.ANIMAL, Grid.HOUR), self.herd, self.columns, self.reader, self._cache
+            )
         return self._hours
 
     def view(self, view: View) -> Series:

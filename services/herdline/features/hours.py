@@ -5,7 +5,7 @@ is shared among its hours, and each hour says how long its reading was. Hourly r
 own arrays: only animals that send other periods take more memory.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -17,8 +17,10 @@ from herdline.domain.herd import Herd
 from herdline.domain.kinds import ACTIVITY, BUDGETS, PERIOD_S_MAX, Kind
 from herdline.domain.time import HOUR_US, SECOND_US, Ints
 from herdline.features import spreading
+from herdline.features.barn_means import Averaged
+from herdline.features.measured import NumberReader
 from herdline.features.measures import MEASURES, Reduce
-from herdline.features.series import NumberReader, Series
+from herdline.features.series import Series
 from herdline.features.window_cache import Part, WindowCache
 
 Singles = NDArray[np.float32]
@@ -37,7 +39,7 @@ class HoursReader(NumberReader, Protocol):
 
 @dataclass(frozen=True)
 class Timed:
-    """`[animal, hour]` of everything in history, for work that looks from many moments at once."""
+    """`[animal, hour]` of everything in history, with when each value became known."""
 
     values: NDArray[Any]
     period_h: Singles
@@ -56,7 +58,14 @@ class Timed:
 
 
 class Hours:
-    def __init__(self, hourly: Series, herd: Herd, columns: Collection[str], reader: HoursReader) -> None:
+    def __init__(
+        self,
+        hourly: Series,
+        herd: Herd,
+        columns: Collection[str],
+        reader: HoursReader,
+        cache: type[WindowCache],
+    ) -> None:
         self.steps = hourly.steps
         self._hourly, self._herd, self._reader = hourly, herd, reader
         self._columns = [name for name in ACTIVITY.number_names if f"{ACTIVITY.name}.{name}" in columns]
@@ -68,8 +77,7 @@ class Hours:
         ]
         self._channel = {measure.name: 2 * index for index, measure in enumerate(self._measures)}
         blank = np.tile(np.array([np.nan, 0], np.float32), len(self._measures))
-        self._shared = WindowCache(self._load, len(herd.names[Subject.ANIMAL]), blank)
-        self._by_barn: dict[tuple[str, int], WindowCache] = {}
+        self._shared = cache(self._load, len(herd.names[Subject.ANIMAL]), blank)
 
     def has(self, name: str) -> bool:
         """Whether any tag or collar of the farm has sent this variable."""
@@ -85,43 +93,46 @@ class Hours:
 
     def timed(self, name: str, ids: Ints, start: int, end: int) -> Timed:
         """Amounts are shared among their hours by time, and levels are repeated. The finest reading wins."""
-        values = self._hourly.stored(name, ids, start, end).astype(np.float32, copy=False)
-        period_h, wait = values * 0 + 1, np.zeros(values.shape, np.int8)
-        if name in self._channel and len(rows := np.flatnonzero(self._shared.holds(ids, start, end))):
-            shared, note = (
-                self._shared.get(self._channel[name] + at, ids[rows], start, end) for at in (0, 1)
-            )
-            minutes, rest = np.divmod(note.astype(np.int32), _PER_MINUTE)
-            taken = np.isnan(values[rows]) | (rest % _PER_WAIT == 1)
-            values[rows] = np.where(taken, shared, values[rows])
-            period_h[rows] = np.where(taken, minutes.astype(np.float32) / 60 + shared * 0, period_h[rows])
-            wait[rows] = taken * (rest // _PER_WAIT)
+        found = self.table([name], ids, start, end)
+        return Timed(found.values[:, 0], found.period_h[:, 0], found.wait[:, 0])
+
+    def table(self, names: Sequence[str], ids: Ints, start: int, end: int) -> Timed:
+        """As `timed`, with arrays of `[animal, variable, hour]`."""
+        values = np.empty((len(ids), len(names), end - start), np.float32)
+        for index, name in enumerate(names):
+            values[:, index] = self._hourly.measured.stored(name, ids, start, end)
+        period_h, wait = values * 0, np.zeros(values.shape, np.int8)
+        period_h += 1
+        channels = [(index, self._channel[name]) for index, name in enumerate(names) if name in self._channel]
+        if channels and len(rows := np.flatnonzero(self._shared.holds(ids, start, end))):
+            for index, channel in channels:
+                shared, note = (self._shared.get(channel + at, ids[rows], start, end) for at in (0, 1))
+                minutes, rest = np.divmod(note.astype(np.int32), _PER_MINUTE)
+                own = rows, index
+                taken = np.isnan(values[own]) | (rest % _PER_WAIT == 1)
+                values[own] = np.where(taken, shared, values[own])
+                period_h[own] = np.where(taken, minutes.astype(np.float32) / 60 + shared * 0, period_h[own])
+                wait[own] = taken * (rest // _PER_WAIT)
         return Timed(values, period_h, wait)
 
     def any_shared(self, ids: Ints, start: int, end: int) -> bool:
         """False if these hours hold nothing but what the hourly view has."""
         return bool(self._measures) and bool(self._shared.holds(ids, start, end).any())
 
-    def barn_means(self, name: str, wait_max: int, start: int, end: int) -> NDArray[np.floating]:
+    def barn_mean(self, name: str, barns: Ints, start: int, end: int, wait_max: int) -> NDArray[np.floating]:
         """`[barn, hour]`: the mean of those of its animals whose hour has a `Timed.wait` no longer than this."""
 
-        def values_of(ids: Ints, start: int, end: int) -> Singles:
+        def values(ids: Ints, start: int, end: int) -> Singles:
             timed = self.timed(name, ids, start, end)
             return np.where(timed.wait <= wait_max, timed.values, np.nan)
 
-        if (name, wait_max) not in self._by_barn:
-            self._by_barn[name, wait_max] = self._hourly.barn_cache(values_of)
-        return self._by_barn[name, wait_max].get(
-            0, np.arange(len(self._herd.names[Subject.BARN])), start, end
-        )
+        averaged = Averaged((name, wait_max), values, (ACTIVITY, BUDGETS), REACH)
+        return self._hourly.barn_means.get(averaged, barns, start, end)
 
     def changed(self, kind: Kind, ids: Ints, time_us: Ints) -> None:
-        if kind in (ACTIVITY, BUDGETS) and len(ids):
+        if kind is ACTIVITY and len(ids):
             first, last = self.steps.at([time_us.min(), time_us.max()]).tolist()
-            for means in self._by_barn.values():
-                means.invalidate(None, first, last + REACH + 1)
-            if kind is ACTIVITY:
-                self._shared.invalidate(np.unique(ids), first, last + REACH + 1)
+            self._shared.invalidate(np.unique(ids), first, last + REACH + 1)
 
     def follow(self, herd: Herd, ids: Ints) -> None:
         """As `Series.follow`."""
@@ -146,7 +157,9 @@ class Hours:
         """`[channel, animal, hour]`: each measure's values, then its notes."""
         herd, (start_us, end_us) = self._herd, self.steps.start_us([start, end]).tolist()
         sources = herd.sources_of(Subject.ANIMAL, ids)
-        found = self._reader.numbers(ACTIVITY, self._columns, sources, start_us - REACH * HOUR_US, end_us)
+        found = self._reader.numbers(
+            herd, ACTIVITY, self._columns, sources, start_us - REACH * HOUR_US, end_us
+        )
         source, time_us, period_s = (found[n].astype(np.int64) for n in ("source_id", "time_us", "period_s"))
         columns = {**dict.fromkeys(ACTIVITY.number_names, np.full(len(source), np.nan)), **found}
         owner = herd.subject_of(source, time_us)

@@ -4,7 +4,7 @@ It rests on a bounded number of recent days, and leaves out the oddest of them, 
 off feed does not become part of it.
 """
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,14 +64,13 @@ def spread(misses: Floats, least: float, below: bool = False) -> Floats:
     return np.fmax(own, herd).clip(max=1.5 * herd)
 
 
-def repeats(layers: Collection[Floats]) -> NDArray[np.bool_]:
+def repeats(layers: Iterable[Floats]) -> NDArray[np.bool_]:
     """`[subject, step]`: whether a sensor gave values, and each `[subject, step]` is as in the step before."""
-    same, heard = np.array(True), np.array(False)
-    for values in layers:
-        gap = np.isnan(values)
-        same = same & ((values[:, 1:] == values[:, :-1]) | (gap[:, 1:] & gap[:, :-1]))
-        heard = heard | ~gap[:, 1:]
-    return np.pad(same & heard, ((0, 0), (1, 0)))
+    values = np.asarray(list(layers))
+    gap, repeated = np.isnan(values), np.zeros(values.shape[1:], bool)
+    same = (values[..., 1:] == values[..., :-1]) | (gap[..., 1:] & gap[..., :-1])
+    repeated[:, 1:] = same.all(axis=0) & ~gap[..., 1:].all(axis=0)
+    return repeated
 
 
 def median(values: Floats, axis: int = -1) -> Floats:

@@ -13,6 +13,7 @@ from herdline.features.hours import REACH, Timed
 from herdline.features.views import ANIMAL_HOURLY
 
 KINDS = (kinds.ACTIVITY, kinds.BUDGETS)
+_CELLS_AT_ONCE = 200_000
 PERIOD = "period_h"
 """The input, and the end of the outputs' names, that say how long the readings behind an answer are."""
 
@@ -23,16 +24,17 @@ def any_period(params: Params) -> bool:
 
 
 def read(data: FarmData, params: Params, names: Sequence[str], ids: Ints, start: int, end: int) -> Timed:
-    """As `Hours.timed`, with arrays of `[animal, variable, hour]`."""
+    """As `Hours.table`."""
     if not any_period(params):
         return Timed.hourly(data.view(ANIMAL_HOURLY).table(names, ids, start, end).transpose(0, 2, 1))
-    each = [vars(data.hours.timed(name, ids, start, end)).values() for name in names]
-    return Timed(*(np.stack(arrays, axis=1) for arrays in zip(*each, strict=True)))
+    return data.hours.table(names, ids, start, end)
 
 
 def arrivals(known: NDArray[np.bool_], wait: NDArray[np.int8]) -> NDArray[np.bool_]:
     """`[..., hour]`: the hours in which a reading ends, given the hours that have a value and their waits."""
     arrived = known & (wait == 0)
+    if not wait.any():
+        return arrived
     *rows, hour = np.nonzero(known & (wait > 0))
     hour = hour + wait[(*rows, hour)]
     inside = hour < known.shape[-1]
@@ -45,11 +47,12 @@ def reported(
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """`[animal, hour]`: whether a reading of any of these variables ends in the hour, and whether one covers it."""
     ended, covered = np.zeros((2, len(ids), end - start), bool)
-    for name in names:
-        timed = read(data, params, [name], ids, start - REACH, end)
-        known = ~np.isnan(timed.values[:, 0])
-        ended |= arrivals(known, timed.wait[:, 0])[:, REACH:]
-        covered |= known[:, REACH:]
+    at_once = 1 + _CELLS_AT_ONCE // (1 + len(names) * (end - start + REACH))
+    for some in (slice(first, first + at_once) for first in range(0, len(ids), at_once)):
+        timed = read(data, params, names, ids[some], start - REACH, end)
+        known = ~np.isnan(timed.values)
+        ended[some] = arrivals(known, timed.wait).any(axis=1)[:, REACH:]
+        covered[some] = known.any(axis=1)[:, REACH:]
     return ended, covered
 
 

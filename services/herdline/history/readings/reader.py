@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
+from herdline.domain.herd import Herd
 from herdline.domain.kinds import Kind
 from herdline.domain.records import Records, Spans
 from herdline.domain.time import Ints
@@ -24,9 +25,11 @@ class _Reader:
     def __init__(self, history: FarmHistory) -> None:
         self._history = history
 
-    def numbers(self, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:
+    def numbers(
+        self, herd: Herd, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int
+    ) -> Columns:
         with self._history.read() as tx:
-            return twin_sources.numbers(tx, kind, names, sources, start_us, end_us)
+            return twin_sources.numbers(tx, herd, kind, names, sources, start_us, end_us)
 
     def crossing(self, kind: Kind, sources: Ints, start_us: int, end_us: int) -> Ints:
         with self._history.read() as tx:

@@ -24,9 +24,11 @@ from herdline.history.herd import herd_tables, herds
 from herdline.history.readings import reading_rows
 
 
-def numbers(tx: Tx, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:
+def numbers(
+    tx: Tx, herd: Herd, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int
+) -> Columns:
     """As `reading_rows.numbers`."""
-    if not _may_be_twins(herd := herds.load(tx), sources):
+    if not _may_be_twins(herd, sources):
         return reading_rows.numbers(tx, kind, names, sources, start_us, end_us)
     found = reading_rows.numbers(tx, kind, [*names, "arrived_us"], sources, start_us, end_us)
     if _may_be_twins(herd, np.unique(found["source_id"]).astype(np.int64)):

@@ -1,6 +1,7 @@
 """A subject's routine: what it did at the same clock time on earlier days."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,6 +16,7 @@ def steps_per_day(steps: Steps) -> int:
     return DAY_US // steps.grid.value
 
 
+@lru_cache(256)
 def earlier_days(steps: Steps, start: int, end: int, days: int) -> Ints:
     """`[day, step]`: the step at the same time on the farm's clock 1, 2, ... days before each of these."""
     day = steps_per_day(steps)

@@ -10,7 +10,6 @@ from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.records import runs
 from herdline.domain.time import DAY_US, SECOND_US, Grid, Ints, Steps
-from herdline.features import few_subjects
 from herdline.features.farm_data import FarmData
 from herdline.features.views import View, view_named
 from herdline.history import marks
@@ -77,7 +76,7 @@ def list_features(call: Call, request: pb.ListFeaturesRequest) -> pb.ListFeature
         edges = edges[: max(min(size // width, fit), 1) + 1]
         if len(step):
             taken = step[: edges[-1]]
-            values = few_subjects.table(data, view, names, ids, int(taken[0]), int(taken[-1]) + 1)
+            values = data.on_demand().view(view).table(names, ids, int(taken[0]), int(taken[-1]) + 1)
             values[taken >= stops[:, None]] = np.nan
             response.series.extend(_series(subjects.texts[ids], names, values, edges[:-1], bucket_us))
         place, resume = (place, int(step[edges[-1]])) if edges[-1] < len(step) else (place + group, 0)

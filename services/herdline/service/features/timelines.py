@@ -10,7 +10,6 @@ from herdline.domain.farm import Subject
 from herdline.domain.names import Names
 from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
-from herdline.features.few_subjects import hours_of, series_of
 from herdline.features.hours import Hours
 from herdline.features.measures import MEASURES, Floats, Reduce
 from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
@@ -43,25 +42,25 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
         raise InvalidError("name some animals or some barns")
     view = BARN_CLIMATE if request.barns else ANIMAL_DAILY
     with farm.read() as tx:
-        whole = reader.farm_data(tx)
-        ids = _ids(whole.herd.names[view.subject], request.barns or request.animals)
+        data = reader.farm_data(tx).on_demand()
+        ids = _ids(data.herd.names[view.subject], request.barns or request.animals)
         seen_us = marks.of(tx, view.name, ids).covered_us.clip(max=tx.now_us)
-    series = series_of(whole, view.subject, ids, grid)
+    series = data.series(view.subject, grid)
     start_us, end_us = _range(request, int(seen_us.max() or tx.now_us) + 1, grid, len(ids))
     start, last = series.steps.at([start_us, end_us - 1]).tolist()
     names = [*series.measured_names, *(["thi"] if series.has("thi") else [])]
-    table = series.table(names, np.arange(1, len(ids) + 1), start, last + 1)
+    table = series.table(names, ids, start, last + 1)
     periods: list[dict[str, float]] = [{} for _ in ids]
     if request.share_long_readings:
         if request.barns or grid is not Grid.HOUR:
             raise InvalidError("share_long_readings is for animals on the grid hour")
-        periods = _share(hours_of(whole, ids), table, names, start, int(series.steps.at(tx.now_us)))
+        periods = _share(data.hours, ids, table, names, start, int(series.steps.at(tx.now_us)))
     edges_us = series.steps.start_us(np.arange(start, last + 2))
     # Half a day's water would look like a fall.
     table[:, (edges_us[1:] > tx.now_us)[:, None] & np.isin(names, list(_SUMS))] = np.nan
     response = pb.GetTimelinesResponse()
     for name, last_us, period_h, rows in zip(
-        whole.herd.names[view.subject].texts[ids], seen_us.tolist(), periods, table, strict=True
+        data.herd.names[view.subject].texts[ids], seen_us.tolist(), periods, table, strict=True
     ):
         timeline = response.timelines.add(
             subject=name, last_seen=stamp(last_us) if last_us else None, period_h=period_h
@@ -72,9 +71,11 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
     return response
 
 
-def _share(hours: Hours, table: Floats, names: list[str], start: int, now: int) -> list[dict[str, float]]:
+def _share(
+    hours: Hours, ids: Ints, table: Floats, names: list[str], start: int, now: int
+) -> list[dict[str, float]]:
     """Put the tags' shared hours into `table[animal, hour, name]`, and return each animal's `period_h`."""
-    ids, end = np.arange(1, len(table) + 1), start + table.shape[1]
+    end = start + table.shape[1]
     periods: list[dict[str, float]] = [{} for _ in ids]
     for index, name in enumerate(names):
         if hours.has(name):

@@ -9,11 +9,10 @@ import polars as pl
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd
-from herdline.domain.time import DAY_US, Grid, Ints
+from herdline.domain.time import DAY_US, Ints
 from herdline.feature_store.online import OnlineStore
 from herdline.features.cells import COVERAGE_MIN
 from herdline.features.farm_data import FarmData
-from herdline.features.few_subjects import series_of
 from herdline.features.life_features import life_feature
 from herdline.features.life_index import LifeIndex
 from herdline.features.life_stage import STAGES, of_everyone
@@ -92,9 +91,9 @@ def _copy_some(farm: FarmHistory, online: OnlineStore, view: View) -> int:
 
 def _last_24_hours(data: FarmData, ids: Ints, step_us: Ints) -> Floats:
     """`[animal, figure]`. The online store's means take any number of hours, and a few are no day."""
-    series, names = series_of(data, Subject.ANIMAL, ids, Grid.HOUR), [*herd_summary.DAY_TOTALS, "body_temp_c"]
+    series, names = data.on_demand().view(ANIMAL_HOURLY), [*herd_summary.DAY_TOTALS, "body_temp_c"]
     step = series.steps.at(step_us)
-    hours = series.windows(names, np.arange(1, len(ids) + 1), step.clip(step.max() - 24), 24)
+    hours = series.windows(names, ids, step.clip(step.max() - 24), 24)
     known = (~np.isnan(hours)).sum(axis=1)
     totals = 24 * np.nansum(hours, axis=1) / np.where(known >= 24 * COVERAGE_MIN, known, np.nan)
     return np.column_stack([totals[:, :-1], hours[:, -1, -1]]).round(4)

@@ -1,6 +1,7 @@
 """The question that `animal_state` answers, and its inputs."""
 
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -142,12 +143,8 @@ class AnimalState(ForecastFamily):
         )
 
         def means(wait_max: int, start: int) -> Array:
-            if shared:
-                layers = [hours.barn_means(name, wait_max, start, end) for name in question.variables]
-                return np.stack(layers, axis=1)[distinct]
-            return (
-                data.view(self.view).herd_table(question.variables, start, end)[distinct].transpose(0, 2, 1)
-            )
+            mean = partial(hours.barn_mean, wait_max=wait_max) if shared else data.view(self.view).barn_mean
+            return np.array([mean(name, distinct, start, end) for name in question.variables]).swapaxes(0, 1)
 
         usual = routine.usual(means(WAIT_H_MAX, start), earlier, self.half_lives_days)
         # The rest of the herd may not have reported the origin yet, so it is a gap for all.

@@ -5,10 +5,12 @@ import zlib
 import numpy as np
 import polars as pl
 
+from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import Grid, Ints
+from herdline.features.barn_means import Averaged
 from herdline.features.farm_data import FarmData
 from herdline.features.life_stage import derive
 from herdline.features.views import ANIMAL_DAILY
@@ -145,15 +147,17 @@ def _habits(signals: Array) -> Array:
 
 def _barn_water(data: FarmData, ids: Ints, origins: Ints, own: Array) -> Array:
     """What the barn drank, and the animal beside it. Weather or a wetter ration moves everyone's water alike."""
-    series, everyone = data.view(ANIMAL_DAILY), data.herd.names[Subject.ANIMAL].all()
-    days = np.arange(origins.min() - HABIT_DAYS + 1, origins.max() + 1)
-    litres = series.get("water_l", everyone, int(days[0]), int(days[-1]) + 1)
-    barn, shape = series.barns(everyone[:, None], days), (len(data.herd.names[Subject.BARN]), len(days))
-    drank = (litres > 0) & (barn != NOBODY)
-    cell = (barn * len(days) + np.arange(len(days)))[drank]
-    count, total = (np.bincount(cell, each, np.prod(shape)).reshape(shape) for each in (None, litres[drank]))
-    window = (origins - origins.min())[:, None] + np.arange(HABIT_DAYS)
-    herd = (total / np.where(count, count, np.nan))[series.barns(ids, origins).clip(0)[:, None], window]
+    series = data.view(ANIMAL_DAILY)
+
+    def drank(ids: Ints, start: int, end: int) -> Array:
+        return _sent("water_l", series.measured.get("water_l", ids, start, end))
+
+    barns, barn = np.unique(series.barns(ids, origins).clip(0), return_inverse=True)
+    start, end = int(origins.min()) - HABIT_DAYS + 1, int(origins.max()) + 1
+    means = series.barn_means.get(
+        Averaged("water of those who drank", drank, [kinds.WATER]), barns, start, end
+    )
+    herd = means[barn[:, None], (origins - origins.min())[:, None] + np.arange(HABIT_DAYS)]
     week = gaps.mean(herd[:, -7:])
     shares = (gaps.mean((own / herd)[:, -length:]) for length in (1, 3, 7, HABIT_DAYS))
     return np.column_stack([herd[:, -2:], week, herd[:, -1:] / week, *shares])

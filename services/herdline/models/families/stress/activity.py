@@ -8,7 +8,7 @@ import numpy as np
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Params, edition_of
 from herdline.domain.time import FOREVER_US, Ints
-from herdline.features import few_subjects, usual
+from herdline.features import usual
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_HOURLY
@@ -31,9 +31,11 @@ class Weights:
 
     def level(self, budgets: Floats) -> Floats:
         """From `[..., budget]`. A budget that an animal's tag does not report counts as average."""
-        missing = np.isnan(budgets)
-        level = np.where(missing, 0, budgets - self.center) @ self.weight
-        return np.where(missing.all(axis=-1), np.nan, level)
+        missing, centered = np.isnan(budgets), budgets - self.center
+        np.copyto(centered, 0, where=missing)
+        level = np.einsum("...b,b", centered, self.weight)
+        level[missing.all(axis=-1)] = np.nan
+        return level
 
 
 def principal_weights(hours: Floats, budgets: Sequence[str]) -> Weights:
@@ -74,7 +76,7 @@ def _first_weights(data: FarmData, budgets: Sequence[str], before: int) -> Weigh
 
     def work_out() -> tuple[Weights, int]:
         ids = np.sort(_thinned(data, data.herd.names[Subject.ANIMAL].all(), _WEIGHT_ANIMALS))
-        hours = few_subjects.table(data, ANIMAL_HOURLY, budgets, ids, first, end).reshape(-1, len(budgets))
+        hours = data.on_demand().view(ANIMAL_HOURLY).table(budgets, ids, first, end).reshape(-1, len(budgets))
         return principal_weights(hours, budgets), int(data.hours.steps.start_us(end))
 
     return data.remembered(("first activity weights", end, *budgets), work_out)
@@ -112,9 +114,14 @@ def found_stuck(hours: Floats, budgets: Sequence[str], period_h: Floats, known_a
     """`[animal, hour]` from `[animal, hour, budget]`: when each hour turns out to be a stuck tag's, or infinity.
 
     A stuck tag repeats itself exactly. With one budget, or only minutes at the trough, so does a cow at rest:
-    that takes longer to doubt.
+    so that must go on for longer.
     """
-    position, same = np.arange(hours.shape[1]), usual.repeats(list(np.moveaxis(hours, 2, 0)))
+    position, same = np.arange(hours.shape[1]), usual.repeats(hours.transpose(2, 0, 1))
+    stuck_at = np.full(same.shape, np.inf)
+    # Most tags never repeat an hour.
+    if not len(rows := np.flatnonzero(same.any(axis=1))):
+        return stuck_at
+    hours, same, period_h, known_at = hours[rows], same[rows], period_h[rows], known_at[rows]
     # The hours of one long reading are all alike, so it is readings that count, and most of the last is enough.
     readings_h = np.ceil((_STUCK_READINGS - 0.5) * period_h).astype(np.int64)
     limit = np.maximum(_tells_little(hours, budgets) * STUCK_HOURS_MAX, readings_h)
@@ -122,7 +129,8 @@ def found_stuck(hours: Floats, budgets: Sequence[str], period_h: Floats, known_a
     ends = np.where(np.roll(same, -1, axis=1), position[-1], position)
     last = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
     found = np.take_along_axis(known_at, confirmed.clip(max=position[-1]), axis=1)
-    return np.where(last >= confirmed, found, np.inf)
+    stuck_at[rows] = np.where(last >= confirmed, found, np.inf)
+    return stuck_at
 
 
 def lifeless(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
@@ -132,4 +140,6 @@ def lifeless(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
 
 def _tells_little(hours: Floats, budgets: Sequence[str]) -> np.ndarray:
     known = ~np.isnan(hours)
-    return ~known[..., ~np.isin(budgets, _AT_THE_TROUGH)].any(axis=-1) | (known.sum(axis=-1) < 2)
+    return ~known[..., [name not in _AT_THE_TROUGH for name in budgets]].any(axis=-1) | (
+        known.sum(axis=-1) < 2
+    )

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from herdline.domain.predictions import Inputs, Params
 from herdline.features.measures import Floats
 from herdline.models import tags
-from herdline.models.families.stress.assessment import CHANGES, EXPLAINING, figure
+from herdline.models.families.stress.assessment import EXPLAINING, figure
+from herdline.models.families.stress.comparison import CHANGES
 
 LEVELS = ("normal", "mild", "high")
 OUTPUTS = [

@@ -1,4 +1,4 @@
-"""What an animal's activity level is compared with: yesterday's, and her usual."""
+"""What an animal's activity level is compared with: her usual."""
 
 from dataclasses import dataclass
 
@@ -16,8 +16,6 @@ from herdline.models.families.stress.record import REFERENCE, Record
 class Expected:
     """By one way of telling the time."""
 
-    yesterday: Ints
-    """`[hour]`: see `rhythm.yesterday`."""
     level: Floats
     """`[animal, hour]`: her usual activity level."""
     budgets: Floats
@@ -29,26 +27,24 @@ class Expected:
 
 
 def expectations(record: Record, params: Params) -> list[Expected]:
-    """By the farm's clock and, if that was moved, by the sun. An animal may follow either, and neither is stress."""
-    sun = (record.clock[0] + np.arange(len(record.clock))) % 24
+    """One for each of the record's ways of telling the time."""
     expect = _mean_day if edition_of(params) == 1 else _usual_day
-    return [
-        expect(record, clock) for clock in ([sun] if (sun == record.clock).all() else [record.clock, sun])
-    ]
+    return [expect(record, clock) for clock in record.clocks]
 
 
 def _usual_day(record: Record, clock: Ints) -> Expected:
     """The usual that alerts have too."""
     hours = slice(REFERENCE - 24 * usual.DAYS, REFERENCE)
     day = np.arange(24 * usual.DAYS) // 24
-    layers = np.where(record.trusted[:, hours], np.moveaxis(record.hours[:, hours], 2, 0), np.nan)
-    profiles = [usual.profile(usual.by_day(layer, day, clock[hours])) for layer in layers]
-    budgets = np.stack([profile.level for profile in profiles], axis=2)
-    held_out = np.stack([profile.held_out[:, day, clock[hours]] for profile in profiles], axis=2)
+    layers = np.where(record.trusted[:, hours], record.hours[:, hours].transpose(2, 0, 1), np.nan)
+    # Each of an animal's budgets has its own profile, so they go in as so many more animals.
+    profile = usual.profile(usual.by_day(layers.reshape(-1, len(day)), day, clock[hours]))
+    budgets = profile.level.reshape(*layers.shape[:2], 24).transpose(1, 2, 0)
+    held_out = profile.held_out.reshape(*layers.shape[:2], -1).take(24 * day + clock[hours], axis=2)
     level = record.weights.level(budgets)[:, clock]
     misses = (record.reference - level)[:, :REFERENCE]
-    misses[:, hours] = record.reference[:, hours] - record.weights.level(held_out)
-    return Expected(rhythm.yesterday(clock), level, budgets, misses, np.broadcast_to(1.0, level.shape))
+    misses[:, hours] = record.reference[:, hours] - record.weights.level(held_out.transpose(1, 2, 0))
+    return Expected(level, budgets, misses, np.broadcast_to(1.0, level.shape))
 
 
 def _mean_day(record: Record, clock: Ints) -> Expected:
@@ -59,4 +55,4 @@ def _mean_day(record: Record, clock: Ints) -> Expected:
     days = np.where(count > 1, count, np.nan)
     misses = ((record.reference - level) * np.sqrt(days / (days - 1)))[:, :REFERENCE]
     budgets = np.moveaxis(rhythm.by_clock(layers, clock)[0], 0, 2)
-    return Expected(rhythm.yesterday(clock), level, budgets, misses, np.sqrt(days / (days + 1)))
+    return Expected(level, budgets, misses, np.sqrt(days / (days + 1)))

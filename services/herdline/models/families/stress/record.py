@@ -1,16 +1,16 @@
 """Some animals' last two weeks as one activity level, with what could be known and trusted at each hour."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from herdline.domain.predictions import Params
-from herdline.domain.time import Ints
+from herdline.domain.time import Ints, Steps
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Floats
 from herdline.models import tags
-from herdline.models.families.stress import activity
+from herdline.models.families.stress import activity, rhythm
 from herdline.models.forecasting import gaps
 
 REFERENCE = 14 * 24
@@ -27,26 +27,29 @@ class Record:
     def __init__(
         self, data: FarmData, params: Params, budgets: Sequence[str], ids: Ints, day: int, end: int
     ) -> None:
-        start, self.budgets = 24 * day - TODAY, budgets
+        start, self.budgets, self.day = 24 * day - TODAY, budgets, day
         timed = tags.read(data, params, budgets, ids, start, end)
-        self.hours = np.full((len(ids), end + 1 - start, len(budgets)), np.nan)
-        self.hours[:, :-1] = timed.values.transpose(0, 2, 1)
+        # Each budget is kept whole in memory, since NumPy is slow to reduce along a short inner axis.
+        self.hours = np.empty((len(budgets), len(ids), end + 1 - start)).transpose(1, 2, 0)
+        self.hours[:, :-1], self.hours[:, -1] = timed.values.transpose(0, 2, 1), np.nan
         self.period_h, self.wait = (
             np.ones(self.hours.shape[:2], np.float32),
             np.zeros(self.hours.shape[:2], np.int8),
         )
+        self.grain = np.zeros(self.hours.shape[:2], np.float32)
+        """Hours compare only with those of the same grain: against a day's flat total, any rhythm is a change."""
         if timed.wait.any():
             finest = _finest(timed.period_h)
             self.hours[:, :-1][~finest.transpose(0, 2, 1)] = np.nan
             self.period_h[:, :-1] = np.where(finest, timed.period_h, 1).max(axis=1)
             self.wait[:, :-1] = (timed.wait * finest).max(axis=1)
+            self.grain = np.where(self.period_h > RHYTHM_PERIOD_H_MAX, np.rint(2 * np.log2(self.period_h)), 0)
         self.known_at = np.arange(end + 1 - start) + self.wait
-        self.grain = np.where(self.period_h > RHYTHM_PERIOD_H_MAX, np.rint(2 * np.log2(self.period_h)), 0)
-        """Hours compare only with those of the same grain: against a day's flat total, any rhythm is a change."""
         self.found_stuck = activity.found_stuck(self.hours, budgets, self.period_h, self.known_at)
         self.weights = activity.farm_weights(data, params, budgets, 24 * day)
         self.level = self.weights.level(self.hours)
-        self.clock = data.hours.steps.clock_hour(np.arange(start, end + 1)).astype(np.int64)
+        self.clocks, self.yesterdays = _clocks(data.hours.steps, start, end + 1)
+        self.clock = self.clocks[0]
 
     def sound(self, row: Ints, hours: Ints, now: Ints | int) -> np.ndarray:
         """Whether, at the end of the hour `now`, each of these hours had been reported and not found stuck."""
@@ -71,6 +74,18 @@ class Record:
         """`[animal, hour]` of the reference: false in the middle of a long reading, where no level is given."""
         ended = tags.arrivals(~np.isnan(self.level), self.wait)
         return (ended | (self.period_h == 1))[:, :REFERENCE]
+
+
+@lru_cache(256)
+def _clocks(steps: Steps, start: int, end: int) -> tuple[list[Ints], list[Ints]]:
+    """The time of each hour and its `rhythm.yesterday`, by the farm's clock and, if that was moved, by the sun.
+
+    An animal may follow either, and neither is stress.
+    """
+    clock = steps.clock_hour(np.arange(start, end)).astype(np.int64)
+    sun = (clock[0] + np.arange(len(clock))) % 24
+    clocks = [clock] if (sun == clock).all() else [clock, sun]
+    return clocks, [rhythm.yesterday(one) for one in clocks]
 
 
 def _finest(period_h: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The circadian arithmetic, on activity levels whose last axis is the hour."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from herdline.domain.time import Ints
 from herdline.features.measures import Floats
@@ -13,7 +12,7 @@ HOURS_MIN = 9
 _HARMONICS = 1
 
 _SPECTRUM = np.fft.rfft(np.eye(24), norm="ortho")[:, : _HARMONICS + 1]
-_CURVE = np.column_stack([_SPECTRUM[:, 0].real, *(np.sqrt(2) * _SPECTRUM[:, 1:].view(float)).T])[:SHIFT]
+_CURVE_BY_HOUR = np.column_stack([_SPECTRUM[:, 0].real, *(np.sqrt(2) * _SPECTRUM[:, 1:].view(float)).T])
 
 
 def distance(change: Floats) -> Floats:
@@ -24,15 +23,27 @@ def distance(change: Floats) -> Floats:
     harmonic is the length of those terms of the change.
     """
     missing = np.isnan(change)
-    known = SHIFT - missing.sum(axis=-1)
-    length = np.linalg.norm(np.where(missing, 0, change) @ _CURVE, axis=-1)
-    return np.where(known >= HOURS_MIN, length * np.sqrt(SHIFT / known.clip(1)), np.nan)
+    terms = np.where(missing, 0, change) @ _CURVE_BY_HOUR[:SHIFT]
+    return _scaled(np.square(terms).sum(axis=-1), SHIFT - missing.sum(axis=-1))
 
 
-def spans(series: Floats) -> Floats:
-    """`[..., hour, 12]`: the 12 hours that end at each hour."""
-    before = np.full((*series.shape[:-1], SHIFT - 1), np.nan)
-    return sliding_window_view(np.concatenate([before, series], axis=-1), SHIFT, axis=-1)
+def running_distance(change: Floats) -> Floats:
+    """`[animal, hour]`: the `distance` of the 12 hours that end at each hour.
+
+    The length of a harmonic does not depend on where its wave starts, so each term is a difference of running totals.
+    """
+    known, wave = ~np.isnan(change), _CURVE_BY_HOUR[np.arange(change.shape[1]) % 24].T
+    totals = np.zeros((len(wave) + 1, len(change), SHIFT + change.shape[1]))
+    totals[0, :, SHIFT:] = known
+    np.multiply(np.where(known, change, 0), wave[:, None], out=totals[1:, :, SHIFT:])
+    np.cumsum(totals, axis=2, out=totals)
+    terms = totals[..., SHIFT:] - totals[..., :-SHIFT]
+    return _scaled(np.square(terms[1:], out=terms[1:]).sum(axis=0), terms[0])
+
+
+def _scaled(squares: Floats, known: np.ndarray) -> Floats:
+    """The length, as if the hours that are missing had been like those that are known."""
+    return np.sqrt(squares * SHIFT / np.where(known >= HOURS_MIN, known, np.nan))
 
 
 def yesterday(clock: Ints) -> Ints:
@@ -45,8 +56,9 @@ def yesterday(clock: Ints) -> Ints:
 def by_clock(series: Floats, clock: Ints) -> tuple[Floats, Floats]:
     """`[..., clock hour]`: the mean of the known hours when the clock showed each, and their count."""
     at = np.eye(24)[clock]
-    count = ~np.isnan(series) @ at
-    return np.nan_to_num(series) @ at / np.where(count, count, np.nan), count
+    known = ~np.isnan(series)
+    count = known.astype(float) @ at
+    return np.where(known, series, 0) @ at / np.where(count, count, np.nan), count
 
 
 def wave(day: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,70 @@
+"""Each barn's mean over the animals that were in it at each step, cached, so that one animal's answer is cheap."""
+
+from collections.abc import Callable, Collection, Hashable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from herdline.domain.farm import Subject
+from herdline.domain.herd import NOBODY, Herd
+from herdline.domain.kinds import Kind
+from herdline.domain.time import Ints, Steps
+from herdline.features.measures import Floats
+from herdline.features.window_cache import Part, WindowCache
+
+
+@dataclass(frozen=True)
+class Averaged:
+    """Something that animals have at each step."""
+
+    key: Hashable
+    """Equal keys share one cache."""
+    values: Callable[[Ints, int, int], np.ndarray]
+    """`[animal, step]` for these animals, from a first step to an exclusive last. NaN is left out of the mean."""
+    kinds: Collection[Kind]
+    """The readings that it is made from."""
+    reach: int = 0
+    """How many steps after its own a reading can affect."""
+
+
+class BarnMeans:
+    def __init__(self, steps: Steps, herd: Herd, cache: type[WindowCache]) -> None:
+        self._steps, self._herd, self._cache = steps, herd, cache
+        self._means: dict[Hashable, tuple[Averaged, WindowCache]] = {}
+
+    def get(self, averaged: Averaged, barns: Ints, start: int, end: int) -> Floats:
+        """`[barn, step]`"""
+        if averaged.key not in self._means:
+            count = len(self._herd.names[Subject.BARN])
+            cache = self._cache(partial(self._load, averaged), count, np.array([np.nan]))
+            self._means[averaged.key] = averaged, cache
+        return self._means[averaged.key][1].get(0, barns, start, end)
+
+    def changed(self, kind: Kind, start: int, end: int) -> None:
+        for averaged, cache in self._means.values():
+            if kind in averaged.kinds:
+                cache.invalidate(None, start, end + averaged.reach)
+
+    def follow(self, herd: Herd, animals: Ints) -> None:
+        """As `Series.follow`."""
+        if self._means:
+            known = animals[animals < len(self._herd.animals)]
+            barns = np.union1d(self._herd.barns_ever(known), herd.barns_ever(animals))
+            for _, cache in self._means.values():
+                cache.reload(barns, len(herd.names[Subject.BARN]))
+        self._herd = herd
+
+    def _load(self, averaged: Averaged, some: Ints | None, start: int, end: int) -> Iterator[Part]:
+        herd, count = self._herd, end - start
+        barns = np.arange(len(herd.names[Subject.BARN]))
+        ids = herd.names[Subject.ANIMAL].all() if some is None else herd.ever_in(some)
+        values = averaged.values(ids, start, end)
+        row, step = np.nonzero(~np.isnan(values))
+        barn = herd.barn_of(ids[row], self._steps.start_us(np.arange(start, end))[step])
+        known = barn != NOBODY
+        cell, size = (barn * count + step)[known], len(barns) * count
+        animals = np.bincount(cell, minlength=size)
+        mean = np.bincount(cell, values[row, step][known], size) / np.where(animals, animals, np.nan)
+        wanted = barns if some is None else some
+        yield Part(wanted, start, mean.reshape(1, -1, count)[:, wanted])
