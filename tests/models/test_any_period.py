@@ -213,9 +213,9 @@ def test_training_reads_nothing_between_a_reset_tags_rows_and_the_rest(farm, nam
     data = send(farm, two_budgets(6, 4), strays, drain=False).data()
     spans_us, numbers = [], data.reader.numbers
 
-    def noted(kind, names, sources, start_us, end_us):
+    def noted(herd, kind, names, sources, start_us, end_us):
         spans_us.append(end_us - start_us)
-        return numbers(kind, names, sources, start_us, end_us)
+        return numbers(herd, kind, names, sources, start_us, end_us)
 
     monkeypatch.setattr(data.reader, "numbers", noted)
     examples = family.examples(data, family.baseline_params(data))
