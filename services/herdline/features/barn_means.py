@@ -58,7 +58,8 @@ class BarnMeans:
     def _load(self, averaged: Averaged, some: Ints | None, start: int, end: int) -> Iterator[Part]:
         herd, count = self._herd, end - start
         barns = np.arange(len(herd.names[Subject.BARN]))
-        ids = herd.names[Subject.ANIMAL].all() if some is None else herd.ever_in(some)
+        ids = herd.names[Subject.ANIMAL].all()
+        ids = ids if some is None else np.intersect1d(ids, herd.ever_in(some), assume_unique=True)
         values = averaged.values(ids, start, end)
         row, step = np.nonzero(~np.isnan(values))
         barn = herd.barn_of(ids[row], self._steps.start_us(np.arange(start, end))[step])

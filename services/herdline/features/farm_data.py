@@ -41,6 +41,9 @@ class Reader(HoursReader, Protocol):
     def days_us(self, kinds: Collection[Kind]) -> Ints:
         """`[day, 2]`, in order: for each kind and day that has readings, when the first starts and the last ends."""
 
+    def reporting(self, kinds: Collection[Kind]) -> Ints:
+        """The sources that have any reading of these kinds."""
+
 
 class FarmData:
     """A farm at one revision. It keeps what it has read, until told what changed."""

@@ -34,6 +34,9 @@ class StepFamily(Family):
     anchor_kinds: Sequence[Kind] = ()
     """The kinds of reading that its anchors come from, if they are fewer than the view's."""
 
+    truth_kinds: Sequence[Kind] = ()
+    """The kinds of reading that its truth comes from, if they are other than its anchors'."""
+
     @abstractmethod
     def anchors(self, params: Params) -> list[str]:
         """Variables of which one must have a value at a step for that step to be an origin."""
@@ -65,8 +68,8 @@ class StepFamily(Family):
         later = data.view(self.view).windows(names, ids, origins + max(ahead), max(ahead) + 1)
         return later[:, list(ahead), [names.index(target) for target in targets]]
 
-    def origins(self, data: FarmData, params: Params) -> tuple[Ints, Ints]:
-        """Each subject and step that is `askable` in the farm's whole history."""
+    def origins(self, data: FarmData, params: Params, rows_max: int | None = None) -> tuple[Ints, Ints]:
+        """Each subject and step that is `askable` in the farm's whole history, or a sample of `rows_max` at most."""
         everyone, most = data.herd.names[self.subject].all(), self._steps_at_once(data)
         found = [np.empty((2, 0), np.int64)]
         stretches = data.stretches(self.view, self.anchor_kinds)
@@ -78,6 +81,10 @@ class StepFamily(Family):
                     self.askable(data, params, everyone, start, min(start + most, stop))
                 )
                 found.append(np.stack([everyone[subject], start + step]))
+                if rows_max:
+                    found = [
+                        _some_days(np.concatenate(found, axis=1), DAY_US // self.view.grid.value, rows_max)
+                    ]
         ids, origins = np.concatenate(found, axis=1)
         return ids, origins
 
@@ -97,7 +104,11 @@ class StepFamily(Family):
 
     def examples(self, data: FarmData, params: Params) -> Examples:
         """Every origin that the stream would have answered from and whose truth is at least partly known."""
-        known = self.examples_at(data, params, *self.origins(data, params))
+        return self.examples_from(data, params, *self.origins(data, params))
+
+    def examples_from(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Examples:
+        """Those of these `origins` that are fit to learn from."""
+        known = self.examples_at(data, params, ids, origins)
         if type(self).lacking is StepFamily.lacking:
             return known
         enough = [self.lacking(chunk.inputs(), params) == "" for chunk in known.chunks()]
@@ -163,7 +174,7 @@ class StepFamily(Family):
 
     def _steps_at_once(self, data: FarmData) -> int:
         least = _DAYS_AT_ONCE_MIN * DAY_US // self.view.grid.value
-        return max(least, _CELLS_AT_ONCE // len(data.herd.names[self.subject]))
+        return max(least, _CELLS_AT_ONCE // (1 + len(data.herd.names[self.subject].all())))
 
     def _near_in_time(
         self, data: FarmData, make: Callable[[Ints, Ints], Inputs], ids: Ints, origins: Ints
@@ -178,6 +189,17 @@ class StepFamily(Family):
             return make(ids, origins)
         parts, back = [make(ids[rows], origins[rows]) for rows in groups], np.argsort(np.concatenate(groups))
         return {name: np.concatenate([part[name] for part in parts])[back] for name in parts[0]}
+
+
+def _some_days(rows: Ints, steps_a_day: int, rows_max: int) -> Ints:
+    """Of `[subject and step, row]`: whole days of a subject, since they are worked out together.
+
+    The draw depends only on the subject and the day, so it can be made again as more rows are found.
+    """
+    if rows.shape[1] <= rows_max:
+        return rows
+    draw = pl.Series(rows[1] // steps_a_day << 21 | rows[0]).hash().to_numpy()
+    return rows[:, draw < np.partition(draw, rows_max)[rows_max]]
 
 
 def long_answers(

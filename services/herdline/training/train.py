@@ -11,6 +11,7 @@ from herdline.models.bundle import Bundle
 from herdline.models.examples import Examples, split_at
 from herdline.models.model import Model
 from herdline.training.recipe import Recipe, enough
+from herdline.training.sampling import training_examples
 from herdline.training.tune import tune
 
 UNSEEN_MIN = 100
@@ -28,9 +29,8 @@ def train(
 ) -> Candidate:
     """Measure the recipe against the baseline and the live model, then fit it on everything."""
     params = recipe.params(data)
-    return train_on(
-        data, enough(recipe.family.examples(data, params)), params, recipe, progress, live, trials
-    )
+    examples = enough(training_examples(data, recipe.family, params))
+    return train_on(data, examples, params, recipe, progress, live, trials)
 
 
 def train_on(
@@ -62,8 +62,10 @@ def train_on(
         theirs = replace(Recipe.behind(live.manifest), options=recipe.options)
         if duel:
             wins, more = _judge(measure(recipe, *duel), error(live, duel[1]), "the live model on newer data")
-        elif live.config.get("continued") and live.params == params:
+        elif live.params == params and (live.config.get("continued") or not theirs.architecture.can_train()):
             wins, more = _judge(ours, error(live, held), "the live model, which was trained on that data")
+        elif not theirs.architecture.can_train():
+            more = "the live model answers another question, and cannot be fitted again without PyTorch"
         elif theirs == recipe:
             more = "it has the live model's recipe, and too little data is new to tell them apart"
         else:

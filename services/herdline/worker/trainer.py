@@ -121,6 +121,7 @@ def next_model(url: str, farm_id: int, family: str, request: "Request | None") -
     from herdline.service.models.training import live_model, model_to_start_from
     from herdline.training import train
     from herdline.training.recipe import Recipe
+    from herdline.training.sampling import training_examples
 
     history = History(url)
     with history.farm(farm_id).read() as tx:
@@ -134,7 +135,7 @@ def next_model(url: str, farm_id: int, family: str, request: "Request | None") -
     recipe = Recipe.behind(live.manifest) if live else Recipe.of(family)
     recipe.architecture.check_can_train()
     params = recipe.params(data)
-    examples = recipe.family.examples(data, params)
+    examples = training_examples(data, recipe.family, params)
     if len(examples) < _EXAMPLES_MIN:
         raise NotEnoughDataError(f"{len(examples)} examples are too few; it waits for {_EXAMPLES_MIN}")
     if live and live.params == params and not train.newest_data(examples, params, live):

@@ -50,3 +50,7 @@ class _Reader:
     def days_us(self, kinds: Collection[Kind]) -> Ints:
         with self._history.read() as tx:
             return reading_times.days_us(tx, kinds)
+
+    def reporting(self, kinds: Collection[Kind]) -> Ints:
+        with self._history.read() as tx:
+            return reading_times.reporting(tx, kinds)

@@ -25,6 +25,14 @@ def days_us(tx: Tx, kinds: Collection[Kind]) -> Ints:
     return np.array(sorted(found), np.int64).reshape(-1, 2)
 
 
+def reporting(tx: Tx, kinds: Collection[Kind]) -> Ints:
+    """The sources that have any reading of these kinds."""
+    found = [
+        row for kind in kinds for row in tx.tuples(tx.select(schema.readings[kind], "source_id").distinct())
+    ]
+    return np.unique(np.array(found, np.int64))
+
+
 def crossing(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> Ints:
     """Those sources with a reading that reaches into the range, which starts on the hour, and fits in no hour."""
     earliest_us = start_us - PERIOD_S_MAX * SECOND_US

@@ -16,7 +16,7 @@ from herdline.features.life_stage import derive
 from herdline.features.views import ANIMAL_DAILY
 from herdline.models.families.intake import weighings
 from herdline.models.families.intake.weighings import CARRY_DAYS, JUDGED_DAYS
-from herdline.models.forecasting import gaps
+from herdline.models.forecasting import gaps, routine
 from herdline.models.forecasting.gaps import Array
 
 DAYS = 14
@@ -167,7 +167,9 @@ def _drinking_hours(data: FarmData, ids: Ints, origins: Ints) -> Array:
     """When the animal drank, since the evening before. Cattle drink after a meal."""
     hourly = data.series(Subject.ANIMAL, Grid.HOUR)
     last = hourly.steps.at(data.view(ANIMAL_DAILY).steps.start_us(origins + 1)) - 1
-    litres = np.nan_to_num(hourly.windows(["water_l"], ids, last, 30)[..., 0])
+    (animals, animal), start = np.unique(ids, return_inverse=True), int(last.min()) - 29
+    hours = hourly.measured.get("water_l", animals, start, int(last.max()) + 1)
+    litres = np.nan_to_num(routine.cut(hours, animal, last - last.min(), 30))
     drank = litres[:, -24:] > 0
     timing = (
         drank.sum(axis=1),

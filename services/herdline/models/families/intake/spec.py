@@ -34,6 +34,7 @@ class Intake(StepFamily):
     name = "intake"
     view = ANIMAL_DAILY
     subject = ANIMAL_DAILY.subject
+    truth_kinds = (kinds.FEED,)
     architectures = ARCHITECTURES
     default, baseline = "mixed_trees", "nasem"
     compared = ("herd_mean",)
@@ -105,9 +106,9 @@ class Intake(StepFamily):
     def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
         return data.view(self.view).get(params["target"], ids, start, end) > 0
 
-    def examples(self, data: FarmData, params: Params) -> Examples:
+    def examples_from(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Examples:
         """Every measured day, however little else is known of it, so that no hard day escapes judgment."""
-        return self.examples_at(data, params, *self.origins(data, params))
+        return self.examples_at(data, params, ids, origins)
 
     def folds(
         self, data: FarmData, examples: Examples, params: Params, test_from_us: int | None

@@ -103,9 +103,8 @@ class Stress(StepFamily):
             )
         return following
 
-    def examples(self, data: FarmData, params: Params) -> Examples:
+    def examples_from(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Examples:
         """In order of time, because a day's animals are assessed together."""
-        ids, origins = self.origins(data, params)
         if not len(ids):
             raise NotEnoughDataError("no hour has enough of a time budget")
         order = np.argsort(origins, kind="stable")
