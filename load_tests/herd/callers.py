@@ -49,9 +49,9 @@ class Callers:
 def _subjects(farm: Farm) -> dict[str, list[str]]:
     plan = farm.plan(farm.tags)
     return {
-        "behavior": farm.collar_names,
-        "stress": plan.animal_names,
-        "animal_state": plan.animal_names,
+        "behavior": farm.collar_names[: farm.collars],
+        "stress": farm.working_tags,
+        "animal_state": farm.working_tags,
         "barn_climate": plan.barn_names if farm.tags else [],
         "intake": farm.metered,
     }

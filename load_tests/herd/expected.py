@@ -12,6 +12,10 @@ from load_tests.herd.farms import BURST_US, HOUR_ENDS_US, Farm, seconds
 
 FEATURES = "features"
 """Stands for a family where it is the hour's online features that are awaited."""
+COLLAR_HOURS, COLLAR_HOURS_ON_TOPIC = "collar_hours", "collar_hours_on_topic"
+"""Reading every collar's hour from the gateway at once would take longer than making them. So one in
+`_COLLARS_PER_READ` is read there, and the rest count when they show on the output topic."""
+_COLLARS_PER_READ = 20
 _STEP_US = 10 * MINUTE_US
 
 
@@ -38,14 +42,16 @@ def answers(farm: Farm, tables: Tables, collars_end_hour: bool) -> Iterator[tupl
 
     hourly = ("stress", "animal_state")
     if collars_end_hour:
-        hours = pl.DataFrame(
-            {"animal": farm.collar_names, "origin": HOUR_ENDS_US - HOUR_US, "due": HOUR_ENDS_US}
-        )
-        for family in hourly:
-            yield from each(family, hours, "collar_hours")
+        for number, animal in enumerate(farm.collar_names[: farm.collars]):
+            due = Due(
+                COLLAR_HOURS_ON_TOPIC if number % _COLLARS_PER_READ else COLLAR_HOURS, seconds(HOUR_ENDS_US)
+            )
+            for family in hourly:
+                yield Answer(farm.name, family, animal, seconds(HOUR_ENDS_US - HOUR_US)), due
     if not tables:
         return
     reports = tables[kinds.ACTIVITY].select("animal", "time_us", "sent_us")
+    reports = reports.filter(pl.col("animal").is_in(farm.working_tags))
     in_burst = pl.col("sent_us").is_between(BURST_US, BURST_US + MINUTE_US) & (farm.burst > 0)
     for family in hourly:
         yield from each(family, reports.filter(~in_burst))

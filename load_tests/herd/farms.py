@@ -1,6 +1,6 @@
 """The workload's simulated farms: who is on each, and when every reading but acceleration is sent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -10,16 +10,15 @@ from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Ints, to_us
 from herdline.simulator import animals
 from herdline.simulator import farm as simulated
-from herdline.simulator.plan import Plan
+from herdline.simulator.plan import Episode, Plan, Trouble
 
 TENANT = "load"
-FARMS, BARNS = 20, 10
+BARNS = 200
 HOUR_ENDS_US = to_us(datetime(2026, 6, 15, 12, tzinfo=UTC))
 """The processes' clock is set so that every run crosses this. On the first farm it is midnight."""
-START_US = HOUR_ENDS_US - 2 * MINUTE_US
+START_US = HOUR_ENDS_US - 90 * SECOND_US
 """History holds what was sent until here."""
-HISTORY_US = 96 * HOUR_US
-BURST_US = HOUR_ENDS_US + 2 * MINUTE_US
+BURST_US = HOUR_ENDS_US + 30 * SECOND_US
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,15 @@ class Farm:
     collars: int
     tags: int
     """Animals that report hourly. One in ten is also weighed daily, and its visits to water are metered."""
+    barns: int
     burst: int = 0
-    """So many of them report the hour that ends during the run in the minute from `BURST_US`."""
+    """So many tags report the hour that ends during the run in the minute from `BURST_US`."""
+    new_collars: int = 0
+    """More collars, which have no past."""
+
+    @property
+    def sending_collars(self) -> int:
+        return self.collars + self.new_collars
 
     @property
     def name(self) -> str:
@@ -37,22 +43,42 @@ class Farm:
 
     @property
     def collar_names(self) -> list[str]:
-        return [f"collar-{number:05}" for number in range(self.collars)]
+        """Those that have a past come first."""
+        return [f"collar-{number:05}" for number in range(self.sending_collars)]
 
     @property
     def metered(self) -> list[str]:
         return self.plan(self.tags // 10).animal_names
 
-    def plan(self, count: int, barns: int = BARNS) -> Plan:
-        zone = f"Etc/GMT{self.number - 12:+}"
-        return Plan(self.number, count, barns, zone, faults_per_100_animal_days=0, calm=True)
+    def plan(self, count: int) -> Plan:
+        zone = f"Etc/GMT{self.number % 24 - 12:+}"
+        return Plan(self.number, count, self.barns, zone, faults_per_100_animal_days=0, calm=True)
 
-    def sent(self, start_us: int, end_us: int, climate_every_us: int) -> simulated.Tables:
+    @property
+    def tag_plan(self) -> Plan:
+        """With the faults that are under way as a run starts. Chance adds illnesses and failing fans."""
+        under_way = (
+            (Trouble.ILLNESS, self.tags - 3, 30),
+            (Trouble.STUCK_TAG, self.tags - 2, 10),
+            (Trouble.SILENT_TAG, self.tags - 1, 10),
+            (Trouble.VENTILATION, self.barns - 1, 2),
+        )
+        scripted = tuple(
+            Episode(trouble, subject, HOUR_ENDS_US - hours * HOUR_US, HOUR_ENDS_US + 2 * hours * HOUR_US, 1)
+            for trouble, subject, hours in under_way
+        )
+        return replace(self.plan(self.tags), scripted=scripted)
+
+    @property
+    def working_tags(self) -> list[str]:
+        return self.plan(self.tags).animal_names[:-2]
+
+    def sent(self, start_us: int, end_us: int) -> simulated.Tables:
         """What is sent from one time to another, with the moment in `sent_us`."""
         if not self.tags:
             return {}
-        plan, time_us = self.plan(self.tags), pl.col("time_us")
-        made = simulated.sensors(plan, start_us - 2 * HOUR_US, end_us + HOUR_US, climate_every_us)
+        plan, time_us = self.tag_plan, pl.col("time_us")
+        made = simulated.sensors(plan, start_us - 2 * HOUR_US, end_us + HOUR_US, MINUTE_US)
 
         def own(column: str, names: list[str], offsets_us: Ints) -> pl.Expr:
             return pl.col(column).replace_strict(names, offsets_us, default=None)
@@ -62,7 +88,8 @@ class Farm:
 
         report_us = time_us + HOUR_US + own("animal", plan.animal_names, spread(self.tags, HOUR_US))
         if self.burst:
-            soon = own("animal", plan.animal_names[-self.burst :], BURST_US + spread(self.burst, MINUTE_US))
+            bursting = self.working_tags[-self.burst :]
+            soon = own("animal", bursting, BURST_US + spread(len(bursting), MINUTE_US))
             report_us = pl.coalesce(pl.when(time_us == HOUR_ENDS_US - HOUR_US).then(soon), report_us)
         day_us = np.arange(start_us // DAY_US, end_us // DAY_US + 1) * DAY_US
         weighings = {
@@ -72,7 +99,7 @@ class Farm:
         }
         at_once = {
             kinds.CLIMATE: made[kinds.CLIMATE].with_columns(
-                time_us + own("barn", plan.barn_names, spread(BARNS, MINUTE_US))
+                time_us + own("barn", plan.barn_names, spread(self.barns, MINUTE_US))
             ),
             kinds.WATER: made[kinds.WATER].filter(pl.col("animal").is_in(self.metered)),
             kinds.WEIGHTS: pl.DataFrame(weighings),
@@ -83,10 +110,12 @@ class Farm:
         return {kind: table.filter(within) for kind, table in tables.items()}
 
 
-def shared_out(collars: int, tags: int, burst: int = 0) -> list[Farm]:
+def shared_out(farms: int, collars: int, tags: int, burst: int, new_collars: int) -> list[Farm]:
+    # A barn of a few animals is no herd to the alert rules, so a small run has fewer.
+    counts = collars, tags, max(min(BARNS, tags // 50), farms), burst, new_collars
     return [
-        Farm(number, *(count // FARMS + (number < count % FARMS) for count in (collars, tags, burst)))
-        for number in range(FARMS)
+        Farm(number, *(count // farms + (number < count % farms) for count in counts))
+        for number in range(farms)
     ]
 
 

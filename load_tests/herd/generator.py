@@ -3,15 +3,17 @@
 import heapq
 import time
 from collections.abc import Callable, Iterator
+from math import inf
 from operator import itemgetter
 
 import numpy as np
 
-from herdline.domain.time import MINUTE_US, SECOND_US
+from herdline.domain.time import SECOND_US
 from herdline.simulator import collars
 from herdline.simulator.plan import Plan
 from herdline.v1.readings_pb2 import ReadingBatch
 from herdline.wire.encode import add_readings
+from load_tests.herd import faults
 from load_tests.herd.farms import START_US, Farm, seconds
 
 RATE_HZ = 30
@@ -38,7 +40,7 @@ class Collars:
         )
         self._messages, first = [], 0
         for farm in farms:
-            stop = first + farm.collars
+            stop = first + farm.sending_collars
             self._messages += [
                 (farm.name, slice(at, min(at + per_message, stop))) for at in range(first, stop, per_message)
             ]
@@ -63,18 +65,20 @@ def _stamp(second: int) -> bytes:
 
 class Generator:
     def __init__(self, farms: list[Farm], per_message: int, end_us: int) -> None:
-        self.tables = {farm: farm.sent(START_US, end_us, MINUTE_US) for farm in farms}
+        self.tables = {farm: farm.sent(START_US, end_us) for farm in farms}
+        self.faults = faults.plant(self.tables)
         self.late_s = 0.0
         """The most by which it began to send something after it was due."""
         self._collars = Collars(farms, per_message)
         self._singles = sorted(self._single_readings(), key=itemgetter(0))
 
     def run(
-        self, send: Callable[[Message], object], now: Callable[[], float], sent: range, live_s: float
+        self, send: Callable[[Message], object], now: Callable[[], float], sent: range, live_s: float = inf
     ) -> None:
         """Each second's samples go at the moment that it ends, all collars at once; other readings go one by one."""
         collars = ((second + 1.0, self._collars.at(second)) for second in sent)
-        for due_s, messages in heapq.merge(self._singles, collars, key=itemgetter(0)):
+        singles = (single for single in self._singles if sent.start <= single[0] < sent.stop)
+        for due_s, messages in heapq.merge(singles, collars, key=itemgetter(0)):
             time.sleep(max(due_s - now(), 0))
             if due_s >= live_s:
                 self.late_s = max(self.late_s, now() - due_s)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -12,7 +12,7 @@ from herdline.v1 import predictions_pb2 as pb
 from herdline.v1.features_pb2 import GetFeaturesRequest
 from herdline.v1.features_pb2_grpc import FeaturesStub
 from herdline.v1.predictions_pb2_grpc import PredictionsStub
-from load_tests.herd.expected import FEATURES, Answer, Due
+from load_tests.herd.expected import COLLAR_HOURS_ON_TOPIC, FEATURES, Answer, Due
 
 BEHAVIOR = "behavior"
 _PAUSE_S = 0.03
@@ -39,20 +39,29 @@ class Watcher:
         self._collars[farm] = count
         self.seconds.update({(farm, second): count for second in sent if count})
 
-    def lost(self) -> Counter[str]:
-        """By group."""
-        return Counter(due.group for due in self.steps.values()) + Counter(
-            {BEHAVIOR: sum(self.seconds.values())}
-        )
+    def unanswered(self) -> dict[str, list[tuple[float, int]]]:
+        """For each group: due times, each with the number of its answers that have not come."""
+        left = defaultdict(list, {BEHAVIOR: [(second + 1.0, n) for (_, second), n in self.seconds.items()]})
+        for due in self.steps.values():
+            left[due.group].append((due.time_s, 1))
+        return left
 
     def told(self, batch: pb.PredictionBatch) -> None:
         """A message on the output topic, which is sent a moment before history has it."""
         self.want(batch.farm, BEHAVIOR, (frame.time.seconds for frame in batch.behavior))
-        if batch.predictions:
-            family = batch.predictions[0].model.family
+        wanted = defaultdict(list)
+        for told in batch.predictions:
+            family = told.model.family
             for asked in (family, FEATURES) if family == "stress" else (family,):
-                answers = (Answer(batch.farm, asked, p.subject, p.origin.seconds) for p in batch.predictions)
-                self.want(batch.farm, asked, (answer for answer in answers if answer in self.steps))
+                answer = Answer(batch.farm, asked, told.subject, told.origin.seconds)
+                if not (due := self.steps.get(answer)):
+                    continue
+                if due.group != COLLAR_HOURS_ON_TOPIC:
+                    wanted[asked].append(answer)
+                elif told.estimates and not told.model.baseline:
+                    self._saw(self.steps.pop(answer), 1)
+        for family, answers in wanted.items():
+            self.want(batch.farm, family, answers)
 
     def want(self, farm: str, family: str, items: Iterable[Answer | int]) -> None:
         if wanted := set(items):
@@ -99,7 +108,7 @@ class Watcher:
                     del self.seconds[farm, second]
 
     def _ask_steps(self, farm: str, family: str, wanted: set[Answer]) -> None:
-        asked = sorted(wanted & self.steps.keys() if len(wanted) > _SUBJECTS_MAX else wanted)[:_SUBJECTS_MAX]
+        asked = sorted(answer for answer in wanted if answer in self.steps)[:_SUBJECTS_MAX]
         if not asked:
             return
         subjects, origins = {a.subject for a in asked}, [a.origin_s for a in asked]
