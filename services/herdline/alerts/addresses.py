@@ -1,4 +1,4 @@
-"""Where a webhook may point. A tenant must not reach the operator's own network through one."""
+"""Where a webhook or a person's channel may point. A tenant must not reach the operator's own network through one."""
 
 from collections.abc import Collection
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
@@ -10,7 +10,7 @@ from herdline.domain.errors import InvalidError
 Address = IPv4Address | IPv6Address
 Networks = Collection[IPv4Network | IPv6Network]
 
-_URL_CHARS_MAX = 2000
+URL_CHARS_MAX = 2000
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 # Azure answers its own machines at this public address. Older Pythons take most of the other for global.
@@ -35,16 +35,21 @@ def check_url(text: str, allowed: Networks) -> httpx.URL:
         host = url.host
     except (httpx.InvalidURL, UnicodeError) as error:
         raise InvalidError(f"the URL is not valid: {error}") from None
-    if url.scheme not in ("http", "https") or not host or len(text) > _URL_CHARS_MAX:
-        raise InvalidError(f"a webhook needs an http or https URL of {_URL_CHARS_MAX:,} characters at most")
+    if url.scheme not in ("http", "https") or not host or len(text) > URL_CHARS_MAX:
+        raise InvalidError(f"a webhook needs an http or https URL of {URL_CHARS_MAX:,} characters at most")
     if url.userinfo or not 0 < (url.port or 1) < 65_536:
         raise InvalidError("a webhook's URL may hold no user or password, and no port above 65535")
-    try:
-        address = ip_address("127.0.0.1" if host.rstrip(".").split(".")[-1] == "localhost" else host)
-    except ValueError:
-        return url
-    check_address(address, allowed)
+    check_host(host, allowed)
     return url
+
+
+def check_host(host: str, allowed: Networks) -> None:
+    """A name passes, unless it can only mean this machine."""
+    try:
+        address = ip_address("127.0.0.1" if host.lower().rstrip(".").split(".")[-1] == "localhost" else host)
+    except ValueError:
+        return
+    check_address(address, allowed)
 
 
 def _is_public(address: Address) -> bool:

@@ -1,9 +1,20 @@
 """The text in requests."""
 
+from enum import StrEnum
+from typing import TypeVar
+
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from herdline.domain.errors import InvalidError
+
+Word = TypeVar("Word", bound=StrEnum)
+
+
+def parse_word(words: type[Word], field: str, text: str) -> Word:
+    if text not in list(words):
+        raise InvalidError(f"{text!r} is not a {field}: choose from {', '.join(words)}")
+    return words(text)
 
 
 def check_text(request: Message) -> None:

@@ -17,6 +17,7 @@ from herdline.v1.alerts_pb2 import AlertEvent
 from herdline.wire.alerts import alert_message
 from herdline.wire.times import stamp
 
+UNFINISHED = (State.OPEN, State.ACKNOWLEDGED, State.SNOOZED)
 _LASTING = text("cleared_us IS NULL")
 
 table = farm_table(
@@ -45,6 +46,17 @@ def find(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> 
     """The newest first."""
     query = tx.select(table, *_NAMES).where(*conditions).order_by(table.c.id.desc()).limit(limit)
     return [_alert(dict(zip(_NAMES, row, strict=True))) for row in tx.tuples(query)]
+
+
+def by_id(tx: Tx, ids: Sequence[int]) -> dict[int, Alert]:
+    return {alert.id: alert for alert in find(tx, tx.among(table.c.id, ids))} if ids else {}
+
+
+def worklist(tx: Tx, *conditions: ColumnElement[bool]) -> tuple[list[Alert], int]:
+    """What needs attention now, the most pressing first, and how many more are snoozed."""
+    found = find(tx, table.c.cleared_us.is_(None), in_states(tx, UNFINISHED), *conditions)
+    awake = most_pressing_first(alert for alert in found if alert.state(tx.now_us) is not State.SNOOZED)
+    return awake, len(found) - len(awake)
 
 
 def lasting(tx: Tx) -> list[Alert]:

@@ -1,11 +1,12 @@
 """Whether a farm's sensors still report. Where they do not, an empty worklist says nothing about its animals."""
 
 from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import BigInteger, cast, func
 
 from herdline.domain import kinds
-from herdline.domain.time import DAY_US, HOUR_US, SECOND_US
+from herdline.domain.time import DAY_US, HOUR_US, SECOND_US, from_us
 from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE, FARM_WEATHER, View
 from herdline.history import schema
 from herdline.history.farm_history import Tx
@@ -23,6 +24,13 @@ class Unwatched:
     """The end of the last reading, or 0 if there has been none."""
     only_animals: bool = False
     """The barns' sensors or the weather still report."""
+
+    def sentence(self, timezone: str) -> str:
+        if not self.since_us:
+            return "Nothing is being watched: no sensor has reported yet."
+        since = from_us(self.since_us).astimezone(ZoneInfo(timezone))
+        what, sensor = ("No animal", "animal's sensor") if self.only_animals else ("Nothing", "sensor")
+        return f"{what} is being watched: no {sensor} has reported since {since.day} {since:%B %Y, %H:%M}."
 
 
 def unwatched(tx: Tx) -> Unwatched | None:

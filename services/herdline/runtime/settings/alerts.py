@@ -12,6 +12,7 @@ def _split(given: object) -> object:
 
 class AlertSettings(BaseModel):
     webhook_allowed_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_split)] = ()
-    """Private or loopback networks that webhooks may reach, with commas between: `10.2.0.0/16,127.0.0.1`."""
+    """Private or loopback networks that webhooks and people's channels may reach, with commas between:
+    `10.2.0.0/16,127.0.0.1`."""
     webhook_timeout_s: float = Field(10, gt=0, le=30)
-    """How long a webhook's receiver has to answer."""
+    """How long a webhook's receiver, or a channel's service, has to answer."""

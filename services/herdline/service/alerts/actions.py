@@ -10,9 +10,10 @@ from herdline.domain.time import HOUR_US
 from herdline.history.alerts import alert_rows, assignees, news, timeline
 from herdline.history.corrections import correction_log
 from herdline.history.farm_history import Tx
-from herdline.service.alerts.worklist import one_alert, parse_word, with_timelines
+from herdline.service.alerts.worklist import one_alert, with_timelines
 from herdline.service.core import Call, handles
 from herdline.v1 import alerts_pb2 as pb
+from herdline.wire.text import parse_word
 
 _NOTE_CHARS_MAX, _NOTES_MAX = 1000, 200
 _SNOOZE_H, _SNOOZE_H_MAX = 12, 720

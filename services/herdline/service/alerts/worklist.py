@@ -2,8 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
-from typing import TypeVar
 
 from herdline.domain.alerts import Alert, AlertKind, State
 from herdline.domain.errors import InvalidError, NotFoundError
@@ -13,14 +11,13 @@ from herdline.domain.time import FOREVER_US
 from herdline.history.alerts import alert_rows, outbox, timeline
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
+from herdline.history.readings.watching import unwatched
 from herdline.service import paging
-from herdline.service.alerts.watching import note_if_unwatched
 from herdline.service.core import Call, handles
 from herdline.v1 import alerts_pb2 as pb
 from herdline.wire.alerts import alert_message
-from herdline.wire.times import field_us
-
-Word = TypeVar("Word", bound=StrEnum)
+from herdline.wire.text import parse_word
+from herdline.wire.times import field_us, stamp
 
 ID_MAX = 2**31 - 1
 _POLL_S = 0.25
@@ -33,12 +30,13 @@ def get_worklist(call: Call, request: pb.GetWorklistRequest) -> pb.Worklist:
     with call.farm(request.farm).read() as tx:
         here = [c.barn_id == _id(tx, Subject.BARN, request.barn)] if request.barn else []
         here += [c.assignee_id == request.assignee] if request.assignee else []
-        states = alert_rows.in_states(tx, [State.OPEN, State.ACKNOWLEDGED, State.SNOOZED])
-        found = alert_rows.find(tx, c.cleared_us.is_(None), states, *here)
-        awake = alert_rows.most_pressing_first(a for a in found if a.state(tx.now_us) is not State.SNOOZED)
+        awake, snoozed = alert_rows.worklist(tx, *here)
         shown = with_timelines(tx, awake[: paging.page_size(request, 50, 1000)])
-        worklist = pb.Worklist(alerts=shown, total=len(awake), snoozed=len(found) - len(awake))
-        note_if_unwatched(tx, worklist)
+        worklist = pb.Worklist(alerts=shown, total=len(awake), snoozed=snoozed)
+        if gap := unwatched(tx):
+            worklist.not_watched = gap.sentence(tx.farm.timezone)
+            if gap.since_us:
+                worklist.not_watched_since.CopyFrom(stamp(gap.since_us))
     return worklist
 
 
@@ -108,9 +106,3 @@ def one_alert(tx: Tx, alert_id: int) -> Alert:
 
 def _id(tx: Tx, subject: Subject, name: str) -> int:
     return int(herds.load(tx).names[subject].find([clean_id(subject, name)])[0])
-
-
-def parse_word(words: type[Word], field: str, text: str) -> Word:
-    if text not in list(words):
-        raise InvalidError(f"{text!r} is not a {field}: choose from {', '.join(words)}")
-    return words(text)
