@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from herdline.domain.ids import CONTROL, TEXT_CHARS_MAX
 from herdline.domain.kinds import Kind
-from herdline.domain.time import Ints
+from herdline.domain.time import FOREVER_US, Ints
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Reject:
     reason: str
     partial: bool = False
     """Only the values that the reason names were refused. The rest of the reading counts as accepted."""
+    animal: str = ""
+    barn: str = ""
+    device: str = ""
+    time_us: int | None = None
+    """Whose reading it was, and of when, as far as that could be read."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,27 @@ class Readings:
     def add_table(self, kind: Kind, table: pl.DataFrame) -> None:
         if len(table):
             self.tables[kind] = pl.concat([self.tables[kind], table]) if kind in self.tables else table
+
+
+def rejects_of(
+    kind: Kind, rows: pl.DataFrame, reason: pl.Expr, partial: pl.Expr | None = None
+) -> list[Reject]:
+    """A reject for each of these rows of a table of readings."""
+    names = (
+        pl.col(name).str.replace_all(CONTROL, " ").str.head(TEXT_CHARS_MAX).fill_null("")
+        if name in rows
+        else pl.lit("").alias(name)
+        for name in ("animal", "barn", "device")
+    )
+    time_us = pl.when(pl.col("time_us").is_between(0, FOREVER_US)).then("time_us")
+    found = rows.select(
+        "row",
+        reason.alias("reason"),
+        (pl.lit(False) if partial is None else partial).alias("partial"),
+        *names,
+        time_us,
+    )
+    return [Reject(kind.name, *reject) for reject in found.iter_rows()]
 
 
 def schema(kind: Kind) -> dict[str, type[pl.DataType]]:

@@ -1,6 +1,7 @@
 """What makes a reading impossible. Files, Kafka messages and API calls are all judged here."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +13,7 @@ from herdline.domain.farm import Subject
 from herdline.domain.ids import CONTROL, TEXT_CHARS_MAX, clean_id
 from herdline.domain.kind import PERIOD_S_MAX, Check, Kind
 from herdline.domain.kinds import ACCELERATION, ANIMALS, BATTERY, EVENTS, LABELS, WEATHER, battery
-from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
+from herdline.domain.readings import Readings, Signal, rejects_of, schema, to_milli_g
 from herdline.domain.time import EARLIEST_US, MINUTE_US, SECOND_US
 
 _WEATHER_EARLIEST_US = 347_068_800 * SECOND_US
@@ -63,7 +64,12 @@ def _admit_battery(readings: Readings, samples: pl.DataFrame, now_us: int) -> pl
     readings.add_table(BATTERY, own.tables.get(BATTERY, levels.clear()))
     # A fault in a row's name or time is reported for its sample.
     readings.rejects += [
-        Reject(ACCELERATION.name, reject.row, f"{reject.reason}; the other values were kept", True)
+        replace(
+            reject,
+            kind=ACCELERATION.name,
+            reason=f"{reject.reason}; the other values were kept",
+            partial=True,
+        )
         for reject in own.rejects
         if reject.reason.startswith("battery_pct")
     ]
@@ -90,8 +96,7 @@ def _salvage(readings: Readings, kind: Kind, bad: pl.DataFrame, checks: list[Che
     kept = pl.col("reason").is_null() & pl.lit(not kind.required)
     kept &= pl.any_horizontal(pl.col(kind.value_columns).is_not_null())
     reason = pl.when(kept).then(pl.col("unread") + "; the other values were kept")
-    found = bad.select("row", reason.otherwise(pl.coalesce("reason", "unread")), kept.alias("partial"))
-    readings.rejects += [Reject(kind.name, *reject) for reject in found.iter_rows()]
+    readings.rejects += rejects_of(kind, bad, reason.otherwise(pl.coalesce("reason", "unread")), kept)
     return bad.filter(kept)
 
 

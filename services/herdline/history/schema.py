@@ -180,6 +180,8 @@ rejects = farm_table(
     required("kind", Text),
     required("row", BigInteger),
     required("reason", Text),
+    *(Column(name, Text, nullable=False, server_default="") for name in ("animal", "barn", "device")),
+    Column("time_us", BigInteger),
 )
 
 marks = farm_table(

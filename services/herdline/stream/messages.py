@@ -16,7 +16,7 @@ from herdline.history.readings.reading_rows import save_rejects
 from herdline.pipeline.pipeline import Pipeline
 from herdline.stream import positions
 from herdline.v1 import readings_pb2
-from herdline.wire.decode import decode, to_reject
+from herdline.wire.decode import decode, from_reject, to_reject
 
 log = logging.getLogger(__name__)
 SENT_HEADER = "herdline-sent-us"
@@ -91,7 +91,7 @@ def _store(
         if last.offset < offsets[0] and left is None:
             pipeline.store(tx, readings, records[0].timestamp * 1000)
             place = f"partition {partition} offset" if partition else "offset"
-            save_rejects(tx, [(f"{place} {r.message}", Reject(r.kind, r.index, r.reason)) for r in rejects])
+            save_rejects(tx, [(f"{place} {r.message}", from_reject(r)) for r in rejects])
             positions.save(tx.state, topic_id, partition, last.after(records))
             return
     if left is None or last.offset >= offsets[0]:

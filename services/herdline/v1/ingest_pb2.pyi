@@ -79,15 +79,23 @@ class ListRejectsResponse(_message.Message):
     def __init__(self, rejects: _Optional[_Iterable[_Union[StoredReject, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class StoredReject(_message.Message):
-    __slots__ = ("time", "place", "kind", "row", "reason")
+    __slots__ = ("time", "place", "kind", "row", "reason", "animal", "barn", "device", "reading_time")
     TIME_FIELD_NUMBER: _ClassVar[int]
     PLACE_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     ROW_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    ANIMAL_FIELD_NUMBER: _ClassVar[int]
+    BARN_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    READING_TIME_FIELD_NUMBER: _ClassVar[int]
     time: _timestamp_pb2.Timestamp
     place: str
     kind: str
     row: int
     reason: str
-    def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., place: _Optional[str] = ..., kind: _Optional[str] = ..., row: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+    animal: str
+    barn: str
+    device: str
+    reading_time: _timestamp_pb2.Timestamp
+    def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., place: _Optional[str] = ..., kind: _Optional[str] = ..., row: _Optional[int] = ..., reason: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., reading_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...

@@ -244,9 +244,11 @@ class PromoteModelRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
 
 class RollBackModelRequest(_message.Message):
-    __slots__ = ("farm", "family")
+    __slots__ = ("farm", "family", "from_version")
     FARM_FIELD_NUMBER: _ClassVar[int]
     FAMILY_FIELD_NUMBER: _ClassVar[int]
+    FROM_VERSION_FIELD_NUMBER: _ClassVar[int]
     farm: str
     family: str
-    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ...) -> None: ...
+    from_version: int
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., from_version: _Optional[int] = ...) -> None: ...

@@ -27,13 +27,15 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aherdline/v1/overview.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"\xa5\x01\n\x11SearchHerdRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06search\x18\x02 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x03 \x01(\t\x12\x0c\n\x04left\x18\x04 \x01(\x08\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\r\x12\x12\n\npage_token\x18\x08 \x01(\t\x12\r\n\x05stage\x18\t \x01(\t\"\x81\x01\n\x12SearchHerdResponse\x12\"\n\x04rows\x18\x01 \x03(\x0b\x32\x14.herdline.v1.HerdRow\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\x12\x0f\n\x07\x66igures\x18\x04 \x03(\t\x12\x0e\n\x06stages\x18\x05 \x03(\t\"\xd6\x01\n\x07HerdRow\x12\x0e\n\x06\x61nimal\x18\x01 \x01(\t\x12\x0b\n\x03\x65id\x18\x02 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x03 \x01(\t\x12-\n\tlast_seen\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x07\x66igures\x18\x05 \x03(\x0b\x32!.herdline.v1.HerdRow.FiguresEntry\x12\r\n\x05stage\x18\x06 \x01(\t\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"g\n\x12ListSensorsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06search\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"\x8f\x01\n\x13ListSensorsResponse\x12$\n\x07sensors\x18\x01 \x03(\x0b\x32\x13.herdline.v1.Sensor\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\x12\r\n\x05quiet\x18\x04 \x01(\r\x12\x0c\n\x04kind\x18\x05 \x01(\t\x12\r\n\x05kinds\x18\x06 \x03(\t\"\xd9\x01\n\x06Sensor\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x0f\n\x07subject\x18\x02 \x01(\t\x12-\n\tlast_seen\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05quiet\x18\x04 \x01(\x08\x12\x15\n\x08\x63overage\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08readings\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x18\n\x0b\x62\x61ttery_pct\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\x0b\n\t_coverageB\x0b\n\t_readingsB\x0e\n\x0c_battery_pct2\x86\x02\n\x08Overview\x12y\n\nSearchHerd\x12\x1e.herdline.v1.SearchHerdRequest\x1a\x1f.herdline.v1.SearchHerdResponse\"*\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02 \x12\x1e/v1/farms/{farm}/overview/herd\x12\x7f\n\x0bListSensors\x12\x1f.herdline.v1.ListSensorsRequest\x1a .herdline.v1.ListSensorsResponse\"-\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02#\x12!/v1/farms/{farm}/overview/sensorsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aherdline/v1/overview.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"\xa5\x01\n\x11SearchHerdRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06search\x18\x02 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x03 \x01(\t\x12\x0c\n\x04left\x18\x04 \x01(\x08\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\r\x12\x12\n\npage_token\x18\x08 \x01(\t\x12\r\n\x05stage\x18\t \x01(\t\"\x99\x02\n\x12SearchHerdResponse\x12\"\n\x04rows\x18\x01 \x03(\x0b\x32\x14.herdline.v1.HerdRow\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\x12\x0f\n\x07\x66igures\x18\x04 \x03(\t\x12\x0e\n\x06stages\x18\x05 \x03(\t\x12\x46\n\x0c\x66igure_times\x18\x06 \x03(\x0b\x32\x30.herdline.v1.SearchHerdResponse.FigureTimesEntry\x1aN\n\x10\x46igureTimesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp:\x02\x38\x01\"\xd6\x01\n\x07HerdRow\x12\x0e\n\x06\x61nimal\x18\x01 \x01(\t\x12\x0b\n\x03\x65id\x18\x02 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x03 \x01(\t\x12-\n\tlast_seen\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x07\x66igures\x18\x05 \x03(\x0b\x32!.herdline.v1.HerdRow.FiguresEntry\x12\r\n\x05stage\x18\x06 \x01(\t\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"|\n\x12ListSensorsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06search\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x13\n\x0b\x63ount_kinds\x18\x06 \x01(\x08\"\xb9\x01\n\x13ListSensorsResponse\x12$\n\x07sensors\x18\x01 \x03(\x0b\x32\x13.herdline.v1.Sensor\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\x12\r\n\x05quiet\x18\x04 \x01(\r\x12\x0c\n\x04kind\x18\x05 \x01(\t\x12\r\n\x05kinds\x18\x06 \x03(\t\x12(\n\x06\x63ounts\x18\x07 \x03(\x0b\x32\x18.herdline.v1.SensorCount\"9\n\x0bSensorCount\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05total\x18\x02 \x01(\r\x12\r\n\x05quiet\x18\x03 \x01(\r\"\xd9\x01\n\x06Sensor\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x0f\n\x07subject\x18\x02 \x01(\t\x12-\n\tlast_seen\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05quiet\x18\x04 \x01(\x08\x12\x15\n\x08\x63overage\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08readings\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x18\n\x0b\x62\x61ttery_pct\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\x0b\n\t_coverageB\x0b\n\t_readingsB\x0e\n\x0c_battery_pct2\x86\x02\n\x08Overview\x12y\n\nSearchHerd\x12\x1e.herdline.v1.SearchHerdRequest\x1a\x1f.herdline.v1.SearchHerdResponse\"*\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02 \x12\x1e/v1/farms/{farm}/overview/herd\x12\x7f\n\x0bListSensors\x12\x1f.herdline.v1.ListSensorsRequest\x1a .herdline.v1.ListSensorsResponse\"-\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02#\x12!/v1/farms/{farm}/overview/sensorsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'herdline.v1.overview_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_SEARCHHERDRESPONSE_FIGURETIMESENTRY']._loaded_options = None
+  _globals['_SEARCHHERDRESPONSE_FIGURETIMESENTRY']._serialized_options = b'8\001'
   _globals['_HERDROW_FIGURESENTRY']._loaded_options = None
   _globals['_HERDROW_FIGURESENTRY']._serialized_options = b'8\001'
   _globals['_OVERVIEW'].methods_by_name['SearchHerd']._loaded_options = None
@@ -43,17 +45,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SEARCHHERDREQUEST']._serialized_start=133
   _globals['_SEARCHHERDREQUEST']._serialized_end=298
   _globals['_SEARCHHERDRESPONSE']._serialized_start=301
-  _globals['_SEARCHHERDRESPONSE']._serialized_end=430
-  _globals['_HERDROW']._serialized_start=433
-  _globals['_HERDROW']._serialized_end=647
-  _globals['_HERDROW_FIGURESENTRY']._serialized_start=601
-  _globals['_HERDROW_FIGURESENTRY']._serialized_end=647
-  _globals['_LISTSENSORSREQUEST']._serialized_start=649
-  _globals['_LISTSENSORSREQUEST']._serialized_end=752
-  _globals['_LISTSENSORSRESPONSE']._serialized_start=755
-  _globals['_LISTSENSORSRESPONSE']._serialized_end=898
-  _globals['_SENSOR']._serialized_start=901
-  _globals['_SENSOR']._serialized_end=1118
-  _globals['_OVERVIEW']._serialized_start=1121
-  _globals['_OVERVIEW']._serialized_end=1383
+  _globals['_SEARCHHERDRESPONSE']._serialized_end=582
+  _globals['_SEARCHHERDRESPONSE_FIGURETIMESENTRY']._serialized_start=504
+  _globals['_SEARCHHERDRESPONSE_FIGURETIMESENTRY']._serialized_end=582
+  _globals['_HERDROW']._serialized_start=585
+  _globals['_HERDROW']._serialized_end=799
+  _globals['_HERDROW_FIGURESENTRY']._serialized_start=753
+  _globals['_HERDROW_FIGURESENTRY']._serialized_end=799
+  _globals['_LISTSENSORSREQUEST']._serialized_start=801
+  _globals['_LISTSENSORSREQUEST']._serialized_end=925
+  _globals['_LISTSENSORSRESPONSE']._serialized_start=928
+  _globals['_LISTSENSORSRESPONSE']._serialized_end=1113
+  _globals['_SENSORCOUNT']._serialized_start=1115
+  _globals['_SENSORCOUNT']._serialized_end=1172
+  _globals['_SENSOR']._serialized_start=1175
+  _globals['_SENSOR']._serialized_end=1392
+  _globals['_OVERVIEW']._serialized_start=1395
+  _globals['_OVERVIEW']._serialized_end=1657
 # @@protoc_insertion_point(module_scope)

@@ -332,18 +332,26 @@ class Animal(_message.Message):
     def __init__(self, animal: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., left: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., barn: _Optional[str] = ..., species: _Optional[str] = ..., breed: _Optional[str] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., production_system: _Optional[str] = ..., eid: _Optional[str] = ..., due_date: _Optional[str] = ..., parity: _Optional[int] = ..., left_reason: _Optional[str] = ...) -> None: ...
 
 class Reject(_message.Message):
-    __slots__ = ("kind", "index", "reason", "message", "partial")
+    __slots__ = ("kind", "index", "reason", "message", "partial", "animal", "barn", "device", "time")
     KIND_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    ANIMAL_FIELD_NUMBER: _ClassVar[int]
+    BARN_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
     kind: str
     index: int
     reason: str
     message: int
     partial: bool
-    def __init__(self, kind: _Optional[str] = ..., index: _Optional[int] = ..., reason: _Optional[str] = ..., message: _Optional[int] = ..., partial: _Optional[bool] = ...) -> None: ...
+    animal: str
+    barn: str
+    device: str
+    time: _timestamp_pb2.Timestamp
+    def __init__(self, kind: _Optional[str] = ..., index: _Optional[int] = ..., reason: _Optional[str] = ..., message: _Optional[int] = ..., partial: _Optional[bool] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class RejectBatch(_message.Message):
     __slots__ = ("farm", "rejects")

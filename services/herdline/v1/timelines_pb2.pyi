@@ -37,7 +37,7 @@ class GetTimelinesResponse(_message.Message):
     def __init__(self, timelines: _Optional[_Iterable[_Union[Timeline, _Mapping]]] = ...) -> None: ...
 
 class Timeline(_message.Message):
-    __slots__ = ("subject", "last_seen", "steps", "period_h")
+    __slots__ = ("subject", "last_seen", "steps", "period_h", "newest_step")
     class PeriodHEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -49,11 +49,13 @@ class Timeline(_message.Message):
     LAST_SEEN_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     PERIOD_H_FIELD_NUMBER: _ClassVar[int]
+    NEWEST_STEP_FIELD_NUMBER: _ClassVar[int]
     subject: str
     last_seen: _timestamp_pb2.Timestamp
     steps: _containers.RepeatedCompositeFieldContainer[TimelineStep]
     period_h: _containers.ScalarMap[str, float]
-    def __init__(self, subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., steps: _Optional[_Iterable[_Union[TimelineStep, _Mapping]]] = ..., period_h: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    newest_step: _timestamp_pb2.Timestamp
+    def __init__(self, subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., steps: _Optional[_Iterable[_Union[TimelineStep, _Mapping]]] = ..., period_h: _Optional[_Mapping[str, float]] = ..., newest_step: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class TimelineStep(_message.Message):
     __slots__ = ("time", "values")
@@ -93,16 +95,26 @@ class GetForecastsResponse(_message.Message):
     def __init__(self, forecasts: _Optional[_Iterable[_Union[Forecast, _Mapping]]] = ...) -> None: ...
 
 class Forecast(_message.Message):
-    __slots__ = ("subject", "past", "newest", "steps_ahead")
+    __slots__ = ("subject", "past", "newest", "steps_ahead", "past_models")
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     PAST_FIELD_NUMBER: _ClassVar[int]
     NEWEST_FIELD_NUMBER: _ClassVar[int]
     STEPS_AHEAD_FIELD_NUMBER: _ClassVar[int]
+    PAST_MODELS_FIELD_NUMBER: _ClassVar[int]
     subject: str
     past: _containers.RepeatedCompositeFieldContainer[_predictions_pb2.Estimate]
     newest: _predictions_pb2.Prediction
     steps_ahead: int
-    def __init__(self, subject: _Optional[str] = ..., past: _Optional[_Iterable[_Union[_predictions_pb2.Estimate, _Mapping]]] = ..., newest: _Optional[_Union[_predictions_pb2.Prediction, _Mapping]] = ..., steps_ahead: _Optional[int] = ...) -> None: ...
+    past_models: _containers.RepeatedCompositeFieldContainer[PastModel]
+    def __init__(self, subject: _Optional[str] = ..., past: _Optional[_Iterable[_Union[_predictions_pb2.Estimate, _Mapping]]] = ..., newest: _Optional[_Union[_predictions_pb2.Prediction, _Mapping]] = ..., steps_ahead: _Optional[int] = ..., past_models: _Optional[_Iterable[_Union[PastModel, _Mapping]]] = ...) -> None: ...
+
+class PastModel(_message.Message):
+    __slots__ = ("model", "count")
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    model: _predictions_pb2.Model
+    count: int
+    def __init__(self, model: _Optional[_Union[_predictions_pb2.Model, _Mapping]] = ..., count: _Optional[int] = ...) -> None: ...
 
 class GetBehaviorTimelineRequest(_message.Message):
     __slots__ = ("farm", "animal", "start", "end")

@@ -13,10 +13,10 @@ from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from herdline.domain.errors import InvalidError
-from herdline.domain.ids import clean_id
+from herdline.domain.ids import TEXT_CHARS_MAX, clean_id
 from herdline.domain.kinds import ACCELERATION, BATTERY, KINDS, LABELS, Kind, battery
 from herdline.domain.readings import Readings, Reject, Signal, schema, to_milli_g
-from herdline.domain.time import EARLIEST_US, SECOND_US
+from herdline.domain.time import EARLIEST_US, FOREVER_US, SECOND_US
 from herdline.domain.validation import CLOCK_SKEW_US, TOO_EARLY, TOO_LATE, admit
 from herdline.v1 import readings_pb2 as pb
 from herdline.wire import json_input
@@ -57,7 +57,36 @@ def to_reject(reject: Reject, numbers: Sequence[int]) -> pb.Reject:
     """`numbers` are what the sender knows the decoded messages by."""
     message, index = divmod(reject.row, 1 << _ROW_BITS)
     return pb.Reject(
-        kind=reject.kind, index=index, reason=reject.reason, partial=reject.partial, message=numbers[message]
+        kind=reject.kind,
+        index=index,
+        reason=reject.reason,
+        partial=reject.partial,
+        message=numbers[message],
+        animal=reject.animal,
+        barn=reject.barn,
+        device=reject.device,
+        time=None if reject.time_us is None else stamp(reject.time_us),
+    )
+
+
+def from_reject(told: pb.Reject) -> Reject:
+    """As history keeps it, with its position in its own message for a row."""
+    time_us = stamp_us(told.time) if told.HasField("time") else None
+    return Reject(
+        told.kind, told.index, told.reason, told.partial, told.animal, told.barn, told.device, time_us
+    )
+
+
+def _refused(kind_name: str, row: int, reason: str, item: Any, partial: bool = False) -> Reject:
+    """For a reading that reached no table: a block of acceleration, or any JSON value."""
+    given = item if isinstance(item, dict) else {}
+    names = [given.get(name, getattr(item, name, "")) for name in ("animal", "barn", "device")]
+    animal, barn, device = (
+        n[:TEXT_CHARS_MAX] if isinstance(n, str) and n.isprintable() else "" for n in names
+    )
+    time_us = stamp_us(item.time) if hasattr(item, "time") else 0
+    return Reject(
+        kind_name, row, reason, partial, animal, barn, device, time_us if 0 < time_us < FOREVER_US else None
     )
 
 
@@ -102,7 +131,7 @@ def _split_json(document: Any, first_row: int, rejects: list[Reject]) -> dict[Ki
                 reading = _from_json(name, item, add)
                 found[kind].append((row, reading))
             except InvalidError as error:
-                rejects.append(Reject(name, row, str(error)))
+                rejects.append(_refused(name, row, str(error), item))
     return found
 
 
@@ -159,7 +188,7 @@ def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> dict[Kin
             if end_us > now_us + CLOCK_SKEW_US:
                 raise InvalidError(TOO_LATE)
         except InvalidError as error:
-            readings.rejects.append(Reject(ACCELERATION.name, row, str(error)))
+            readings.rejects.append(_refused(ACCELERATION.name, row, str(error), block))
             continue
         wearers.append(wearer)
         starts_us.append(start_us)
@@ -177,7 +206,7 @@ def _admit_blocks(readings: Readings, blocks: Numbered, now_us: int) -> dict[Kin
                 carried[BATTERY].append((row, level))
             else:
                 reason = f"battery_pct {block.battery_pct} is outside 0 to 100; the other values were kept"
-                readings.rejects.append(Reject(ACCELERATION.name, row, reason, partial=True))
+                readings.rejects.append(_refused(ACCELERATION.name, row, reason, block, partial=True))
     if wearers:
         counts = np.array([len(samples) // 6 for samples in packed])
         wearer_of = np.repeat(np.arange(len(counts)), counts)

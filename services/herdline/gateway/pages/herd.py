@@ -28,13 +28,8 @@ def herd(visit: Visit) -> Response:
     if visit.text("download"):
         return visit.download("herd", _whole(visit, filters))
     found = visit.call("Overview.SearchHerd", page_size=PAGE_SIZE, page_token=visit.text("skip"), **filters)
-    names = [row.animal for row in found.rows]
-    seen_us = {row.animal: stamp_us(row.last_seen) for row in found.rows}
-    doing = {}
-    for answer in newest_behavior(visit, names):
-        seen_us[answer.subject] = max(seen_us[answer.subject], stamp_us(answer.origin))
-        if label := present_label(answer):
-            doing[answer.subject] = label
+    heard = [row.animal for row in found.rows if visit.calendar.age_s(row.last_seen) < _NOW_S]
+    doing = {one.subject: label for one in newest_behavior(visit, heard) if (label := present_label(one))}
     alerts = visit.call("Alerts.GetWorklist", barn=filters["barn"], page_size=1000).alerts
     return visit.render(
         "herd",
@@ -42,7 +37,6 @@ def herd(visit: Visit) -> Response:
         size=PAGE_SIZE,
         stages=STAGES,
         barns=visit.call("Herds.ListBarns").barns,
-        seen_us=seen_us,
         doing=doing,
         alerts={alert.animal: alert for alert in reversed(alerts)},
     )

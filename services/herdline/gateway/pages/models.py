@@ -47,5 +47,5 @@ def change_model(visit: Visit) -> Response:
     if version := visit.number("version"):
         visit.call("Models.PromoteModel", family=visit.text("family"), version=version)
     else:
-        visit.call("Models.RollBackModel", family=visit.text("family"))
+        visit.call("Models.RollBackModel", family=visit.text("family"), from_version=visit.number("live"))
     return redirect(visit.to("models", done="switched"))

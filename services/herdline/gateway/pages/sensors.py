@@ -10,7 +10,7 @@ from herdline.gateway.pages.visit import Visit
 
 @page("/farms/{farm}/sensors")
 def sensors(visit: Visit) -> Response:
-    filters = {"kind": visit.text("kind"), "search": visit.text("search")}
+    filters = {"kind": visit.text("kind"), "search": visit.text("search"), "count_kinds": True}
     found = visit.call("Overview.ListSensors", page_size=PAGE_SIZE, page_token=visit.text("skip"), **filters)
     batteries = any(sensor.HasField("battery_pct") for sensor in found.sensors)
     unfed = [rule for rule in visit.call("Alerts.ListAlertRules").rules if rule.lacks and rule.enabled]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
-from herdline.domain.readings import Readings, Reject, Signal
+from herdline.domain.readings import Readings, Reject, Signal, rejects_of
 from herdline.domain.records import Spans
 from herdline.domain.time import Ints
 from herdline.history.corrections.import_tables import removed_spans
@@ -61,7 +61,7 @@ def without_replays(tx: Tx, readings: Readings, sent_us: int) -> Readings | None
     left = Readings(rejects=list(readings.rejects))
     for kind, table in readings.tables.items():
         if (gone := _gone_rows(tx, kind, table, sent_us)).any():
-            left.rejects += [Reject(kind.name, row, REASON) for row in table["row"].filter(gone)]
+            left.rejects += rejects_of(kind, table.filter(gone), pl.lit(REASON))
             table = table.filter(~gone)
         left.add_table(kind, table)
     for signal in readings.signals:

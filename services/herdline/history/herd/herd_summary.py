@@ -9,19 +9,17 @@ from herdline.history.farm_history import Tx
 from herdline.history.schema import farm_table, key, marks, required
 
 DAY_TOTALS = ("rumination_min", "feeding_min", "active_min")
-FEATURES = {
-    ANIMAL_HOURLY: (*(f"{name}_24h" for name in DAY_TOTALS), "body_temp_c"),
-    ANIMAL_DAILY: (
-        *DAY_TOTALS,
-        "rumination_min_mean_7d",
-        "feeding_min_mean_7d",
-        "water_l",
-        "dmi_kg",
-        "feed_kg",
-        "weight_kg_last_120d",
-        "weight_kg_delta_7d",
-    ),
+GROUPS = {
+    ANIMAL_HOURLY: {"activity": (*(f"{name}_24h" for name in DAY_TOTALS), "body_temp_c")},
+    ANIMAL_DAILY: {
+        "activity": (*DAY_TOTALS, "rumination_min_mean_7d", "feeding_min_mean_7d"),
+        "water": ("water_l",),
+        "feed": ("dmi_kg", "feed_kg"),
+        "weights": ("weight_kg_last_120d", "weight_kg_delta_7d"),
+    },
 }
+"""Each group has a column such as `water_us`: the start of the step that its figures are of, or 0."""
+FEATURES = {view: sum(groups.values(), ()) for view, groups in GROUPS.items()}
 _CORRECTIONS_WAIT_US = 2 * MINUTE_US
 
 
@@ -31,6 +29,7 @@ def _table(view: View) -> Table:
         key("subject_id", Integer),
         *(required(name, BigInteger) for name in ("step_us", "stamp", "copied_us")),
         *(Column(name, Double) for name in FEATURES[view]),
+        *(Column(f"{group}_us", BigInteger) for group in GROUPS[view]),
     )
 
 
@@ -52,8 +51,9 @@ def save(tx: Tx, view: View, rows: pl.DataFrame) -> None:
 
 
 def read(tx: Tx, view: View) -> pl.DataFrame:
-    """subject_id, step_us and the view's features."""
-    return tx.frame(tx.select(_TABLES[view], "subject_id", "step_us", *FEATURES[view]))
+    """subject_id, the view's features, and their groups' times."""
+    times = (f"{group}_us" for group in GROUPS[view])
+    return tx.frame(tx.select(_TABLES[view], "subject_id", *FEATURES[view], *times))
 
 
 def last_seen(tx: Tx) -> pl.DataFrame:

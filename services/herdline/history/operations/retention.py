@@ -13,7 +13,7 @@ from sqlalchemy import Integer, Table, func
 
 from herdline.domain import kinds
 from herdline.domain.herd import NOBODY
-from herdline.domain.readings import Readings, Reject
+from herdline.domain.readings import Readings, rejects_of
 from herdline.domain.records import Spans, runs
 from herdline.domain.time import DAY_US, FOREVER_US, HOUR_US, MINUTE_US, Grid, Ints, Steps
 from herdline.domain.validation import CLOCK_SKEW_US
@@ -160,7 +160,7 @@ def reject_expired(farm: FarmHistory, readings: Readings) -> Readings:
         with farm.read() as tx:
             gone = np.isin(days.at(time_us), tx.tuples(tx.select(expired_days, "day")))
         if gone.any():
-            readings.rejects += [Reject(kind.name, row, _EXPIRED) for row in table["row"].filter(gone)]
+            readings.rejects += rejects_of(kind, table.filter(gone), pl.lit(_EXPIRED))
             readings.accepted -= int(gone.sum())
             del readings.tables[kind]
             readings.add_table(kind, table.filter(~gone))

@@ -184,7 +184,10 @@ def save_rejects(tx: Tx, rejects: Sequence[tuple[str, Reject]]) -> None:
     rows = {
         "sequence": np.arange(len(rejects)) + tx.next_sequence(len(rejects)),
         "place": [place for place, _ in rejects],
-        **{name: [getattr(reject, name) for _, reject in rejects] for name in ("kind", "row", "reason")},
+        **{
+            name: [getattr(reject, name) for _, reject in rejects]
+            for name in ("kind", "row", "reason", "animal", "barn", "device", "time_us")
+        },
     }
     stored = schema.rejects
     tx.upsert(stored, rows, arrived_us=tx.now_us)

@@ -5,31 +5,41 @@ import polars as pl
 from sqlalchemy import BigInteger, ColumnElement, cast, func, select
 
 from herdline.domain import kinds
+from herdline.domain.kind import PERIOD_S_MAX
 from herdline.domain.kinds import Kind
 from herdline.domain.records import runs
-from herdline.domain.time import HOUR_US, SECOND_US, Ints
+from herdline.domain.time import DAY_US, HOUR_US, SECOND_US, Ints
 from herdline.history import schema
 from herdline.history.farm_history import Tx
 from herdline.history.readings import reading_rows
 from herdline.history.readings.track_codec import decode
 from herdline.history.readings.tracks import ACCELERATION, RECORDS_PER_PASS
 
+_PERIODS = PERIOD_S_MAX + 1
 
-def last_seen(tx: Tx, kind: Kind) -> pl.DataFrame:
-    """source_id and last_seen_us: the end of each source's last reading."""
+
+def last_seen(tx: Tx, kind: Kind, among: Ints | None = None) -> pl.DataFrame:
+    """source_id, last_seen_us and period_us: the end and the length of each source's last reading."""
     # The log is read first, so that a compaction between the two queries hides nothing.
     logged = _logged(tx) if kind is kinds.ACCELERATION else []
     table = ACCELERATION.segments if kind is kinds.ACCELERATION else schema.readings[kind]
     c, sources = table.c, schema.sources
     reach: ColumnElement[int] = c.last_us if kind is kinds.ACCELERATION else c.time_us
     if kind.has_period:
-        reach = c.time_us + cast(c.period_s, BigInteger) * SECOND_US
+        # A search of the index gives one number, so the end's milliseconds and the period share it.
+        period_s = cast(c.period_s, BigInteger)
+        reach = (c.time_us // 1000 + period_s * 1000) * _PERIODS + period_s
     newest = tx.select(table, reach).where(c.source_id == sources.c.id).order_by(c.time_us.desc()).limit(1)
-    query = tx.select(
-        sources, sources.c.id.label("source_id"), newest.scalar_subquery().label("last_seen_us")
+    query = tx.select(sources, sources.c.id.label("source_id"), newest.scalar_subquery().label("reach"))
+    query = query.where(sources.c.subject.in_([subject.value for subject in kind.subjects]))
+    stored = tx.frame(query if among is None else query.where(tx.among(sources.c.id, among))).drop_nulls()
+    found = pl.concat([stored, *logged]).group_by("source_id").max()
+    if not kind.has_period:
+        return found.select("source_id", last_seen_us="reach", period_us=pl.lit(0, pl.Int64))
+    both = pl.col("reach")
+    return found.select(
+        "source_id", last_seen_us=both // _PERIODS * 1000, period_us=both % _PERIODS * SECOND_US
     )
-    stored = tx.frame(query.where(sources.c.subject.in_([subject.value for subject in kind.subjects])))
-    return pl.concat([stored.drop_nulls(), *logged]).group_by("source_id").max()
 
 
 def _logged(tx: Tx) -> list[pl.DataFrame]:
@@ -43,21 +53,31 @@ def _logged(tx: Tx) -> list[pl.DataFrame]:
     for (data,) in tx.tuples(query):
         records = decode(data)
         last = records[runs(records.source)[1] - 1]
-        found.append(pl.DataFrame({"source_id": last.source.astype(np.int64), "last_seen_us": last.time_us}))
+        found.append(pl.DataFrame({"source_id": last.source.astype(np.int64), "reach": last.time_us}))
     return found
 
 
-def coverage(tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int) -> pl.DataFrame:
-    """source_id, readings and coverage. A reading with no period covers the hour that it is in."""
+def coverage(tx: Tx, kind: Kind, sources: Ints, ends_us: Ints) -> pl.DataFrame:
+    """source_id, readings and coverage, in the 24 hours up to each source's end.
+
+    A reading covers the part of its period that is in them, and one with no period the hour that it is in.
+    """
     stored = kinds.BUDGETS if kind is kinds.ACCELERATION else kind
     names = ["collar_coverage"] if stored is kinds.BUDGETS else []
-    rows = pl.DataFrame(reading_rows.numbers(tx, stored, names, sources, start_us, end_us))
-    period_us, hours = pl.col("period_s") * SECOND_US, (pl.col("time_us") - start_us) // HOUR_US
-    covered_us = (
-        pl.col("collar_coverage").sum() * HOUR_US
+    last_us = int(ends_us.max(initial=0))
+    first_us = int(ends_us.min(initial=last_us)) - DAY_US - PERIOD_S_MAX * SECOND_US * stored.has_period
+    rows = pl.DataFrame(reading_rows.numbers(tx, stored, names, sources, first_us, last_us))
+    rows = rows.cast({"source_id": pl.Int64}).join(
+        pl.DataFrame({"source_id": sources, "end_us": ends_us}), "source_id"
+    )
+    # In hours from the start. Polars counts in 32 bits, which an hour's microseconds would overflow.
+    start_h = (pl.col("time_us") - pl.col("end_us") + DAY_US) / HOUR_US
+    period_h = pl.col("period_s") / 3600
+    inside_h = (start_h + period_h).clip(0, 24) - start_h.clip(0, 24)
+    covered_h = (
+        pl.col("collar_coverage").sum()
         if names
-        else period_us.sum() + hours.filter(period_us == 0).n_unique() * HOUR_US
+        else inside_h.sum() + start_h.floor().filter(period_h == 0).n_unique()
     )
-    return rows.group_by(pl.col("source_id").cast(pl.Int64)).agg(
-        readings=pl.len(), coverage=(covered_us / (end_us - start_us)).clip(0, 1)
-    )
+    rows = rows.filter(start_h.is_between(0, 24, "left") | (inside_h > 0))
+    return rows.group_by("source_id").agg(readings=pl.len(), coverage=(covered_h / 24).round(6).clip(0, 1))

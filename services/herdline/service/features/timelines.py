@@ -12,7 +12,7 @@ from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.hours import Hours
 from herdline.features.measures import MEASURES, Floats, Reduce
-from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
+from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, BARN_CLIMATE
 from herdline.history import marks
 from herdline.history.herd import herds
 from herdline.history.models import predictions
@@ -44,7 +44,11 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
     with farm.read() as tx:
         data = reader.farm_data(tx).on_demand()
         ids = _ids(data.herd.names[view.subject], request.barns or request.animals)
-        seen_us = marks.of(tx, view.name, ids).covered_us.clip(max=tx.now_us)
+        mark = marks.of(tx, view.name, ids)
+        seen_us = mark.covered_us.clip(max=tx.now_us)
+        mark = marks.of(tx, ANIMAL_HOURLY.name, ids) if request.animals and grid is not Grid.DAY else mark
+        # A weighing at midnight is in the day that begins, and an hour that ends at midnight is not.
+        newest_us = np.maximum(mark.last_us, mark.covered_us - 1).clip(max=tx.now_us)
     series = data.series(view.subject, grid)
     start_us, end_us = _range(request, int(seen_us.max() or tx.now_us) + 1, grid, len(ids))
     start, last = series.steps.at([start_us, end_us - 1]).tolist()
@@ -59,11 +63,20 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
     # Half a day's water would look like a fall.
     table[:, (edges_us[1:] > tx.now_us)[:, None] & np.isin(names, list(_SUMS))] = np.nan
     response = pb.GetTimelinesResponse()
-    for name, last_us, period_h, rows in zip(
-        data.herd.names[view.subject].texts[ids], seen_us.tolist(), periods, table, strict=True
+    steps_us = series.steps.start_us(series.steps.at(newest_us)) * (newest_us > 0)
+    for name, last_us, step_us, period_h, rows in zip(
+        data.herd.names[view.subject].texts[ids],
+        seen_us.tolist(),
+        steps_us.tolist(),
+        periods,
+        table,
+        strict=True,
     ):
         timeline = response.timelines.add(
-            subject=name, last_seen=stamp(last_us) if last_us else None, period_h=period_h
+            subject=name,
+            last_seen=stamp(last_us) if last_us else None,
+            newest_step=stamp(step_us) if step_us else None,
+            period_h=period_h,
         )
         for time_s, row in zip((edges_us[:-1] // SECOND_US).tolist(), rows.tolist(), strict=True):
             if values := {n: value for n, value in zip(names, row, strict=True) if not math.isnan(value)}:
@@ -108,7 +121,10 @@ def get_forecasts(call: Call, request: pb.GetForecastsRequest) -> pb.GetForecast
             newest = max(_of(latest, subject_id), key=_newest_us)[np.array([-1])]
             forecast.newest.CopyFrom(next(encode.predictions(newest, names.texts, steps, family.explain)))
             for part in _of(first, subject_id):
+                before = len(forecast.past)
                 _add_past(forecast, part, steps, request.steps_ahead, start_us, newest_us[subject_id])
+                if count := len(forecast.past) - before:
+                    forecast.past_models.add(model=encode.model(part.model), count=count)
     return response
 
 

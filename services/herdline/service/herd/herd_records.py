@@ -18,6 +18,7 @@ from herdline.history.herd.herd_tables import animal_ids
 from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
+from herdline.service.herd import roster
 from herdline.v1 import herds_pb2 as pb
 from herdline.v1.readings_pb2 import Animal, ReadingBatch
 from herdline.wire.decode import decode
@@ -34,8 +35,8 @@ def list_animals(call: Call, request: pb.ListAnimalsRequest) -> pb.ListAnimalsRe
     ids = paging.chosen_subjects(request, names)
     if request.barn:
         ids = ids[herd.barn_of(ids, tx.now_us) == paging.subject_id(herd, Subject.BARN, request.barn)]
-    if part := request.search.strip().casefold():
-        ids = ids[np.isin(ids, [number for text, number in names.ids.items() if part in text.casefold()])]
+    if request.search.strip():
+        ids = ids[np.isin(ids, roster.matching(herd, request.search))]
     rows, next_page_token = paging.row_page(request, len(ids))
     animals = _animals(herd, ids[rows], tx.now_us)
     return pb.ListAnimalsResponse(animals=animals, next_page_token=next_page_token, total=len(ids))

@@ -1,7 +1,6 @@
 """The herd as one table that can be searched and sorted."""
 
 import threading
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -9,20 +8,19 @@ import polars as pl
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd
-from herdline.domain.time import DAY_US, Ints
+from herdline.domain.time import DAY_US, HOUR_US
 from herdline.feature_store.online import OnlineStore
-from herdline.features.cells import COVERAGE_MIN
-from herdline.features.farm_data import FarmData
 from herdline.features.life_features import life_feature
 from herdline.features.life_index import LifeIndex
 from herdline.features.life_stage import STAGES, of_everyone
-from herdline.features.measures import Floats
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, View
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herd_summary, lives
+from herdline.history.models import predictions
 from herdline.history.readings import reader
 from herdline.service import paging
 from herdline.service.core import Call, handles
+from herdline.service.herd import herd_figures, roster
 from herdline.v1 import overview_pb2 as pb
 from herdline.wire.times import stamp
 
@@ -51,6 +49,14 @@ FIGURES = {
     "weight_kg": pl.col("weight_kg_last_120d"),
     "weight_change_kg": pl.col("weight_kg_delta_7d"),
 }
+_GROUP_OF = {
+    "water_l": "water",
+    "dmi_kg": "feed",
+    "feed_kg": "feed",
+    "weight_kg": "weights",
+    "weight_change_kg": "weights",
+}
+"""The other figures are of the group activity."""
 _OF_LIFE = ("parity", "days_in_milk", "days_to_due")
 _SORTED_BY = {
     "animal": "rank",
@@ -59,7 +65,6 @@ _SORTED_BY = {
     "stage": "stage",
     **{name: name for name in (*_OF_LIFE, *FIGURES)},
 }
-_rosters: WeakKeyDictionary[Herd, pl.DataFrame] = WeakKeyDictionary()
 
 
 def update_summary(farm: FarmHistory, online: OnlineStore, stop: threading.Event | None = None) -> int:
@@ -78,25 +83,14 @@ def _copy_some(farm: FarmHistory, online: OnlineStore, view: View) -> int:
         if not len(due := herd_summary.outdated(tx, view, _COPIED_AT_ONCE)):
             return 0
         data, due = reader.farm_data(tx), due.sort("subject_id")
-    ids, features = due["subject_id"].to_numpy(), herd_summary.FEATURES[view]
+    ids, step_us = due["subject_id"].to_numpy(), due["step_us"].to_numpy()
     if view is ANIMAL_HOURLY:
-        values = _last_24_hours(data, ids, due["step_us"].to_numpy())
+        figures = herd_figures.hourly(farm, data, ids, step_us)
     else:
-        names = list(data.herd.names[Subject.ANIMAL].texts[ids])
-        values = online.read(farm.farm, view, names, list(features)).values
+        figures = herd_figures.daily(farm, data, online, ids, step_us)
     with farm.write() as tx:
-        herd_summary.save(tx, view, due.hstack(pl.DataFrame(values, features, orient="row").fill_nan(None)))
+        herd_summary.save(tx, view, due.hstack(figures.fill_nan(None)))
     return len(due)
-
-
-def _last_24_hours(data: FarmData, ids: Ints, step_us: Ints) -> Floats:
-    """`[animal, figure]`. The online store's means take any number of hours, and a few are no day."""
-    series, names = data.on_demand().view(ANIMAL_HOURLY), [*herd_summary.DAY_TOTALS, "body_temp_c"]
-    step = series.steps.at(step_us)
-    hours = series.windows(names, ids, step.clip(step.max() - 24), 24)
-    known = (~np.isnan(hours)).sum(axis=1)
-    totals = 24 * np.nansum(hours, axis=1) / np.where(known >= 24 * COVERAGE_MIN, known, np.nan)
-    return np.column_stack([totals[:, :-1], hours[:, -1, -1]]).round(4)
 
 
 @handles("Overview.SearchHerd")
@@ -108,21 +102,21 @@ def search_herd(call: Call, request: pb.SearchHerdRequest) -> pb.SearchHerdRespo
         raise InvalidError(f"{request.stage!r} is not a stage: choose from {', '.join(STAGES)}")
     with farm.read() as tx:
         index = lives.of_farm(tx)
-        herd, table = index.herd, _with_life(_table(tx, index.herd), index, tx.now_us)
-    known = [name for name in (*_OF_LIFE, *FIGURES) if table[name].null_count() < len(table)]
-    stages = table["stage"].unique().sort()
-    table = table.filter((pl.col("barn_id") == NOBODY) == request.left)
-    if request.barn:
-        table = table.filter(pl.col("barn_id") == paging.subject_id(herd, Subject.BARN, request.barn))
-    if request.stage:
-        table = table.filter(stage=request.stage)
-    if search := request.search.strip().lower():
-        table = table.filter(pl.col("searched").str.contains(search, literal=True))
-    table = table.sort(_SORTED_BY[sort], "rank", descending=[request.descending, False], nulls_last=True)
-    rows, next_page_token = paging.row_page(request, len(table), 50, ROWS_MAX)
-    page = table[rows]
+        table, newest_us = _table(tx, index.herd)
+        table = _with_life(table, index, tx.now_us)
+        known = [name for name in (*_OF_LIFE, *FIGURES) if table[name].null_count() < len(table)]
+        stages = table["stage"].unique().sort()
+        table = _filtered(table, index.herd, request)
+        table = _with_collars(tx, table) if sort == "last_seen" else table
+        table = table.sort(_SORTED_BY[sort], "rank", descending=[request.descending, False], nulls_last=True)
+        rows, next_page_token = paging.row_page(request, len(table), 50, ROWS_MAX)
+        page = table[rows] if sort == "last_seen" else _with_collars(tx, table[rows])
     response = pb.SearchHerdResponse(
-        next_page_token=next_page_token, total=len(table), figures=known, stages=stages
+        next_page_token=next_page_token,
+        total=len(table),
+        figures=known,
+        stages=stages,
+        figure_times={n: stamp(newest_us[_GROUP_OF.get(n, "activity")]) for n in known if n in FIGURES},
     )
     for animal, eid, barn, stage, seen_us, *values in page.select(
         "animal", "eid", "barn", "stage", "last_seen_us", *known
@@ -138,18 +132,53 @@ def search_herd(call: Call, request: pb.SearchHerdRequest) -> pb.SearchHerdRespo
     return response
 
 
-def _table(tx: Tx, herd: Herd) -> pl.DataFrame:
-    roster = _roster(herd)
-    barn_id = herd.barn_of(roster["subject_id"].to_numpy(), tx.now_us)
+def _filtered(table: pl.DataFrame, herd: Herd, request: pb.SearchHerdRequest) -> pl.DataFrame:
+    table = table.filter((pl.col("barn_id") == NOBODY) == request.left)
+    if request.barn:
+        table = table.filter(pl.col("barn_id") == paging.subject_id(herd, Subject.BARN, request.barn))
+    if request.stage:
+        table = table.filter(stage=request.stage)
+    if request.search.strip():
+        table = table.filter(pl.col("subject_id").is_in(roster.matching(herd, request.search)))
+    return table
+
+
+def _table(tx: Tx, herd: Herd) -> tuple[pl.DataFrame, dict[str, int]]:
+    """Every animal's row, and the time of the herd's newest figures of each group."""
+    table = roster.of(herd).drop("searched")
+    barn_id = herd.barn_of(table["subject_id"].to_numpy(), tx.now_us)
     barns = pl.Series(herd.names[Subject.BARN].texts, dtype=pl.String).replace("", None)
-    table = roster.with_columns(barn_id=barn_id, barn=barns[barn_id.clip(0)])
-    for view in (ANIMAL_HOURLY, ANIMAL_DAILY):
-        # A silent tag's last figures must not pass for today's. A weighing stands until the next.
-        current = pl.col("step_us") >= pl.col("step_us").max() - DAY_US
-        passing = pl.exclude("subject_id", "step_us", "weight_kg_last_120d")
-        rows = herd_summary.read(tx, view).with_columns(pl.when(current).then(passing).name.keep())
-        table = table.join(rows.drop("step_us"), on="subject_id", how="left")
-    return table.join(herd_summary.last_seen(tx), on="subject_id", how="left").with_columns(**FIGURES)
+    table = table.with_columns(barn_id=barn_id, barn=barns[barn_id.clip(0)])
+    newest_us: dict[str, int] = {}
+    # Days come first, so that hours are also held against the tags that report only days.
+    for view in (ANIMAL_DAILY, ANIMAL_HOURLY):
+        rows, shown = herd_summary.read(tx, view), []
+        for group, names in herd_summary.GROUPS[view].items():
+            newest_us[group] = max(
+                newest_us.get(group, 0), int(rows[f"{group}_us"].to_numpy().max(initial=0))
+            )
+            # A silent tag's last figures must not pass for today's. A weight stands until the next.
+            age_us = newest_us[group] - pl.col(f"{group}_us")
+            current = age_us <= (7 * DAY_US if group == "weights" else DAY_US) + HOUR_US * (
+                view is ANIMAL_DAILY
+            )
+            shown += [n if n == "weight_kg_last_120d" else pl.when(current).then(n).alias(n) for n in names]
+        table = table.join(rows.select("subject_id", *shown), on="subject_id", how="left")
+    table = table.join(herd_summary.last_seen(tx), on="subject_id", how="left")
+    return table.with_columns(**FIGURES), newest_us
+
+
+def _with_collars(tx: Tx, table: pl.DataFrame) -> pl.DataFrame:
+    """Have `last_seen_us` count the collars' present hour, which is in no time budget yet."""
+    if not (tx.state.signal_sequence and len(table)):
+        return table
+    seconds = predictions.latest_behavior(tx, np.sort(table["subject_id"].to_numpy()))
+    heard = pl.col("subject_id").replace_strict(
+        seconds.animal_id, seconds.time_us, default=None, return_dtype=pl.Int64
+    )
+    return (
+        table.with_columns(last_seen_us=pl.max_horizontal("last_seen_us", heard)) if len(seconds) else table
+    )
 
 
 def _with_life(table: pl.DataFrame, index: LifeIndex, now_us: int) -> pl.DataFrame:
@@ -162,17 +191,3 @@ def _with_life(table: pl.DataFrame, index: LifeIndex, now_us: int) -> pl.DataFra
         ),
         stage=pl.Series(stages, dtype=pl.Enum(stages))[life.stage[ids]],
     )
-
-
-def _roster(herd: Herd) -> pl.DataFrame:
-    """Each animal's name, the text that a search looks in, and its rank, by which 9 comes before 10."""
-    if herd not in _rosters:
-        names = herd.names[Subject.ANIMAL]
-        ids = names.all()
-        animal = pl.Series(names.texts[ids], dtype=pl.String)
-        table = pl.DataFrame({"subject_id": ids, "animal": animal, "eid": herd.animals["eid"][ids]})
-        parts = pl.col("animal").str.to_lowercase().str.extract_groups(r"(?s)^(\D*)(\d*)(.*)$").struct
-        natural = parts["1"] + parts["2"].str.zfill(20) + parts["3"]
-        searched = pl.concat_str("animal", "eid", separator="\n", ignore_nulls=True).str.to_lowercase()
-        _rosters[herd] = table.with_columns(rank=natural.rank("ordinal"), searched=searched)
-    return _rosters[herd]

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import polars as pl
 
-from herdline.domain.errors import InvalidError, LimitError, NotEnoughDataError, NotFoundError
+from herdline.domain.errors import ConflictError, InvalidError, LimitError, NotEnoughDataError, NotFoundError
 from herdline.domain.predictions import ModelVersion
 from herdline.history.farm_history import Tx
 from herdline.history.models import model_records, versions
@@ -90,6 +90,10 @@ def promote_model(call: Call, request: pb.PromoteModelRequest) -> pb.LiveModel:
 def roll_back_model(call: Call, request: pb.RollBackModelRequest) -> pb.LiveModel:
     farm, family = call.farm(request.farm), family_named(request.family).name
     with farm.write() as tx:
+        if request.from_version not in (0, tx.state.live.get(family)):
+            raise ConflictError(
+                f"version {request.from_version} no longer answers, so nothing was rolled back"
+            )
         training.roll_back(tx, family)
         return pb.LiveModel(family=family, version=tx.state.live.get(family, 0))
 

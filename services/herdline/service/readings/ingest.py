@@ -7,7 +7,7 @@ from herdline.domain.access import Role
 from herdline.domain.errors import ForbiddenError, InvalidError, LimitError
 from herdline.domain.farm import Farm
 from herdline.domain.kinds import ANIMALS, EVENTS
-from herdline.domain.readings import Readings, Reject
+from herdline.domain.readings import Readings
 from herdline.history.farm_history import FarmHistory
 from herdline.history.operations.retention import reject_expired
 from herdline.history.readings.reading_rows import save_rejects
@@ -15,7 +15,7 @@ from herdline.pipeline.pipeline import Pipeline
 from herdline.service.core import Call, handles
 from herdline.v1 import ingest_pb2 as pb
 from herdline.v1 import readings_pb2
-from herdline.wire.decode import MESSAGE_BYTES_MAX, decode, to_reject
+from herdline.wire.decode import MESSAGE_BYTES_MAX, decode, from_reject, to_reject
 
 _REJECTS_LISTED_MAX = 10_000
 _ROWS_PER_SLICE = 5000
@@ -69,7 +69,7 @@ class DirectInlet:
         self, farm: FarmHistory, message: bytes, readings: Readings, rejects: Sequence[readings_pb2.Reject]
     ) -> None:
         """SQLite has one writer and no queue, so a large batch goes in slices, with room between for others."""
-        refused = [("API", Reject(reject.kind, reject.index, reject.reason)) for reject in rejects]
+        refused = [("API", from_reject(reject)) for reject in rejects]
         for number, part in enumerate(_slices(readings)):
             if number:
                 time.sleep(_ROOM_S)

@@ -54,7 +54,7 @@ def sentence(values: NDArray[np.float32], params: Params) -> str:
         + ("" if math.isnan(chance) else f" ({chance:.0%})"),
         f"{compared} is {now['distance']:.1f} from yesterday's; {whose} thresholds are"
         f" {now['threshold_mild']:.1f} for mild and {now['threshold_high']:.1f} for high",
-        f"Score {now['score']:.1f}",
+        f"Score {now['score']:.1f} (0 is its usual day, and {FAR_SCORE} or more is far from it)",
     ]
     if now["score"] >= FAR_SCORE and not now["level"]:
         parts[0] = (
