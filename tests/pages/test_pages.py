@@ -96,7 +96,7 @@ def test_today_shows_each_barns_air_and_its_forecast_on_the_farms_clock(stocked)
 
 def test_the_herd_is_searched_filtered_and_sorted_and_downloads_as_shown(stocked):
     def names(**query):
-        shown = re.findall(r'<th scope="row"><a [^>]*>(.*?)</a>', stocked.get("herd", **query).text)
+        shown = re.findall(r'<th scope="row"[^>]*><a [^>]*>(.*?)</a>', stocked.get("herd", **query).text)
         assert [row["animal"] for row in stocked.rows("herd", download=1, **query)] == shown
         return shown
 

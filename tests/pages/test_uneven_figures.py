@@ -24,7 +24,7 @@ def test_a_sensor_that_sent_every_reading_covers_the_whole_day_whatever_its_pace
     farm.send(
         climate=[
             {"barn": barn, "time": iso(NOW_US - step * 10 * MINUTE_US), "temp_c": 20}
-            for barn, steps in (("whole", 144), ("half", 72))
+            for barn, steps in (("whole", 150), ("half", 78))
             for step in range(1, steps + 1)
         ],
         activity=[
