@@ -1,1 +1,1 @@
-"""Every feature through each interface, at two sizes. See docs/timings.md."""
+"""Every feature through each interface, at two sizes. See docs/performance.md."""

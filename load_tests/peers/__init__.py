@@ -1,1 +1,1 @@
-"""Herdline beside other tools, on the same servers in one run. docs/peers.md has the method."""
+"""Herdline beside other tools, on the same servers in one run. docs/performance.md has the method."""
