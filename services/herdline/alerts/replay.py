@@ -48,11 +48,11 @@ def replay(farm: FarmHistory, start_us: int, end_us: int, progress: Progress = s
     """Under today's rules and models, from readings as they now stand. Each alert is as it was at its worst."""
     with farm.read() as tx:
         data, watch, chosen = reader.farm_data(tx), Watch(), alert_rules.chosen(tx)
-        record, looks = PastRecord(tx, data), _looks(tx, Choices(data.herd, chosen), start_us, end_us)
+        record, checks = PastRecord(tx, data), _check_times(tx, Choices(data.herd, chosen), start_us, end_us)
         lasting: dict[int, Alert] = {}
         worst: dict[int, Alert] = {}
-        for done, (now_us, jobs) in enumerate(looks):
-            progress("Replaying", done, len(looks))
+        for done, (now_us, jobs) in enumerate(checks):
+            progress("Replaying", done, len(checks))
             context = watch.context(data, chosen, record, now_us)
             for change in list(episodes.changes(context, jobs, list(lasting.values()), len(worst) + 1)):
                 alert = lasting[change.alert.id] = change.alert
@@ -67,7 +67,7 @@ def replay(farm: FarmHistory, start_us: int, end_us: int, progress: Progress = s
     return list(worst.values())
 
 
-def _looks(tx: Tx, choices: Choices, start_us: int, end_us: int) -> list[tuple[int, list[str]]]:
+def _check_times(tx: Tx, choices: Choices, start_us: int, end_us: int) -> list[tuple[int, list[str]]]:
     """The moments at which a rule has something new to judge, with their jobs. A year with no reading has none."""
     hours, steps, days = (Steps(grid, tx.farm.timezone) for grid in (Grid.HOUR, Grid.TEN_MINUTES, Grid.DAY))
     since_us = start_us - UNKNOWN_US - 2 * DAY_US

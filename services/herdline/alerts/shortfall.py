@@ -48,7 +48,7 @@ def _judge(rule: str, name: str, context: Context) -> Iterator[Evidence]:
             )
         return Finding(f"low {rule}", reason)
 
-    def figures(animals: Bools) -> str:
+    def average_of(animals: Bools) -> str:
         own = half.window
         seen, expected = ((layer * own.known)[animals].mean() for layer in (own.seen, own.expected))
         until = context.when(context.hours.start_us(own.end[animals].max()))
@@ -61,5 +61,5 @@ def _judge(rule: str, name: str, context: Context) -> Iterator[Evidence]:
     )
     yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.giving_birth(context))
     yield together.moved(
-        context, -half.window.miss / half.spread, f"low {rule}", f"{label(name)} is low", figures
+        context, -half.window.miss / half.spread, f"low {rule}", f"{label(name)} is low", average_of
     )

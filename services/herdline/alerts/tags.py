@@ -99,16 +99,16 @@ def read(hours: Hours, ids: Ints, start: int, end: int) -> Tags:
     still = measures_movement & ~moved
     repeated = repeats(seen.values()) & ~still & (moved | by_a_tag) if seen else nowhere
     # One thermometer often repeats itself.
-    doubted = repeated & (count > 1)
-    if len(rows := np.flatnonzero(doubted.any(axis=1))):
+    maybe_stuck = repeated & (count > 1)
+    if len(rows := np.flatnonzero(maybe_stuck.any(axis=1))):
         # So does an animal that spends whole hours on one thing, as one in heat does on walking.
         varied = sum(values[rows] > 0 for values in seen.values()) > 1
         readings = np.where(varied, _ALIKE_MAX, _ALIKE_AT_ONE_THING_MAX)
-        doubted = in_runs_over(doubted[rows], readings * np.ceil(finest_h[rows]) - 1)
+        maybe_stuck = in_runs_over(maybe_stuck[rows], readings * np.ceil(finest_h[rows]) - 1)
         # The first of the hours alike repeats nothing, but is one of them.
-        doubted[:, :-1] |= doubted[:, 1:]
+        maybe_stuck[:, :-1] |= maybe_stuck[:, 1:]
         for values in seen.values():
-            values[rows] = np.where(doubted, np.nan, values[rows])
+            values[rows] = np.where(maybe_stuck, np.nan, values[rows])
     return Tags(
         end,
         hours.steps.clock_hour(np.arange(start, end)).astype(np.int64),

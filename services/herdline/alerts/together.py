@@ -19,7 +19,7 @@ _FULL_CASES_MIN = 3
 
 
 def moved(
-    context: Context, deviations: Floats, title: str, finding: str, figures: Callable[[Bools], str]
+    context: Context, deviations: Floats, title: str, finding: str, average_of: Callable[[Bools], str]
 ) -> Evidence:
     """Barns in which many animals have strayed one way, though none of them need be far enough for its own alert."""
     known = ~np.isnan(deviations) & ~context.unsettled
@@ -30,7 +30,7 @@ def moved(
     )
 
     def describe(barn: int) -> Finding:
-        average = figures(known & (context.barn_of == barn))
+        average = average_of(known & (context.barn_of == barn))
         reason = f"{finding} in {count[barn]} of {total[barn]} animals: on average {average}."
         return Finding(f"{title} across the herd", reason)
 

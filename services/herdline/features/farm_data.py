@@ -125,7 +125,7 @@ class FarmData:
     def extent(self, view: View) -> tuple[int, int]:
         """The first step with a reading, and the step after the last; equal if there is none.
 
-        One misdated row can put decades between them. To go through the readings, use `stretches`.
+        One misdated row can put decades between them. To go through the readings, use `reading_ranges`.
         """
         extent_us = self.reader.extent_us(view.kinds)
         if extent_us is None:
@@ -133,7 +133,7 @@ class FarmData:
         first, last = self.view(view).steps.at(extent_us).tolist()
         return first, last + 1
 
-    def stretches(self, view: View, kinds: Collection[Kind] = ()) -> list[tuple[int, int]]:
+    def reading_ranges(self, view: View, kinds: Collection[Kind] = ()) -> list[tuple[int, int]]:
         """Ranges of steps, in order, that hold every reading of the view, or of these kinds, and no long silence."""
         days_us = self.reader.days_us(kinds or view.kinds)
         reached_us = np.maximum.accumulate(days_us[:, 1])

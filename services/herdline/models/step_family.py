@@ -72,10 +72,10 @@ class StepFamily(Family):
         """Each subject and step that is `askable` in the farm's whole history, or a sample of `rows_max` at most."""
         everyone, most = data.herd.names[self.subject].all(), self._steps_at_once(data)
         found = [np.empty((2, 0), np.int64)]
-        stretches = data.stretches(self.view, self.anchor_kinds)
+        ranges = data.reading_ranges(self.view, self.anchor_kinds)
         # A few misdated rows teach nothing, and going back to them would push the rest out of memory.
-        lasting = [(a, b) for a, b in stretches if (b - a) * self.view.grid.value >= self.reach_us(params)]
-        for first, stop in lasting or stretches:
+        lasting = [(a, b) for a, b in ranges if (b - a) * self.view.grid.value >= self.reach_us(params)]
+        for first, stop in lasting or ranges:
             for start in range(first, stop, most):
                 subject, step = np.nonzero(
                     self.askable(data, params, everyone, start, min(start + most, stop))

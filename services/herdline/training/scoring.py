@@ -142,13 +142,19 @@ def _behavior_scores(tx: Tx, data: FarmData, family: Family) -> Iterator[DayScor
         worn = behavior.by_source(data.herd, labelled[labelled.end_us > start_us])
         if not len(worn):
             continue
-        told = predictions.resolve(tx, data.herd, BEHAVIOR.read(tx, worn))
-        truth = behavior.label_seconds(told.animal_id, told.time_us, labelled, label)
+        predicted = predictions.resolve(tx, data.herd, BEHAVIOR.read(tx, worn))
+        truth = behavior.label_seconds(predicted.animal_id, predicted.time_us, labelled, label)
         own = (
-            (truth >= 0) & (told.time_us >= start_us) & (told.values[:, Second.VERSION] == model.key.version)
+            (truth >= 0)
+            & (predicted.time_us >= start_us)
+            & (predicted.values[:, Second.VERSION] == model.key.version)
         )
         seconds = Examples(
-            told.animal_id, told.time_us, truth, told.values[:, Second.LABEL].astype(np.int64), lambda _: {}
+            predicted.animal_id,
+            predicted.time_us,
+            truth,
+            predicted.values[:, Second.LABEL].astype(np.int64),
+            lambda _: {},
         )[own]
         day = days.at(seconds.origin_us)
         for one in np.unique(day):

@@ -1,4 +1,4 @@
-"""Training a farm's next model, with honest figures for it and a verdict on whether it should go live."""
+"""Training a farm's next model, with its held-out error and a verdict on whether it should go live."""
 
 from dataclasses import dataclass, replace
 

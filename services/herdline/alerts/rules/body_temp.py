@@ -30,7 +30,7 @@ def judge(context: Context) -> Iterator[Evidence]:
     def describe(animal: int) -> Finding:
         return Finding("fever" if own.miss[animal] > 0 else "low body temperature", temp.sentence(animal))
 
-    def figures(animals: Bools) -> str:
+    def average_of(animals: Bools) -> str:
         until = context.when(context.hours.start_us(own.end[animals].max()))
         return (
             f"{own.seen[animals].mean():.1f} °C in the {own.hours[animals].max()} h to {until}, "
@@ -41,7 +41,7 @@ def judge(context: Context) -> Iterator[Evidence]:
         Subject.ANIMAL, np.fmax(temp.alone(1) / rise_needed, temp.alone(-1) / (2 * needed)), describe
     )
     high = together.MOVED * own.miss / needed
-    yield together.moved(context, high, "raised body temperature", "Body temperature is high", figures)
+    yield together.moved(context, high, "raised body temperature", "Body temperature is high", average_of)
 
 
 RULE = Rule(

@@ -33,14 +33,14 @@ def judge(context: Context) -> Iterator[Evidence]:
             f"{share(water.change[animal])} the usual {water.usual[animal]:.1f} L.",
         )
 
-    def figures(animals: Bools) -> str:
+    def average_of(animals: Bools) -> str:
         seen, usual = water.seen[animals].mean(), water.usual[animals].mean()
         return f"{seen:.1f} L on {water.day}, against the usual {usual:.1f} L"
 
     strength = causes.unless(causes.in_heat_or_calving(context), strength)
     yield Evidence(Subject.ANIMAL, strength, describe, ended=causes.giving_birth(context))
     deviations = -water.change / np.maximum(spread, needed / 2 / together.MOVED)
-    yield together.moved(context, deviations, "low water intake", "Water intake is low", figures)
+    yield together.moved(context, deviations, "low water intake", "Water intake is low", average_of)
 
 
 RULE = Rule(

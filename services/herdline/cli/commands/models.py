@@ -35,7 +35,7 @@ def list_models(
         (
             *(v.model.family, v.model.version, "live" * v.live),
             v.model.architecture + " (baseline)" * v.model.baseline + " (simulated)" * v.model.simulated,
-            *(local_time(v.created.ToMicroseconds(), zone), _figures(v.held_out), _figures(v.in_use)),
+            *(local_time(v.created.ToMicroseconds(), zone), _error_text(v.held_out), _error_text(v.in_use)),
         )
         for v in found.versions
     )
@@ -63,8 +63,8 @@ def compare(
             for name in sorted({n for v in each for n in v.settings})
         ),
         ["trained on", *(v.examples for v in each)],
-        ["held out", *(_figures(v.held_out) for v in each)],
-        ["in use", *(_figures(v.in_use) for v in each)],
+        ["held out", *(_error_text(v.held_out) for v in each)],
+        ["in use", *(_error_text(v.in_use) for v in each)],
     ]
     if found.scores:
         rows.append([f"on {found.scores[0].examples:,} unseen examples", *(s.error for s in found.scores)])
@@ -77,7 +77,7 @@ def compare(
 def promote(
     family: FamilyArgument, version: Annotated[int, typer.Argument(min=1, max=2**31 - 1)], farm: FarmOption
 ) -> None:
-    """Let a version answer from now on, whatever its figures."""
+    """Let a version answer from now on, whatever its error."""
     from herdline.cli.compose import operator
 
     _report(operator().ask("Models.PromoteModel", farm=farm, family=family, version=version))
@@ -97,7 +97,7 @@ def _report(live: "LiveModel") -> None:
     )
 
 
-def _figures(accuracy: "Accuracy") -> str:
+def _error_text(accuracy: "Accuracy") -> str:
     if not accuracy.examples:
         return ""
     beside = f" (baseline {accuracy.baseline_error:.3f})" if accuracy.HasField("baseline_error") else ""

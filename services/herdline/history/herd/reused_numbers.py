@@ -24,7 +24,7 @@ def with_animal_ids(tx: Tx, table: pl.DataFrame) -> pl.DataFrame:
     ids = herds.register_subjects(tx, Subject.ANIMAL, table["animal"])
     herd, animal_id = herds.load(tx), [ids[name] for name in table["animal"]]
     table = table.with_columns(animal_id=pl.Series(animal_id, dtype=pl.Int64))
-    if not len(rows := _doubtful(herd, table.with_row_index("place"))):
+    if not len(rows := _may_be_reused(herd, table.with_row_index("place"))):
         return table
     bearers, first_new = _bearers(herd, rows["animal"].unique()), len(herd.animals)
     new_ids = count(first_new)
@@ -37,7 +37,7 @@ def with_animal_ids(tx: Tx, table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(animal_id=pl.Series(animal_id))
 
 
-def _doubtful(herd: Herd, table: pl.DataFrame) -> pl.DataFrame:
+def _may_be_reused(herd: Herd, table: pl.DataFrame) -> pl.DataFrame:
     """The rows of each number that has been passed on, or that comes with a tag which its animal does not have."""
     stored_tag = herd.animals["eid"][table["animal_id"]]
     retagged = (pl.col("eid") != stored_tag).fill_null(pl.col("eid").is_not_null())
@@ -46,8 +46,8 @@ def _doubtful(herd: Herd, table: pl.DataFrame) -> pl.DataFrame:
     )
     passed_on = pl.col("animal").is_in(herd.former_ids["name"].implode())
     flags = table.with_columns(retagged=retagged, leaves=leaves, is_tag=stored_tag == table["animal"])
-    doubt = pl.col("retagged").any().over("animal") & pl.col("leaves").any().over("animal")
-    return flags.filter(passed_on | (doubt & ~pl.col("is_tag").fill_null(False)))
+    new_bearer = pl.col("retagged").any().over("animal") & pl.col("leaves").any().over("animal")
+    return flags.filter(passed_on | (new_bearer & ~pl.col("is_tag").fill_null(False)))
 
 
 def _bearers(herd: Herd, numbers: pl.Series) -> dict[str, list[Bearer]]:

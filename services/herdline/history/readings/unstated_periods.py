@@ -124,7 +124,7 @@ def _stored_near(tx: Tx, kind: Kind, new: Columns, reach_us: int) -> Columns:
 
 
 def _nearest_us(kind: Kind, reports: Columns, stored: int) -> np.ndarray:
-    """How far each report's nearest neighbor is. The first `stored` look only at new ones."""
+    """How far each report's nearest neighbor is. The first `stored` reports are compared only with new ones."""
     track = reports["source_id"].astype(np.int64) << len(kind.counted) | _which_columns(kind, reports)
     order = np.lexsort((reports["time_us"], track))
     gaps_us = np.where(np.diff(track[order]) == 0, np.diff(reports["time_us"][order]), np.inf)

@@ -59,8 +59,8 @@ def features(farm: FarmHistory, view: View, schedule: Schedule) -> Parts:
     yield pl.DataFrame(schema=columns), 0
     length = max(24, _VALUES_PER_PART // max(len(mark) * len(names), 1))
     after = _VALUES_AFTER_US // view.grid.value
-    stretches = [(start, min(end + after, int(stop.max(initial=0)))) for start, end in data.stretches(view)]
-    parts = [(at, min(at + length, end)) for start, end in stretches for at in range(start, end, length)]
+    ranges = [(start, min(end + after, int(stop.max(initial=0)))) for start, end in data.reading_ranges(view)]
+    parts = [(at, min(at + length, end)) for start, end in ranges for at in range(start, end, length)]
     for done, (first, last) in enumerate(parts, 1):
         known = ~np.isnan(series.table(series.measured_names, mark.subject_id, first, last)).all(axis=2)
         known &= np.arange(first, last) < stop[:, None]

@@ -27,16 +27,16 @@ log = logging.getLogger(__name__)
 _SCHEDULE_EVERY_US = 5 * MINUTE_US
 _CLAIM_AFTER_CRASH_US = 10 * MINUTE_US
 """A training may be what got its worker killed, by taking all the memory, so a second crash waits longer."""
-_looked_us: WeakKeyDictionary[FarmHistory, int] = WeakKeyDictionary()
+_checked_us: WeakKeyDictionary[FarmHistory, int] = WeakKeyDictionary()
 
 
 def train_what_is_due(service: Service, stop: threading.Event) -> None:
     history = service.pipeline.history
     asking, now_us = model_records.farms_with_requests(history), history.clock()
     scheduled = history.farms() if service.settings.train_automatically else []
-    stale = (farm for farm in scheduled if now_us >= _looked_us.get(farm, 0) + _SCHEDULE_EVERY_US)
+    stale = (farm for farm in scheduled if now_us >= _checked_us.get(farm, 0) + _SCHEDULE_EVERY_US)
     for farm in dict.fromkeys((*asking, *stale)):
-        _looked_us[farm] = now_us
+        _checked_us[farm] = now_us
         # Behavior goes first: its labels change the time budgets that the others learn from.
         for family in sorted(all_families().values(), key=lambda family: isinstance(family, StepFamily)):
             if stop.is_set():
@@ -53,8 +53,8 @@ def _train_if_due(service: Service, farm: FarmHistory, family: Family, stop: thr
         run, request = _state(tx, family)
         claimed = bool(run and run.outcome == UNDER_WAY)
         if run and _within(tx, run.time_us, run.next_us) and (claimed or not request):
-            if claimed:  # Look again as soon as the claim may have lapsed.
-                _looked_us[farm] = min(_looked_us[farm], run.next_us - _SCHEDULE_EVERY_US)
+            if claimed:  # Check again as soon as the claim may have lapsed.
+                _checked_us[farm] = min(_checked_us[farm], run.next_us - _SCHEDULE_EVERY_US)
             return
         if not (due := request or _on_schedule(tx, family, settings)) and not claimed:
             return
@@ -113,7 +113,7 @@ def _on_schedule(tx: Tx, family: Family, settings: Settings) -> bool:
         return False
     if not isinstance(family, StepFamily):
         return True
-    steps = sum(stop - first for first, stop in data.stretches(family.view, family.anchor_kinds))
+    steps = sum(stop - first for first, stop in data.reading_ranges(family.view, family.anchor_kinds))
     return steps * family.view.grid.value >= settings.train_after_days * DAY_US
 
 

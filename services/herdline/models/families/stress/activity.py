@@ -86,8 +86,8 @@ def _first_hour(data: FarmData) -> int:
     """The step of the farm's first time budget, apart from a few misdated rows long before the rest."""
 
     def work_out() -> tuple[int, int]:
-        stretches = data.stretches(ANIMAL_HOURLY, tags.KINDS) or [(int(data.hours.steps.at(FOREVER_US)), 0)]
-        first = next((start for start, end in stretches if end - start > 3 * 24), stretches[-1][0])
+        ranges = data.reading_ranges(ANIMAL_HOURLY, tags.KINDS) or [(int(data.hours.steps.at(FOREVER_US)), 0)]
+        first = next((start for start, end in ranges if end - start > 3 * 24), ranges[-1][0])
         return first, int(data.hours.steps.start_us(first))
 
     return data.remembered("first time budget", work_out)
