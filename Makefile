@@ -11,7 +11,7 @@ DURATION ?= 600
 OUT ?= result.json
 OPTIONS ?=
 
-.PHONY: demo test test-browser test-cluster test-real-data load lint protos protos-check
+.PHONY: demo test test-browser test-cluster test-real-data test-sign-on load lint protos protos-check
 
 demo: $(VENV)/.embedded
 	$(BIN)/herdline demo
@@ -25,6 +25,10 @@ test-real-data: $(VENV)/.dev
 
 test-browser: $(VENV)/.dev
 	$(BIN)/pytest -m browser
+
+test-sign-on: $(VENV)/.dev
+	npm install --silent --no-package-lock --ignore-scripts --prefix tests/people/provider
+	$(BIN)/pytest -m sign_on
 
 test-cluster: $(VENV)/.dev
 	$(BIN)/python -m infra.local $(BIN)/pytest -m cluster

@@ -84,6 +84,7 @@ def stock(site, client, level):
     # No worker runs here, so nothing is ever sent to it.
     client.call("Alerts.CreateWebhook", farm="north", url=f"{site.addresses.http}/hook-{level}")
     client.call("Keys.CreateKey", name=f"key-{level}", farms=["north"])
+    client.call("People.InvitePerson", name=f"person-{level}", email="ann@example.com", role="vet")
     site.drain(client)
 
 

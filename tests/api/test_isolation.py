@@ -20,7 +20,7 @@ from tests.api import walk
 from tests.api.clients import ROUTES, Refused
 from tests.api.running import hours_ago, stock, stored
 
-OPEN_PATHS = r"/healthz|/login|/static(/.*)?"
+OPEN_PATHS = r"/healthz|/login(/(link|forgot|sso|sso/callback))?|/static(/.*)?"
 
 
 def one_request(method, **given):
@@ -109,6 +109,7 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
     assert walk.read_everything(second) == alone
     differing = {method for method, request in firsts if firsts[method, request] != alone[method, request]}
     assert differing >= {"Features.GetFeatures", "Predictions.Predict", "Farms.ExportFarm", "Keys.ListKeys"}
+    assert differing >= {"People.ListPeople", "Changes.ListChanges"}
     assert not [key for key, answer in firsts.items() if str(answer).startswith(("INTERNAL", "UNAVAILABLE"))]
 
     found, done = walk.values_in(firsts), set()
@@ -118,12 +119,13 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
     ):
         for request in walk.requests(method, found, 3, **given):
             answer = walk.outcome(second, method, request)
-            assert not re.search(r"^INTERNAL|(breed|hook|key|event)-731|'731\.0|: 731\.0", str(answer)), (
-                method
-            )
+            assert not re.search(
+                r"^INTERNAL|(breed|hook|key|event|person)-731|'731\.0|: 731\.0", str(answer)
+            ), method
             done |= set() if isinstance(answer, Refused) else {method}
 
     assert done >= {"Readings.Ingest", "Imports.ImportFile", "Farms.AssignDevice", "Farms.DeleteFarm"}
+    assert "People.InvitePerson" in done
     assert not {method for method in done if scope_of(ROUTES[method].method) not in TENANT_SCOPES}
     assert stored(site.history, first.tenant) == rows
     assert walk.read_everything(first) == firsts
@@ -132,7 +134,9 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
 def test_a_tenants_pages_show_and_change_nothing_of_anothers(site):
     first, second = site.tenant(), site.tenant()
     shown = [
-        page.path.format(farm="north") for page in PAGES if page.verb == "GET" and "{name}" not in page.path
+        page.path.format(farm="north")
+        for page in PAGES
+        if page.verb == "GET" and not page.public and "{name}" not in page.path
     ]
 
     def log_in(browser, client):

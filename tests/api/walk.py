@@ -39,6 +39,8 @@ WRITTEN = {
     "version": 1,
     "enabled": False,
     "note": "seen",
+    "email": "bella@example.com",
+    "role": "owner",
 }
 """What a method that changes something is given, where its request has the field."""
 

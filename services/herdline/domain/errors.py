@@ -9,6 +9,10 @@ class InvalidError(HerdlineError):
     """The input is wrong, and will be wrong again."""
 
 
+class PartlyDoneError(InvalidError):
+    """The input went wrong after some of it had been stored."""
+
+
 class NotFoundError(HerdlineError):
     """It does not exist, or the caller may not know that it does."""
 

@@ -37,10 +37,10 @@ def check_name(what: str, name: str) -> None:
 
 
 def check_timezone(timezone: str) -> None:
-    if timezone not in _timezones():
+    if timezone not in timezones():
         raise InvalidError(f"{timezone!r} is not a time zone: use a name such as Europe/Rome or UTC")
 
 
 @cache
-def _timezones() -> set[str]:
+def timezones() -> set[str]:
     return available_timezones() - {"localtime"}

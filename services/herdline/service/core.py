@@ -1,4 +1,4 @@
-"""The one object behind every interface. It checks the caller's rights, then runs the method's handler."""
+"""The one object behind every interface. It checks the caller's rights, runs the method's handler, and logs changes."""
 
 import importlib
 import pkgutil
@@ -25,7 +25,7 @@ from herdline.history.database import TenantHistory
 from herdline.history.farm_history import FarmHistory
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
-from herdline.service import rights
+from herdline.service import change_recording, rights
 from herdline.service.throttle import Throttle
 from herdline.v1 import readings_pb2
 from herdline.wire.text import check_text
@@ -81,15 +81,15 @@ class Service:
         if not described.client_streaming:
             check_text(request)
         if not caller.metered:
-            return handler(call, request)
+            return call.recorded(method, request, lambda: handler(call, request))
         if described.server_streaming:
             answers = self._answers(call, handler, request)
             next(answers)
             return answers
         with self.throttle.call(caller.tenant, call.limits):
-            return handler(
-                call, self._while_valid(caller, request) if described.client_streaming else request
-            )
+            if described.client_streaming:
+                return handler(call, self._while_valid(caller, request))
+            return call.recorded(method, request, lambda: handler(call, request))
 
     def _answers(self, call: "Call", handler: Callable[..., Any], request: Any) -> Iterator[Any]:
         """Its first step admits the call, so that a refusal comes before any answer has begun."""
@@ -135,6 +135,11 @@ class Call:
         if self._admitted_to and self._admitted_to.history.farm.name == name:
             return self._admitted_to
         return self.tenant.snapshot(name)
+
+    def recorded(self, method: str, request: Any, run: Callable[[], Any]) -> Any:
+        """Run a method's work, with its entry in the change log. For commands that do not go through `ask`."""
+        history = self.service.pipeline.history
+        return change_recording.recorded(history, self.caller, methods()[method], request, run)
 
     def ask(self, method: str, /, **fields: Any) -> Any:
         """`Service.call`, with the request made from its fields."""

@@ -1,5 +1,6 @@
 """`herdline import`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,6 +57,7 @@ def import_files(
     """
     from herdline.cli.compose import operator
     from herdline.service.readings.imports import import_file
+    from herdline.v1.imports_pb2 import ImportFileRequest
 
     options = Options(
         tuple(mappings or ()),
@@ -78,7 +80,10 @@ def import_files(
     with progress_bars() as progress:
         for path in files:
             try:
-                result = import_file(pipeline, history, path, options, dry_run, progress)
+                name = path.name.encode(errors="replace").decode()
+                request = ImportFileRequest(farm=farm, name=name, validate_only=dry_run)
+                work = partial(import_file, pipeline, history, path, options, dry_run, progress)
+                result = call.recorded("Imports.ImportFile", request, work)
             except InvalidError as error:
                 typer.echo(str(error), err=True)
                 failed = True

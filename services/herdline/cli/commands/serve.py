@@ -20,12 +20,13 @@ def serve(port: PortOption = None, host: HostOption = None) -> None:
     """Run everything in this one process, with no other server."""
     from herdline.cli import processes
     from herdline.cli.compose import build_service
+    from herdline.service.access.links import first_link
 
-    stop = processes.stop_signal()
-    with processes.embedded(build_service(embedded_settings(port, host)), stop) as addresses:
-        typer.echo(
-            f"Herdline is at {addresses.http}, and gRPC at {addresses.grpc}. `herdline key create` makes a key."
-        )
+    stop, service = processes.stop_signal(), build_service(embedded_settings(port, host))
+    with processes.embedded(service, stop) as addresses:
+        typer.echo(f"Herdline is at {addresses.http}, and gRPC at {addresses.grpc}.")
+        if link := first_link(service, addresses.http):
+            typer.echo(f"Open this link within a day to make the owner's account:\n  {link}")
         stop.wait()
 
 

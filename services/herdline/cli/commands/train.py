@@ -39,7 +39,9 @@ def train(
     )
     history, recipe = call.farm(farm), asked_recipe(request, call.farm)
     with progress_bars() as progress:
-        trained = train_model(history, recipe, progress, tune)
+        trained = call.recorded(
+            "Models.TrainModel", request, lambda: train_model(history, recipe, progress, tune)
+        )
         if call.service.settings.profile == "embedded":
             call.service.pipeline.drain(history, progress)
     if tune:

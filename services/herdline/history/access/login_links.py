@@ -36,5 +36,11 @@ def find(connection: Connection, token: str, now_us: int) -> tuple[str, str]:
     return row.tenant, row.person_id
 
 
+def use(connection: Connection, token: str) -> None:
+    """Of two requests at once with the same link, one is refused here."""
+    if not connection.execute(table.delete().where(table.c.token_sha256 == digest(token))).rowcount:
+        raise NotFoundError(NOT_VALID)
+
+
 def cancel(connection: Connection, tenant: str, person_id: str) -> None:
     connection.execute(table.delete().where(table.c.tenant == tenant, table.c.person_id == person_id))

@@ -1,9 +1,21 @@
 """People's accounts. An account belongs to one tenant; a vet who serves two has one in each."""
 
 import secrets
+from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, Connection, Index, Table, Text, UniqueConstraint, select
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Connection,
+    Index,
+    Table,
+    Text,
+    UniqueConstraint,
+    func,
+    select,
+)
 
 from herdline.domain.access import Person, Role
 from herdline.domain.errors import ConflictError
@@ -24,6 +36,15 @@ table = Table(
 """A removed person keeps her row, so that what she did keeps her name."""
 
 PRESENT = table.c.removed_us.is_(None)
+
+
+@dataclass(frozen=True)
+class Account:
+    """A person, with her ways to log in. Either may be empty."""
+
+    person: Person
+    password_hash: str = field(repr=False)
+    oidc_subject: str
 
 
 def add(
@@ -64,14 +85,48 @@ def names(connection: Connection, tenant: str) -> dict[str, str]:
     return {row.id: row.name for row in connection.execute(query)}
 
 
-def withdraw_farm(connection: Connection, farm: Farm, now_us: int) -> None:
-    """People name their farms, so without this they would reach a later farm of the same name."""
-    query = select(table).where(table.c.tenant == farm.tenant, PRESENT).with_for_update()
-    for row in connection.execute(query.order_by("id")).all():
-        if farm.name in row.farms:
-            left = [name for name in row.farms if name != farm.name]
-            # An empty list would mean every farm.
-            change(connection, row.id, **{"farms": left} if left else {"removed_us": now_us})
+def find(connection: Connection, tenant: str, id_or_email: str) -> Person | None:
+    named = (table.c.id == id_or_email) | (table.c.email == id_or_email)
+    row = connection.execute(select(table).where(table.c.tenant == tenant, named, PRESENT)).first()
+    return as_person(row) if row else None
+
+
+def count(connection: Connection, tenant: str) -> int:
+    return connection.execute(select(func.count()).where(table.c.tenant == tenant, PRESENT)).scalar_one()
+
+
+def has_owner(connection: Connection, tenant: str) -> bool:
+    """One who has joined."""
+    query = select(table).where(table.c.tenant == tenant, table.c.role == Role.OWNER, PRESENT)
+    return any(as_person(row).joined for row in connection.execute(query).all())
+
+
+def has_password(connection: Connection, person_id: str) -> bool:
+    return bool(connection.scalar(select(table.c.password_hash).where(table.c.id == person_id)))
+
+
+def with_email(connection: Connection, email: str) -> list[Account]:
+    """In every tenant."""
+    return _accounts(connection, table.c.email == email)
+
+
+def with_subject(connection: Connection, oidc_subject: str) -> list[Account]:
+    """In every tenant."""
+    return _accounts(connection, table.c.oidc_subject == oidc_subject)
+
+
+def _accounts(connection: Connection, condition: Any) -> list[Account]:
+    rows = connection.execute(select(table).where(condition, PRESENT))
+    return [Account(as_person(row), row.password_hash, row.oidc_subject) for row in rows]
+
+
+def free_email(connection: Connection, tenant: str, email: str) -> None:
+    """Before someone else takes it. A removed person gives it up."""
+    if find(connection, tenant, email):
+        raise ConflictError(f"{email} has an account already")
+    connection.execute(
+        table.update().where(table.c.tenant == tenant, table.c.email == email).values(email=table.c.id)
+    )
 
 
 def as_person(row: Any) -> Person:

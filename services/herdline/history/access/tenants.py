@@ -54,6 +54,13 @@ def delete(history: History, name: str, clear: Callable[[], None]) -> None:
         connection.execute(tenants.delete().where(tenants.c.name == name))
 
 
+def hold(connection: Connection, name: str) -> None:
+    """Make the tenant if it is new, and keep others from changing it until the transaction ends."""
+    check_name("tenant", name)
+    dialect.upsert(connection, tenants, {"name": [name]}, {}, keep=False)
+    _lock(connection, name)
+
+
 def _lock(connection: Connection, name: str) -> None:
     query = select(tenants.c.name).where(tenants.c.name == name).with_for_update()
     if not (name.isprintable() and connection.scalar(query)):

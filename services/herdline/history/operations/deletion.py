@@ -2,7 +2,7 @@
 
 from sqlalchemy import Integer, Table, select
 
-from herdline.history.access import keys, people
+from herdline.history.access import change_log, keys, leaving
 from herdline.history.database import History
 from herdline.history.farm_history import Tx
 from herdline.history.schema import farms, key, marks, metadata, tables_with
@@ -16,7 +16,8 @@ deleted_farms = Table("deleted_farms", metadata, key("id", Integer))
 def delete_farm(tx: Tx) -> None:
     """Once this commits, every write to the farm fails, whichever process still holds it."""
     keys.withdraw_farm(tx.connection, tx.farm, tx.now_us)
-    people.withdraw_farm(tx.connection, tx.farm, tx.now_us)
+    leaving.withdraw_farm(tx.connection, tx.farm, tx.now_us)
+    change_log.forget_farm(tx.connection, tx.farm)
     tx.run(tx.delete(marks))
     tx.run(farms.delete().where(farms.c.id == tx.farm.id))
     tx.run(deleted_farms.insert().values(id=tx.farm.id))

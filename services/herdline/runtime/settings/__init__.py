@@ -15,6 +15,7 @@ from herdline.runtime.settings.assistant import AssistantSettings
 from herdline.runtime.settings.mail import MailSettings
 from herdline.runtime.settings.operations import OperationsSettings
 from herdline.runtime.settings.security import SecuritySettings
+from herdline.runtime.settings.sign_on import LoginSettings
 from herdline.runtime.settings.training import TrainingSettings
 
 PREFIX = "HERDLINE_"
@@ -27,6 +28,7 @@ class Settings(
     MailSettings,
     OperationsSettings,
     SecuritySettings,
+    LoginSettings,
     TrainingSettings,
 ):
     model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True, extra="forbid", env_ignore_empty=True)

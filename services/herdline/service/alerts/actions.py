@@ -7,8 +7,8 @@ from herdline.domain.access import Person
 from herdline.domain.alerts import Action, Alert, Change, Handling, State
 from herdline.domain.errors import ConflictError, InvalidError, LimitError
 from herdline.domain.time import HOUR_US
+from herdline.history.access import change_log
 from herdline.history.alerts import alert_rows, assignees, news, timeline
-from herdline.history.corrections import correction_log
 from herdline.history.farm_history import Tx
 from herdline.service.alerts.worklist import one_alert, with_timelines
 from herdline.service.core import Call, handles
@@ -25,7 +25,7 @@ def update_alert(call: Call, request: pb.UpdateAlertRequest) -> pb.Alert:
     farm = call.farm(request.farm)
     state, snooze_h = _checked(request)
     with farm.write() as tx:
-        alert, author = one_alert(tx, request.id), correction_log.author(tx, call.caller)
+        alert, author = one_alert(tx, request.id), change_log.author(tx.connection, call.caller)
         actions = timeline.of(tx, [alert.id]).get(alert.id, [])
         if state or request.HasField("assignee"):
             _check_revision(request, alert, actions)
@@ -56,7 +56,7 @@ def undo_alert(call: Call, request: pb.UndoAlertRequest) -> pb.Alert:
         _check_revision(request, alert, actions)
         if not (last := _to_undo(alert, actions)) or not last.before:
             raise ConflictError(f"alert {alert.id} has no change that can be undone")
-        if not request.HasField("revision") and last.author != correction_log.author(tx, call.caller):
+        if not request.HasField("revision") and last.author != change_log.author(tx.connection, call.caller):
             raise ConflictError(f"{last.description}; to undo that, give the alert's revision")
         return with_timelines(tx, [_apply(tx, call, alert, last.before, None, undoing=True)])[0]
 
@@ -143,7 +143,7 @@ def _apply(
     alert_rows.record(tx, [Change(what, alert)])
     action = Action(
         time_us=tx.now_us,
-        author=correction_log.author(tx, call.caller),
+        author=change_log.author(tx.connection, call.caller),
         what="undone" if undoing else what,
         state=state,
         note=alert.note,

@@ -1,4 +1,4 @@
-"""Removing readings, what all corrections share, and their record."""
+"""Removing readings, and what all corrections share."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +14,6 @@ from herdline.domain.records import Spans
 from herdline.domain.selection import Selection, by_holder
 from herdline.domain.time import local_text
 from herdline.domain.variables import duration
-from herdline.history.corrections import correction_log
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herd_deletion, herds
 from herdline.pipeline.corrections import removal
@@ -22,7 +21,6 @@ from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import corrections_pb2 as pb
-from herdline.wire.times import stamp
 
 _NAMES_LISTED_MAX = 5
 _IRREGULAR_PAST = {"undo": "undid", "put back": "put back"}
@@ -30,12 +28,10 @@ _IRREGULAR_PAST = {"undo": "undid", "put back": "put back"}
 
 @contextmanager
 def correcting(call: Call, farm: str, validate_only: bool) -> Iterator[tuple[Tx, pb.CorrectionResult]]:
-    """A transaction for a correction, which is recorded in the result's words. A preview gets one that only reads."""
+    """A transaction for a correction, and its result. A preview gets one that only reads."""
     history, result = call.farm(farm), pb.CorrectionResult()
     with history.read() if validate_only else history.write() as tx:
         yield tx, result
-        if result.what and not validate_only:
-            correction_log.record(tx, call.caller, result.what)
     call.service.pipeline.wake()
 
 
@@ -113,16 +109,3 @@ def _whose(tx: Tx, spans: Spans) -> str:
         for (subject, device), number in zip(of, holder.tolist(), strict=True)
     ]
     return listed(np.unique(names).tolist())
-
-
-@handles("Corrections.ListCorrections")
-def list_corrections(call: Call, request: pb.ListCorrectionsRequest) -> pb.ListCorrectionsResponse:
-    size = paging.page_size(request, 100, 1000)
-    with call.farm(request.farm).read() as tx:
-        found = correction_log.newest(tx, size + 1, paging.token(request))
-    return pb.ListCorrectionsResponse(
-        corrections=[
-            pb.Correction(time=stamp(c.made_us), author=c.author, what=c.what) for c in found[:size]
-        ],
-        next_page_token=str(found[size - 1].sequence) if len(found) > size else "",
-    )

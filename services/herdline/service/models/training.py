@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from herdline.domain.errors import ConflictError, InvalidError, LimitError, NotFoundError
 from herdline.domain.predictions import ModelVersion
 from herdline.domain.progress import Progress, silent
+from herdline.history.access import change_log
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.models import model_records, versions
 from herdline.history.readings import reader
@@ -71,10 +72,15 @@ def adopt(farm: FarmHistory, candidate: Candidate, rival: int, redo_past: bool) 
             promote(tx, model, redo_past)
         elif candidate.wins:
             verdict += "; but another version went live while it was training"
-    state = "now live" if wins else "stored, but not live"
-    return Trained(
-        model, wins, f"version {model.key.version} ({manifest.architecture}) is {state}: {verdict}"
-    )
+        state = "now live" if wins else "stored, but not live"
+        outcome = f"version {model.key.version} ({manifest.architecture}) is {state}"
+        # No call is behind a scheduled training, or the end of one that was asked for.
+        what = f"trained {manifest.family}: {outcome}"
+        entry = change_log.Change(
+            tx.now_us, tx.farm.name, "Herdline", "", "models", "Models.TrainModel", what, True
+        )
+        change_log.add(tx.connection, tx.farm.tenant, entry)
+    return Trained(model, wins, f"{outcome}: {verdict}")
 
 
 def promote(tx: Tx, model: ModelVersion, redo_past: bool = False) -> None:

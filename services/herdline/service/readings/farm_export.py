@@ -33,6 +33,8 @@ _PAGED_LISTS = {
     "imports": "Corrections.ListImports",
     "corrections": "Corrections.ListCorrections",
     "alerts": "Alerts.ListAlerts",
+    "people": "People.ListPeople",
+    "changes": "Changes.ListChanges",
 }
 
 

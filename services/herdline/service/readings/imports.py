@@ -6,13 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from herdline.domain.access import Caller
-from herdline.domain.errors import InvalidError, LimitError
+from herdline.domain.errors import InvalidError, LimitError, PartlyDoneError
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings
 from herdline.domain.validation import admit
-from herdline.history.corrections import correction_log, imports
+from herdline.history.access import change_log
+from herdline.history.corrections import imports
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
 from herdline.history.operations.retention import reject_expired
@@ -99,7 +100,8 @@ def import_file(
             progress(path.name, done, 1)
     except InvalidError as error:
         tail = f" ({report.accepted:,} earlier rows were stored, as import {number}; undo it, or import them again)"
-        raise InvalidError(f"{path.name}: {error}{tail if number else ''}") from None
+        refusal = PartlyDoneError if number else InvalidError
+        raise refusal(f"{path.name}: {error}{tail if number else ''}") from None
     finally:
         progress(path.name, 1, 1)
     if number:
@@ -110,4 +112,4 @@ def import_file(
 
 def _begin(tx: Tx, caller: Caller | None, path: Path, file: File) -> int:
     name = path.name.encode(errors="replace").decode()
-    return imports.begin(tx, correction_log.author(tx, caller), name, file.kind.name)
+    return imports.begin(tx, change_log.author(tx.connection, caller), name, file.kind.name)

@@ -1,0 +1,120 @@
+"""People, keys and the change log, which are for owners; and a person's own account."""
+
+from typing import Any
+
+from fastapi import Response
+
+from herdline.domain.access import TENANT_SCOPES, Role
+from herdline.domain.errors import HerdlineError, InvalidError, UnauthenticatedError
+from herdline.gateway.pages.calendar import Calendar
+from herdline.gateway.pages.farms import REFUSALS, tenant_call
+from herdline.gateway.pages.guard import page
+from herdline.gateway.pages.login import client_of, enter, new_password, reason, site_of, typed
+from herdline.gateway.pages.visit import Visit, redirect
+from herdline.history.access import people
+from herdline.service.access import links, logins
+from herdline.service.access.identity import PASSWORD_CHARS_MIN
+from herdline.service.change_recording import TOPICS
+
+_CHANGES_SHOWN = 50
+
+
+@page("/people")
+def show_people(visit: Visit, problem: str = "", linked: Any = None) -> Response:
+    everyone = tenant_call(visit).ask_all("People.ListPeople")
+    url = linked and site_of(visit) + links.PATH + linked.link.url.partition(links.PATH)[2]
+    return _render(visit, "people", problem, people=everyone, linked=linked, url=url, roles=list(Role))
+
+
+@page("/people", "POST")
+def change_people(visit: Visit) -> Response:
+    """An answer with a link is shown at once, since nothing can show it again."""
+    call, action, person_id = tenant_call(visit), visit.text("action"), visit.text("id")
+    given = {name: visit.text(name) for name in ("name", "email", "role")}
+    try:
+        if action == "invite":
+            return show_people(visit, linked=call.ask("People.InvitePerson", **given, farms=_farms(visit)))
+        if action == "link":
+            return show_people(visit, linked=call.ask("People.CreateLoginLink", id=person_id))
+        if action == "save":
+            farms = _farms(visit)
+            call.ask("People.UpdatePerson", id=person_id, **given, farms=farms, all_farms=not farms)
+        elif action == "remove":
+            call.ask("People.RemovePerson", id=person_id)
+        else:
+            raise InvalidError("choose what to change")
+    except REFUSALS as error:
+        return show_people(visit, str(error))
+    return redirect(f"/people?done={action}")
+
+
+@page("/keys")
+def show_keys(visit: Visit, problem: str = "", made: Any = None) -> Response:
+    keys = tenant_call(visit).ask_all("Keys.ListKeys")
+    return _render(
+        visit, "keys", problem, keys=keys, made=made, scopes=sorted(TENANT_SCOPES), site=site_of(visit)
+    )
+
+
+@page("/keys", "POST")
+def change_keys(visit: Visit) -> Response:
+    call = tenant_call(visit)
+    try:
+        if key_id := visit.text("revoke"):
+            call.ask("Keys.RevokeKey", id=key_id)
+            return redirect("/keys")
+        if not (scopes := _chosen(visit, "scope")):
+            raise InvalidError("choose what the key may do")
+        made = call.ask("Keys.CreateKey", name=visit.text("name"), scopes=scopes, farms=_farms(visit))
+    except REFUSALS as error:
+        return show_keys(visit, str(error))
+    return show_keys(visit, made=made)
+
+
+@page("/changes")
+def show_changes(visit: Visit) -> Response:
+    call, chosen = tenant_call(visit), {name: visit.text(name) for name in ("farm", "topic", "author_id")}
+    log = call.ask("Changes.ListChanges", **chosen, page_size=_CHANGES_SHOWN, page_token=visit.text("after"))
+    return _render(visit, "changes", "", log=log, topics=TOPICS, people=call.ask_all("People.ListPeople"))
+
+
+@page("/account")
+def show_account(visit: Visit, problem: str = "") -> Response:
+    with visit.service.pipeline.history.connect() as connection:
+        has_password = people.has_password(connection, visit.caller.person_id)
+    return _render(visit, "account", problem, has_password=has_password, chars_min=PASSWORD_CHARS_MIN)
+
+
+@page("/account", "POST")
+def change_password(visit: Visit) -> Response:
+    if not (person := visit.caller.person):
+        raise InvalidError("a key has no password")
+    history = visit.service.pipeline.history
+    try:
+        logins.change_password(history, person, typed(visit, "old"), new_password(visit), client_of(visit))
+    except UnauthenticatedError:
+        return show_account(visit, "your present password is wrong")
+    except HerdlineError as error:
+        return show_account(visit, reason(error))
+    return enter(visit, person, "/account?done=password")
+
+
+def _farms(visit: Visit) -> list[str]:
+    """Empty for all of them, which takes a tick of its own: a form with no tick must not give everything."""
+    if not (farms := _chosen(visit, "farms")):
+        raise InvalidError("choose at least one farm")
+    if "*" in farms and len(farms) > 1:
+        raise InvalidError("choose either all farms or some of them")
+    return [] if "*" in farms else farms
+
+
+def _chosen(visit: Visit, name: str) -> list[str]:
+    return [value for value in visit.form.getlist(name) if isinstance(value, str)]
+
+
+def _render(visit: Visit, template: str, problem: str, **values: object) -> Response:
+    """Times are on the clock of the farm that is asked about, or else on that of the first."""
+    zones = {farm.name: farm.timezone for farm in visit.farms or ()}
+    zone = zones.get(visit.text("farm")) or next(iter(zones.values()), "UTC")
+    visit.calendar = Calendar(zone, visit.service.pipeline.history.clock())
+    return visit.render(template, 400 if problem else 200, problem=problem, zone=zone, **values)
