@@ -1,4 +1,5 @@
 import threading
+from contextlib import contextmanager
 
 import pytest
 
@@ -26,8 +27,14 @@ class Office:
         return [(mail.recipients[0].partition("@")[0], mail["Subject"]) for mail in self.after(minutes)]
 
 
+@contextmanager
+def open_office(data_dir, **settings):
+    settings |= {"public_url": "https://herd.test/", "webhook_allowed_networks": "127.0.0.1", "grace_s": 0}
+    with mail_server() as mailbox, Rig(data_dir, **mailbox.settings, **settings) as rig:
+        yield Office(rig, mailbox)
+
+
 @pytest.fixture
 def office(tmp_path):
-    settings = {"public_url": "https://herd.test/", "webhook_allowed_networks": "127.0.0.1"}
-    with mail_server() as mailbox, Rig(tmp_path, grace_s=0, **mailbox.settings, **settings) as rig:
-        yield Office(rig, mailbox)
+    with open_office(tmp_path) as made:
+        yield made
