@@ -172,7 +172,6 @@ def test_an_animal_is_found_by_its_tag_or_part_of_its_name(stocked):
     [
         ("animal", {"from": "14/06/2026"}, 400, "is not a date"),
         ("animal", {"to": "0001-01-01"}, 400, "too far"),
-        ("animal", {"from": "2026-06-16", "to": "2026-06-15"}, 400, "must not be after"),
         ("animal", {"days": "99999999"}, 413, "92 days at most"),
         ("animal", {"minute": "noon"}, 400, "is not a time"),
         ("animal", {"download": "name"}, 400, "no download"),

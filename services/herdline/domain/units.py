@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+import polars as pl
+
 from herdline.domain.variables import Variable, variable
 
 
@@ -62,6 +64,11 @@ class Units(StrEnum):
         """A column's name in these units, which an import understands: weight_lb for weight_kg."""
         to = self is Units.US and _TO_US.get(variable(name).unit)
         return name.removesuffix(to.metric_ending) + to.ending if to else name
+
+    def table(self, metric: pl.DataFrame) -> pl.DataFrame:
+        """With its variables' columns converted and renamed."""
+        names = {name: own for name in metric.columns if (own := self.column(name)) != name}
+        return metric.with_columns(self.variable(n).convert(pl.col(n)).round(2) for n in names).rename(names)
 
     def text(self, metric: str) -> str:
         """A sentence that Herdline wrote, such as an alert's reason, in these units. Not for a person's note."""

@@ -9,6 +9,7 @@ from fastapi import Response
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
+from herdline.domain.period import Period
 from herdline.domain.time import DAY_US, Grid, Steps
 from herdline.features.measures import ANIMAL_KINDS, Reduce
 from herdline.gateway.pages import events
@@ -34,7 +35,7 @@ _AMOUNTS = sorted(
 )
 """What is charted by the day. The time budgets and the collar's signal have charts of their own."""
 _HOURLY_BARS_DAYS_MAX = 7
-_AMOUNT_DAYS_MIN = 14
+_DAYS, _AMOUNT_DAYS_MIN = 3, 14
 _DOWNLOADS = ("budget", "timeline", "signal", "rhythm", "forecast", "amounts")
 
 
@@ -62,24 +63,34 @@ class AnimalView:
     def __init__(self, visit: Visit, record: AnimalRecord) -> None:
         self._visit, self._zone, self.record = visit, visit.farm.timezone, record
         self.name = name = record.name
-        (newest,) = visit.call("Timelines.GetTimelines", animals=[name]).timelines
         seconds = newest_behavior(visit, [name])
         self.has_collar, self.doing = bool(seconds), "".join(map(present_label, seconds))
-        self.last_seen_us = max([stamp_us(newest.last_seen), *(stamp_us(one.origin) + 1 for one in seconds)])
-        dates = visit.text("from"), visit.text("to"), visit.number("days", 3)
-        self.period = visit.calendar.period(*dates, self.last_seen_us)
-        self.behavior = visit.text("behavior")
-        self.amounts_period = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
+        self.behavior, self._units = visit.text("behavior"), visit.units
+        self._choose_periods(max((stamp_us(one.origin) for one in seconds), default=0))
 
-    def _timeline(self, grid: str, start_us: int) -> Timeline:
-        asked = {
-            "animals": [self.name],
-            "grid": grid,
-            "share_long_readings": grid == "hour",
-            "start": stamp(start_us),
-            "end": stamp(self.period.end_us),
-        }
+    def _choose_periods(self, collar_us: int) -> None:
+        """With no dates, her hours end with her tag's readings, and her days go on to any later weighing."""
+        visit, now_us = self._visit, self._visit.calendar.now_us
+        days, hours = (self._timeline(grid, now_us, now_us + 1) for grid in ("day", "hour"))
+        self.last_seen_us = max(stamp_us(days.last_seen), collar_us)
+        newest_us = max(stamp_us(days.newest_step), collar_us)
+        self.period = visit.period(_DAYS, max(stamp_us(hours.newest_step), collar_us) or newest_us)
+        longer = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
+        self.amounts_period = longer
+        if not visit.has_dates:
+            self.amounts_period = visit.calendar.fitted(str(longer.first), "", 1, newest_us, keep_last=True)
+        if self.amounts_period.last > self.period.last:
+            # She may since have got a tag that reports only whole days.
+            budgets = self._within(self._daily, _BUDGET)["time_us"]
+            if len(budgets) and budgets[-1] >= self.period.end_us:
+                self.period = visit.period(_DAYS, budgets[-1])
+
+    def _timeline(self, grid: str, start_us: int, end_us: int, **asked: Any) -> Timeline:
+        asked |= {"animals": [self.name], "grid": grid, "start": stamp(start_us), "end": stamp(end_us)}
         return self._visit.call("Timelines.GetTimelines", **asked).timelines[0]
+
+    def _chart(self, period: Period, grid: Grid, name: str, legend: bool = True) -> Chart:
+        return Chart(period, grid, self._units.variable(name), legend)
 
     def _forecast(self, family: str, **asked: Any) -> Forecast:
         return self._visit.call(
@@ -94,7 +105,7 @@ class AnimalView:
     @cached_property
     def _hours(self) -> Timeline:
         start_us = min(self.period.start_us, self.period.end_us - (USUAL_DAYS + 2) * DAY_US)
-        return self._timeline("hour", start_us)
+        return self._timeline("hour", start_us, self.period.end_us, share_long_readings=True)
 
     @cached_property
     def _hourly(self) -> pl.DataFrame:
@@ -106,7 +117,8 @@ class AnimalView:
 
     @cached_property
     def _daily(self) -> pl.DataFrame:
-        return measured(self._timeline("day", self.amounts_period.start_us), (*_BUDGET, *_AMOUNTS))
+        start_us = self.amounts_period.start_us
+        return measured(self._timeline("day", start_us, self.amounts_period.end_us), (*_BUDGET, *_AMOUNTS))
 
     @cached_property
     def collar(self) -> Collar:
@@ -147,7 +159,7 @@ class AnimalView:
 
     @property
     def budget_figure(self) -> Json | None:
-        chart = Chart(self.budget_grid, self._zone, "active_min", legend=False)
+        chart = self._chart(self.period, self.budget_grid, "active_min", legend=False)
         for name in self.budget_table.columns[1:]:
             chart.bars(self.budget_table, name)
         return chart.figure
@@ -173,14 +185,18 @@ class AnimalView:
     @cached_property
     def rhythm_table(self) -> pl.DataFrame:
         return (
-            rhythm(self._hourly, self.measure, self._zone)
+            rhythm(
+                self._converted(self._hourly.select("time_us", self.measure), self.measure),
+                self.measure,
+                self._zone,
+            )
             if self.measure and self.period_h(self.measure) <= RHYTHM_PERIOD_H_MAX
             else pl.DataFrame()
         )
 
     @property
     def rhythm_figure(self) -> Json | None:
-        return rhythm_figure(self.rhythm_table, self.measure)
+        return rhythm_figure(self.rhythm_table, self.measure, self._units.variable(self.measure).unit)
 
     @cached_property
     def stress(self) -> Any:
@@ -200,31 +216,47 @@ class AnimalView:
             "animal_state", steps_ahead=self._visit.number("ahead", 1), **during(self.period)
         )
 
-    @cached_property
+    @property
     def forecast_table(self) -> pl.DataFrame:
         expected = estimated([*self.forecast.past, *self.forecast.newest.estimates], self.measure)
+        expected = self._converted(expected, self.measure)
         actual = self._within(self._hourly, [self.measure])
         return actual.join(expected, on="time_us", how="full", coalesce=True).sort("time_us")
 
+    def _converted(self, table: pl.DataFrame, name: str) -> pl.DataFrame:
+        """For columns that are in a variable's unit without having its name."""
+        return table.with_columns(self._units.variable(name).convert(pl.exclude("time_us")).round(3))
+
     @property
     def forecast_figure(self) -> Json | None:
-        chart, forecast = Chart(Grid.HOUR, self._zone, self.measure), self.forecast
-        chart.forecast(estimated(forecast.past, self.measure), f"Forecast {forecast.steps_ahead} h earlier")
-        chart.line(self.forecast_table, self.measure, "What happened")
-        return chart.forecast(
-            estimated(forecast.newest.estimates, self.measure), "Newest forecast", "dot"
-        ).figure
+        chart, forecast = self._chart(self.period, Grid.HOUR, self.measure), self.forecast
+        chart.past_forecasts(forecast, self.measure, f"Forecast {forecast.steps_ahead} h earlier")
+        chart.line(self._within(self._hourly, [self.measure]), self.measure, "What happened")
+        chart.forecast(estimated(forecast.newest.estimates, self.measure), "Newest forecast", "dot")
+        return chart.figure
 
     @cached_property
     def intake(self) -> Forecast:
         return self._forecast("intake", **during(self.amounts_period))
 
     @cached_property
+    def estimates(self) -> set[str]:
+        """The amounts that a model has estimated."""
+        return {estimate.target for estimate in self.intake.past}
+
+    def measured(self, name: str) -> bool:
+        return name in self._daily
+
+    @cached_property
     def amounts_table(self) -> pl.DataFrame:
         table = self._daily.drop(_BUDGET, strict=False)
-        for target in {estimate.target for estimate in self.intake.past}:
-            estimates = estimated(self.intake.past, target).rename({"forecast": "estimate"})
-            named = estimates.select("time_us", pl.exclude("time_us").name.prefix(f"{target}_"))
+        for target in self.estimates:
+            estimates = self._converted(estimated(self.intake.past, target), target).rename(
+                {"forecast": "estimate"}
+            )
+            named = estimates.select(
+                "time_us", pl.exclude("time_us").name.prefix(f"{self._units.column(target)}_")
+            )
             table = table.join(named, on="time_us", how="full", coalesce=True)
         return table.sort("time_us")
 
@@ -232,23 +264,28 @@ class AnimalView:
     def amount_figures(self) -> dict[str, Json]:
         figures = {}
         for name in _AMOUNTS:
-            chart = Chart(Grid.DAY, self._zone, name)
+            chart = self._chart(self.amounts_period, Grid.DAY, name)
             if _CHARTED[name].reduce is not Reduce.SUM:
                 # What is measured only now and then, as weight is, has no gaps to show.
                 chart.line(self._daily, name, mode="lines+markers", connectgaps=not _CHARTED[name].hourly)
             else:
-                chart.bars(self._daily, name, "Measured").forecast(
-                    estimated(self.intake.past, name), "Estimated"
-                )
-            if chart.figure:
-                figures[name] = chart.figure
+                chart.bars(self._daily, name, "Measured")
+                if name in self.estimates:
+                    chart.past_forecasts(self.intake, name, "Estimated")
+            if figure := chart.figure:
+                figures[name] = figure
         return figures
 
     @property
     def alerts(self) -> list[Any]:
-        asked = {"animal": self.name, "page_size": 10, **during(self.period)}
+        asked = {"animal": self.name, "page_size": 10, **events.times_shown(self._visit, self.period)}
         return list(self._visit.call("Alerts.ListAlerts", **asked).alerts)
 
     @property
-    def events(self) -> list[Any]:
-        return events.of(self._visit, [self.name, *filter(None, [self.record.barn])], self.period)
+    def events(self) -> tuple[list[Any], list[Any]]:
+        """Her own, which with no dates chosen are all of them, and her barn's."""
+        visit, barn = self._visit, self.record.barn
+        own = events.of(visit, [self.name], **(during(self.period) if visit.has_dates else {}))
+        barns = events.of(visit, [barn], **events.times_shown(visit, self.period)) if barn else []
+        # An animal and a barn may have one name.
+        return [one for one in own if one.animal], [one for one in barns if not one.animal]

@@ -33,6 +33,7 @@ class BarnCard:
     name: str
     animals: int
     last_seen_us: int
+    newest_step_us: int
     forecast_us: int
     """The time that its conditions' forecasts are for; 0 with none."""
     conditions: list[Condition]
@@ -56,7 +57,14 @@ def _card(animals: int, timeline: Timeline, forecast: Forecast) -> BarnCard:
     table = measured(timeline, SHOWN)
     conditions = [_condition(name, table, forecast) for name in table.columns[1:]]
     forecast_us = max((stamp_us(estimate.time) for estimate in forecast.newest.estimates), default=0)
-    return BarnCard(timeline.subject, animals, stamp_us(timeline.last_seen), forecast_us, conditions)
+    return BarnCard(
+        timeline.subject,
+        animals,
+        stamp_us(timeline.last_seen),
+        stamp_us(timeline.newest_step),
+        forecast_us,
+        conditions,
+    )
 
 
 def _condition(name: str, table: pl.DataFrame, forecast: Forecast) -> Condition:

@@ -28,13 +28,11 @@ def barns(visit: Visit) -> Response:
 
 @page("/farms/{farm}/barn")
 def barn(visit: Visit) -> Response:
-    name, every, zone = visit.text("barn"), visit.call("Herds.ListBarns").barns, visit.farm.timezone
+    name, every = visit.text("barn"), visit.call("Herds.ListBarns").barns
     if not (own := [barn for barn in every if barn.name == name]):
         raise NotFoundError(f"this farm has no barn {name!r}")
     (card,) = barn_cards(visit, own)
-    period = visit.calendar.period(
-        visit.text("from"), visit.text("to"), visit.number("days", 2), card.last_seen_us
-    )
+    period = visit.period(2, card.newest_step_us)
     grid = Grid.TEN_MINUTES if period.days <= _FINE_DAYS_MAX else Grid.HOUR
     (timeline,) = visit.call(
         "Timelines.GetTimelines", barns=[name], grid=grid.name.lower(), **during(period)
@@ -48,13 +46,10 @@ def barn(visit: Visit) -> Response:
         (forecast,) = visit.call("Timelines.GetForecasts", **asked, **during(period)).forecasts
     charts = {}
     for variable in table.columns[1:]:
-        chart = Chart(grid, zone, variable, legend=False)
-        chart.forecast(estimated(forecast.past, variable), "Earlier forecast").line(
-            table, variable, "Measured"
-        )
-        charts[variable] = chart.forecast(
-            estimated(forecast.newest.estimates, variable), "Forecast", "dot"
-        ).figure
+        chart = Chart(period, grid, visit.units.variable(variable), legend=False)
+        chart.past_forecasts(forecast, variable, "Earlier forecast").line(table, variable, "Measured")
+        chart.forecast(estimated(forecast.newest.estimates, variable), "Forecast", "dot")
+        charts[variable] = chart.figure
     return visit.render(
         "barn",
         card=card,
@@ -66,5 +61,5 @@ def barn(visit: Visit) -> Response:
         alerts=[
             a for a in visit.call("Alerts.GetWorklist", barn=name, page_size=1000).alerts if not a.animal
         ],
-        events=events.of(visit, [name], period),
+        events=events.of(visit, [name], **events.times_shown(visit, period)),
     )

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from herdline.domain.errors import InvalidError
-from herdline.domain.period import Period, day_named
+from herdline.domain.period import DAYS_MAX, Period, day_named
 from herdline.domain.time import check_offset, from_us, to_us
 from herdline.wire.times import stamp_us
 
@@ -56,8 +56,19 @@ class Calendar:
         day_named(moment.date().isoformat())
         return to_us(moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(self.timezone)))
 
-    def period(self, first: str, last: str, days: int, newest_us: int) -> Period:
-        """The days between two dates. With none chosen, `days` that end with the newest reading."""
-        last_day = day_named(last) if last else self.local(newest_us - 1 if newest_us else self.now_us).date()
+    def period(self, first: str, last: str, days: int, newest_us: int = 0) -> Period:
+        """The days between two dates. With none chosen, `days` that end with a moment's day, or today."""
+        last_day = day_named(last) if last else self.local(newest_us or self.now_us).date()
         first_day = day_named(first) if first else last_day - timedelta(min(days, 1000) - 1)
         return Period(first_day, last_day, self.timezone)
+
+    def fitted(self, first: str, last: str, days: int, newest_us: int, keep_last: bool) -> Period:
+        """As `period`, for dates that are changed one at a time: where they do not fit, one gives way."""
+        if not first:
+            return self.period("", last, days, newest_us)
+        first_day, last_day = day_named(first), self.period("", last, days, newest_us).last
+        length = (last_day - first_day).days + 1
+        span = timedelta((days if length < 1 else min(length, DAYS_MAX)) - 1)
+        if keep_last:
+            return Period(last_day - span, last_day, self.timezone)
+        return Period(first_day, first_day + span, self.timezone)

@@ -1,15 +1,19 @@
-"""Plotly figures as plain JSON. `static/pages.js` adds the house style."""
+"""Plotly figures as plain JSON. `static/charts.js` adds the house style."""
 
 import html
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import polars as pl
 
+from herdline.domain.period import Period
 from herdline.domain.time import Grid, Steps
-from herdline.domain.variables import variable
+from herdline.domain.variables import Variable, variable
 from herdline.importers.table_files import with_times
+from herdline.v1.predictions_pb2 import Model
+from herdline.v1.timelines_pb2 import Forecast
+from herdline.wire.timelines import estimated
 
 Json = dict[str, Any]
 
@@ -26,6 +30,8 @@ COLORS = {
     "feed_kg": "#3f9b5f",
     "milk_kg": "#52bfd0",
 }
+_DASHES = ("solid", "dash", "dashdot")
+_DAYS_EACH_TICKED = 5
 
 
 def plain(text: str) -> str:
@@ -39,28 +45,48 @@ def clock(time_us: Iterable[int], timezone: str) -> list[str]:
     return table["time"].dt.strftime("%F %T%.f").to_list()
 
 
-class Chart:
-    """Tables with a `time_us` column, drawn on one grid. A missing step breaks the line."""
+def model_name(model: Model) -> str:
+    return "baseline" if model.baseline else f"model {model.version}"
 
-    def __init__(self, grid: Grid, timezone: str, name: str, legend: bool = True) -> None:
-        self._steps, self._variable = Steps(grid, timezone), variable(name)
+
+class Chart:
+    """Metric tables with a `time_us` column, drawn on one grid in the farm's units. A missing step breaks the line."""
+
+    def __init__(self, period: Period, grid: Grid, shown: Variable, legend: bool = True) -> None:
+        self._period, self._steps, self._variable = period, Steps(grid, period.timezone), shown
+        self._legend, self._last_us = legend, period.end_us - grid.value
         self.data: list[Json] = []
-        when = "%a %-d %b" if grid is Grid.DAY else "%a %-d %b, %H:%M"
-        self.layout: Json = {
-            "xaxis": {"type": "date", "hoverformat": when},
-            "yaxis": {"title": {"text": self._variable.unit}, "hoverformat": f",.{self._variable.decimals}f"},
-            "barmode": "stack",
-            **({} if legend else {"showlegend": False}),
-        }
 
     @property
     def figure(self) -> Json | None:
-        return {"data": self.data, "layout": self.layout} if self.data else None
+        """The axis spans the period, since Plotly would give a single point one of a millisecond."""
+        if not self.data:
+            return None
+        grid, shown = self._steps.grid, self._variable
+        ends_us = self._period.start_us - grid.value // 2, self._last_us + grid.value // 2
+        x: Json = {
+            "type": "date",
+            "range": clock(ends_us, self._period.timezone),
+            "hoverformat": "%a %-d %b, %H:%M",
+        }
+        if grid is Grid.DAY:
+            x |= {"hoverformat": "%a %-d %b", "tickformat": "%-d %b"}
+            x |= {"dtick": grid.value // 1000} if self._period.days <= _DAYS_EACH_TICKED else {}
+        y = {"title": {"text": shown.unit}, "hoverformat": f",.{shown.decimals}f"}
+        layout = {
+            "xaxis": x,
+            "yaxis": y,
+            "barmode": "stack",
+            **({} if self._legend else {"showlegend": False}),
+        }
+        return {"data": self.data, "layout": layout}
 
     def bars(self, table: pl.DataFrame, column: str, name: str = "") -> "Chart":
         if points := self._points(table, column):
             style = {"marker": {"color": COLORS.get(column, INK)}, "name": name or variable(column).label}
-            self.data.append({"type": "bar", **points, **style})
+            self.data.append(
+                {"type": "bar", "width": 0.85 * self._steps.grid.value / 1000, **points, **style}
+            )
         return self
 
     def line(
@@ -73,6 +99,18 @@ class Chart:
             look: Json = {"mode": "lines+markers" if alone else "lines", "marker": {"size": 5}}
             look["line"] = {"color": color, "width": 1.8}
             self.data.append({**points, "name": name or variable(column).label, **look, **style})
+        return self
+
+    def past_forecasts(self, forecast: Forecast, target: str, name: str) -> "Chart":
+        """A line for each model that made some of them."""
+        estimates, several = iter(forecast.past), len(forecast.past_models) > 1
+        for number, part in enumerate(forecast.past_models):
+            # With one model throughout, the caption names it.
+            named = several or part.model != forecast.newest.model
+            label = f"{name}, {model_name(part.model)}" if named else name
+            self.forecast(
+                estimated(islice(estimates, part.count), target), label, _DASHES[number % len(_DASHES)]
+            )
         return self
 
     def forecast(self, table: pl.DataFrame, name: str, dash: str = "solid") -> "Chart":
@@ -102,7 +140,8 @@ class Chart:
         ):
             return {}
         step = self._steps.at(table["time_us"].to_numpy())
-        values = dict(zip(step.tolist(), table[column].round(3), strict=True))
+        self._last_us = max(self._last_us, table["time_us"][-1])
+        values = dict(zip(step.tolist(), self._variable.convert(table[column]).round(3), strict=True))
         shown = sorted({*values, *(step[:-1] + 1).tolist()})
         return {
             "x": clock(self._steps.start_us(shown), self._steps.timezone),

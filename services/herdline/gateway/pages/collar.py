@@ -34,7 +34,7 @@ class Collar:
         chosen, day = visit.text("minute"), period.last_days(1)
         minute_us = visit.calendar.parse(chosen) // MINUTE_US * MINUTE_US if chosen else 0
         if chosen:
-            day = visit.calendar.period("", "", 1, minute_us + 1)
+            day = visit.calendar.period("", "", 1, minute_us)
         timeline = visit.call("Timelines.GetBehaviorTimeline", animal=animal, **during(day))
         lanes = list(timeline.lanes)
         minutes_us = stamp_us(timeline.start) + MINUTE_US * np.arange(len(lanes[0].seconds) if lanes else 0)

@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 from fastapi import Response
 from google.protobuf import json_format
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from herdline.domain import events as meanings
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
@@ -19,18 +20,24 @@ from herdline.wire.times import stamp_us
 
 _USUAL = (*meanings.Event, "feeding", "cleaning", "vaccination", "hoof trimming", "fan", "heater", "exhaust")
 _COLUMNS = ("animal", "barn", *EVENTS.texts, *EVENTS.number_names)
+_DAYS = 7
 _FORM_TIME = "%Y-%m-%dT%H:%M"
 
 
-def of(visit: Visit, subjects: list[str], period: Period) -> list[Any]:
-    """The events of some animals and barns, or of all; the newest first."""
+def of(visit: Visit, subjects: list[str], **times: Timestamp) -> list[Any]:
+    """The events of some animals and barns, or of all, from any `start` to any `end`; the newest first."""
     found, token = [], None
     while token != "":
         asked = {"kind": "events", "subjects": subjects, "page_size": 10_000, "page_token": token}
-        answer = visit.call("Readings.ListReadings", **asked, **during(period))
+        answer = visit.call("Readings.ListReadings", **asked, **times)
         found += answer.batch.events
         token = answer.next_page_token
     return found[::-1]
+
+
+def times_shown(visit: Visit, period: Period) -> dict[str, Timestamp]:
+    """With no dates chosen, a page ends with its readings, but its events and alerts go on to the present."""
+    return during(period) if visit.has_dates else {"start": during(period)["start"]}
 
 
 @page("/farms/{farm}/events")
@@ -40,8 +47,8 @@ def events(visit: Visit) -> Response:
 
 def _events_page(visit: Visit, problem: str = "", preview: str = "") -> Response:
     """With `edit` in the address or the form, which holds a stored event as JSON, the form changes that event."""
-    period = visit.calendar.period(visit.text("from"), visit.text("to"), visit.number("days", 7), 0)
-    found = of(visit, [], period)
+    period = visit.period(_DAYS)
+    found = of(visit, [], **during(period))
     if visit.text("download"):
         types = {name: pl.Float64 if name in EVENTS.number_names else pl.String for name in _COLUMNS}
         rows = [{"time_us": stamp_us(event.time), **_columns(event)} for event in found]
@@ -80,7 +87,7 @@ def save_event(visit: Visit) -> Response:
             return _events_page(visit, preview=result.what)
     except (InvalidError, NotFoundError, ConflictError) as error:
         return _events_page(visit, str(error))
-    shown = {name: visit.text(name) for name in ("from", "to", "days")}
+    shown = {name: visit.text(name) for name in ("from", "to", "days", "moved")}
     return redirect(visit.to("events", done="corrected", **shown))
 
 
@@ -95,7 +102,10 @@ def _log(visit: Visit, event: Event) -> Response:
     for validate_only in (True, False):
         for reject in visit.call("Readings.Ingest", batch=batch, validate_only=validate_only).rejects:
             raise InvalidError(reject.reason)
-    return redirect(visit.to("events", done="logged"))
+    # The list must reach back to an event that is logged late.
+    late = stamp_us(event.time) < visit.period(_DAYS).start_us
+    first = {"from": visit.calendar.local(event.time).date()} if late else {}
+    return redirect(visit.to("events", done="logged", **first))
 
 
 def _typed(visit: Visit) -> Event:

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from herdline.domain.time import DAY_US, Grid, Steps
-from herdline.domain.variables import variable
 from herdline.gateway.pages.charts import COLORS, FAINT, INK, Json
 
 USUAL_DAYS = 7
@@ -42,7 +41,7 @@ def _smooth(values: np.ndarray) -> np.ndarray:
     return (waves @ np.linalg.lstsq(waves[known], values[known])[0]).clip(0)
 
 
-def rhythm_figure(table: pl.DataFrame, name: str) -> Json | None:
+def rhythm_figure(table: pl.DataFrame, name: str, unit: str) -> Json | None:
     if not len(table):
         return None
     hours, color = table["hour"].to_list(), INK if name == "resting_min" else COLORS.get(name, INK)
@@ -62,6 +61,6 @@ def rhythm_figure(table: pl.DataFrame, name: str) -> Json | None:
     ]
     layout = {
         "xaxis": {"dtick": 6, "zeroline": False, "tickformat": "02d", "ticksuffix": ":00"},
-        "yaxis": {"title": {"text": variable(name).unit}, "hoverformat": ".1f"},
+        "yaxis": {"title": {"text": unit}, "hoverformat": ".1f"},
     }
     return {"data": [{"x": hours, "mode": "lines", **trace} for trace in data], "layout": layout}

@@ -15,6 +15,7 @@ from starlette.datastructures import FormData
 
 from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError, NotFoundError
+from herdline.domain.period import Period
 from herdline.domain.units import Units
 from herdline.domain.variables import duration, sentence
 from herdline.gateway.pages.calendar import Calendar
@@ -99,6 +100,15 @@ class Visit:
             raise InvalidError(f"{name} must be a whole number")
         return int(text or default)
 
+    @property
+    def has_dates(self) -> bool:
+        return bool(self.text("from") or self.text("to"))
+
+    def period(self, days: int, newest_us: int = 0) -> Period:
+        """The days that the page's filters choose; by default, so many that end with a moment's day."""
+        dates, days = (self.text("from"), self.text("to")), self.number("days", days)
+        return self.calendar.fitted(*dates, days, newest_us, keep_last=self.text("moved") == "to")
+
     def to(self, page: str, /, **query: object) -> str:
         """The address of one of this farm's pages."""
         return link(f"/farms/{self.farm.name}/{page}", **query)
@@ -117,7 +127,8 @@ class Visit:
         return HTMLResponse(_templates().get_template(f"{template}.html").render(values), status)
 
     def download(self, name: str, table: pl.DataFrame) -> Response:
-        """The table as CSV, which the byte order mark has spreadsheets read as UTF-8."""
+        """The table as CSV in the farm's units, which the byte order mark has spreadsheets read as UTF-8."""
+        table = self.units.table(table)
         file_name = re.sub(r"[^\w.-]+", "-", f"{self.farm.name}-{name}", flags=re.ASCII)
         return Response(
             "\ufeff" + csv_text(with_times(table, self.farm.timezone)),

@@ -84,7 +84,7 @@ async function show(address) {
   main.removeAttribute("aria-busy");
   if (!got || got.error) return complain(got?.error ?? OFFLINE);
   answered = false;
-  present(got, (field) => field === document.activeElement && field.type === "search");
+  present(got, (field) => field === document.activeElement && field.matches("[type=search], [type^=date]"));
 }
 
 async function refresh() {
@@ -109,10 +109,15 @@ async function keepCurrent() {
   setTimeout(keepCurrent, Math.min(60000, Math.max(REFRESH_MS, 10 * (performance.now() - began))));
 }
 
-function filter(form) {
+// `moved` is the date that was just changed, if one was. The server fits the other date to it.
+function filter(form, moved) {
   if (!form.checkValidity()) return main.removeAttribute("aria-busy");
-  const given = [...new FormData(form)].filter(([, value]) => value);
-  show(`${location.pathname}?${new URLSearchParams(given)}`);
+  const before = new URLSearchParams(location.search);
+  const given = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  if (moved) given.set("moved", moved);
+  // Dates that nobody chose go on following the readings.
+  else if (!before.has("from") && !before.has("to")) ["from", "to"].forEach((name) => given.delete(name));
+  show(`${location.pathname}?${given}`);
 }
 
 // Why a form's file cannot be sent, if it cannot. A browser refuses to read a file that was saved again since it was chosen.
@@ -180,7 +185,7 @@ document.addEventListener("toggle", ({ target }) => target.matches(".menu[open]"
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.matches("[data-filter]")) filter(form);
+  if (form.matches("[data-filter]")) filter(form, document.activeElement.type === "date" && document.activeElement.name);
   else if (form.matches(":is(.farm main, #messages) [method=post]:not([data-plain])")) send(form, event.submitter);
   else return forgetDrafts();
   event.preventDefault();
@@ -193,7 +198,7 @@ for (const type of ["input", "change"]) {
       clearTimeout(typed);
       // A date is "changed" at each digit typed.
       main.setAttribute("aria-busy", "true");
-      typed = setTimeout(filter, target.type === "search" ? 250 : target.type.startsWith("date") ? 700 : 0, target.form);
+      typed = setTimeout(filter, target.type === "search" ? 250 : target.type.startsWith("date") ? 700 : 0, target.form, target.type === "date" && target.name);
     } else if (target.type === "file" && type === "change" && target.files.length) target.form.requestSubmit();
   });
 }
