@@ -26,7 +26,7 @@ from herdline.domain.time import HOUR_US, MINUTE_US
 from herdline.domain.validation import admit
 from herdline.history import schema
 from herdline.history.herd import herds
-from herdline.pipeline import pipeline as pipeline_module
+from herdline.pipeline.steps import queue
 from herdline.runtime.clock import ManualClock
 from herdline.runtime.settings import Settings
 from herdline.service.core import Call
@@ -72,7 +72,7 @@ def edits(call: Call) -> dict[str, Callable[[int], Any]]:
 
 
 def measure(count: int) -> None:
-    looks_s, alerting = [0.0], pipeline_module.Alerting
+    looks_s, alerting = [0.0], queue.Alerting
 
     def timed_look(*arguments: Any) -> Any:
         started = time.process_time()
@@ -80,7 +80,7 @@ def measure(count: int) -> None:
         looks_s[0] += time.process_time() - started
         return look
 
-    pipeline_module.Alerting = timed_look  # type: ignore[misc, assignment]
+    queue.Alerting = timed_look  # type: ignore[misc, assignment]
     with tempfile.TemporaryDirectory() as folder:
         clock = ManualClock(NOW_US)
         call = Call(build_service(Settings(data_dir=Path(folder)), clock), Caller("default"))
@@ -99,7 +99,7 @@ def measure(count: int) -> None:
                 f"{count:>7,} animals  {name:<30} {work_s:6.3f} s, and {look_s:.3f} s for alerts", flush=True
             )
         call.service.pipeline.history.close()
-    pipeline_module.Alerting = alerting  # type: ignore[misc]
+    queue.Alerting = alerting  # type: ignore[misc]
 
 
 if __name__ == "__main__":

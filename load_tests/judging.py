@@ -40,9 +40,7 @@ def main(animals: int = 10_000, days: int = 12, calm: bool = True) -> None:
             with farm.write() as tx:
                 due.wake(tx, ANIMALS, changed_us=changed_us)
             began = time.process_time()
-            with farm.read() as tx:
-                task = Alerting(tx, memory, pipeline.around, ANIMALS)
-            task.commit()
+            Alerting(memory, pipeline.around, ANIMALS).commit()
             return time.process_time() - began
 
         typer.echo(f"After a start, with history to read: {judge(now_us):.2f} s of CPU")

@@ -15,16 +15,16 @@ from herdline.domain.time import HOUR_US, SECOND_US, Grid, Ints
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
 from herdline.history.models import versions
+from herdline.history.readings import compaction
 from herdline.history.readings.tracks import BEHAVIOR
 from herdline.pipeline import ingest
 from herdline.pipeline.pipeline import Pipeline
 from herdline.pipeline.steps import budgets
-from herdline.pipeline.steps.memory import FarmMemory
 from herdline.simulator import collars
 from load_tests.herd import old_rows
 from load_tests.herd.farms import HOUR_ENDS_US, START_US, Farm, seconds
 
-_COMPACTED_EVERY_S = 60
+_COMPACTED_EVERY_S = compaction.EVERY_US // SECOND_US
 """As the stream does it, since that sets how many segments an hour has."""
 
 
@@ -32,7 +32,7 @@ def add(pipeline: Pipeline, history: FarmHistory, farm: Farm, recent_budgets: pl
     schedule, plan = pipeline.around.schedule, old_rows.collar_plan(farm)
     hours = old_rows.with_sources(history, recent_budgets)
     with history.write() as tx:
-        ingest.store_table(tx, FarmMemory(history), schedule, kinds.BUDGETS, hours.drop("sent_us"))
+        ingest.store_table(tx, schedule, kinds.BUDGETS, hours.drop("sent_us"))
         wearers = [(name, "") for name in farm.collar_names[: farm.collars]]
         sources = herds.register_sources(tx, Subject.ANIMAL, wearers)
         last_us = np.full(len(sources), START_US - SECOND_US)
@@ -41,8 +41,7 @@ def add(pipeline: Pipeline, history: FarmHistory, farm: Farm, recent_budgets: pl
         second = np.arange(first_s, min(first_s + _COMPACTED_EVERY_S, seconds(START_US)))
         with history.write() as tx:
             _add_behavior(tx, sources, second, collars.behavior(plan, farm.collars, second, rare_share=0))
-        while BEHAVIOR.compact(history, tx.state.sequence):
-            pass
+        compaction.compact(history)
 
 
 def _add_behavior(tx: Tx, sources: Ints, second: Ints, label: Ints) -> None:

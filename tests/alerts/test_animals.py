@@ -6,6 +6,7 @@ from herdline.alerts.rule import ANIMALS
 from herdline.domain import kinds
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history import marks
+from herdline.pipeline.task import Share
 from tests.rig import NOW_US, iso
 
 FEVER = {"body_temp_c": pl.col("body_temp_c") + 0.9}
@@ -136,15 +137,16 @@ def test_a_silent_tag_alerts_once_and_is_no_sick_animal(yard):
 def test_readings_that_wait_outside_after_an_outage_are_no_silence(yard):
     yard.past()
     yard.clock.now_us += 6 * HOUR_US
-    yard.farm.rig.pipeline.behind = {yard.farm.history.farm.id}
-    yard.farm.rig.pipeline.work()
+    while yard.farm.rig.pipeline.work(Share(behind={yard.farm.history.farm.id})):
+        pass
     assert not yard.alerts()
 
 
 def test_the_clock_alone_finds_a_silent_barn_and_its_stragglers_follow(yard):
     yard.past()
     yard.clock.now_us += 6 * HOUR_US
-    yard.farm.rig.pipeline.work()
+    while yard.farm.rig.pipeline.work():
+        pass
     assert [(a.kind, a.animal, a.signs[0].animals) for a in yard.alerts()] == [("sensor", "", 12)]
     yard.hours(1, yard.alter([3]))
     assert [a.animal for a in yard.worklist()] == ["cow-0003"]

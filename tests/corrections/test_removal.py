@@ -7,7 +7,6 @@ from kafka.consumer.fetcher import ConsumerRecord
 
 from herdline.domain.errors import ConflictError, InvalidError, NotFoundError
 from herdline.domain.time import SECOND_US
-from herdline.history.work import SIGNAL, Due
 from herdline.stream import messages
 from herdline.v1.readings_pb2 import Event
 from herdline.wire.times import stamp
@@ -93,16 +92,18 @@ def test_removed_acceleration_leaves_what_the_rest_would_have_made(rig):
     assert_same(messy, clean)
 
 
-def test_samples_that_are_being_classified_when_they_are_removed_leave_no_behavior(rig, farm):
+def test_samples_that_are_being_classified_when_they_are_removed_leave_no_behavior(rig, farm, monkeypatch):
     farm.send(
         acceleration=[block(samples(name, 100, 10, seed=1)) for name in ("bella", "daisy")], drain=False
     )
-    pipeline = rig.pipeline
-    with farm.history.read() as tx:
-        task = pipeline._task(Due(farm.history, SIGNAL, 0), tx, pipeline._memory(farm.history))
-    task.answer(pipeline.runner.run(task.jobs))
-    farm.call("Corrections.RemoveReadings", kind="acceleration", animal="bella")
-    task.commit()
+    run = rig.pipeline.runner.run
+
+    def removing(jobs):
+        monkeypatch.undo()
+        farm.call("Corrections.RemoveReadings", kind="acceleration", animal="bella")
+        return run(jobs)
+
+    monkeypatch.setattr(rig.pipeline.runner, "run", removing)
     farm.drain()
     assert {name for frame in farm.call("Predictions.ListBehavior").frames for name in frame.animals} == {
         "daisy"
@@ -110,11 +111,11 @@ def test_samples_that_are_being_classified_when_they_are_removed_leave_no_behavi
 
 
 def test_a_replay_from_kafka_brings_nothing_back_but_a_new_message_or_a_file_can(rig, farm):
-    def take(topic, *messages):
+    def take(topic, *sent):
         blank = ConsumerRecord(*[None] * len(ConsumerRecord._fields))
         records = [
             blank._replace(offset=offset, timestamp=0, value=json.dumps(batch).encode(), headers=headers)
-            for offset, (batch, headers) in enumerate(messages)
+            for offset, (batch, headers) in enumerate(sent)
         ]
         messages.take(rig.pipeline, farm.history, topic, records)
 

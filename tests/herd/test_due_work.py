@@ -15,7 +15,9 @@ from tests.rig import NOW_US, Rig, TestFarm
 
 def due(farm):
     with farm.history.read() as tx:
-        ids = marks.ready(tx, ANIMAL_HOURLY.name, tx.now_us, 1000).subject_id
+        ids = np.union1d(
+            *(marks.ready(tx, ANIMAL_HOURLY.name, 1000, urgent).subject_id for urgent in (True, False))
+        )
     return sorted(farm.data().herd.names[Subject.ANIMAL].texts[ids])
 
 

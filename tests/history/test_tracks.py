@@ -1,12 +1,16 @@
 import itertools
+from collections import Counter
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from herdline.domain.records import Records, Spans, merge
+from herdline.domain.time import HOUR_US, SECOND_US
+from herdline.history.readings import behavior_counts, compaction, track_erasure
+from herdline.history.readings.compaction import compact_track
 from herdline.history.readings.track_codec import decode
-from herdline.history.readings.tracks import ACCELERATION, SEGMENT_US
+from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR, SEGMENT_US
 from tests.rig import NOW_US
 
 STEP_US = SEGMENT_US // 10
@@ -37,7 +41,7 @@ def test_a_track_holds_the_last_value_for_each_source_and_instant_whenever_it_is
             sequence = ACCELERATION.append(tx, block)
         expected |= as_dict(block)
         if compact:
-            ACCELERATION.compact(farm.history, sequence)
+            compact_track(farm.history, ACCELERATION, sequence)
     with farm.history.read() as tx:
         start_us, end_us = NOW_US + 7 * STEP_US, NOW_US + 25 * STEP_US
         found = ACCELERATION.read(tx, Spans.between(np.arange(2), start_us, end_us))
@@ -48,6 +52,55 @@ def test_a_track_holds_the_last_value_for_each_source_and_instant_whenever_it_is
         assert as_dict(ACCELERATION.latest(tx, np.arange(3))) == {key: expected[key] for key in newest}
 
 
+@given(blocks=BLOCKS, erased=st.tuples(st.integers(0, 8), st.integers(0, 2), st.integers(0, 30)))
+def test_the_running_counts_equal_a_count_of_the_seconds(rig, monkeypatch, blocks, erased):
+    monkeypatch.setattr(compaction, "_SOURCES_PER_WRITE", 1)
+    farm, expected = rig.farm(f"f{next(FARMS)}").history, {}
+    for number, (source, first, count, compact) in enumerate([(0, 0, 1, True), *blocks]):
+        time_us = NOW_US + (first + np.arange(count)) * STEP_US
+        block = Records(np.full(count, source, np.int32), time_us, np.full((count, 5), number % 3, np.int16))
+        with farm.write() as tx:
+            sequence, expected = BEHAVIOR.append(tx, block), expected | as_dict(block)
+            if number == erased[0]:
+                gone_us = NOW_US + erased[2] * STEP_US
+                track_erasure.erase_spans(
+                    tx, BEHAVIOR, Spans.between(np.array(erased[1:2]), gone_us, gone_us + SEGMENT_US)
+                )
+                expected = {
+                    k: v
+                    for k, v in expected.items()
+                    if k[0] != erased[1] or not 0 <= k[1] - gone_us < SEGMENT_US
+                }
+        if compact:
+            compact_track(farm, BEHAVIOR, sequence)
+    with farm.read() as tx:
+        if behavior_counts.counted_from_us(tx) <= NOW_US:
+            counts = behavior_counts.read(tx, Spans.between(np.arange(3), NOW_US, NOW_US + HOUR_US))
+        else:
+            counts = behavior_counts.count(
+                BEHAVIOR.read(tx, Spans.between(np.arange(3), 0, NOW_US + HOUR_US))
+            )
+    naive = Counter(
+        (source, time_us - time_us % (HOUR_US // 4), label) for (source, time_us), label in expected.items()
+    )
+    assert {row[:3]: row[3] for row in counts.select("source", "time_us", "label", "seconds").rows()} == naive
+
+
+def test_a_minute_of_a_large_farm_becomes_one_segment_a_collar(farm, monkeypatch):
+    monkeypatch.setattr(compaction, "RECORDS_PER_PASS", 100)
+    for second in range(60):
+        with farm.history.write() as tx:
+            time_us = np.full(50, NOW_US + second * SECOND_US)
+            sequence = ACCELERATION.append(
+                tx, Records(np.arange(50, dtype=np.int32), time_us, np.ones((50, 3), np.int16))
+            )
+    assert not compact_track(farm.history, ACCELERATION, sequence)
+    with farm.history.read() as tx:
+        assert [len(decode(data)) for (data,) in tx.tuples(tx.select(ACCELERATION.segments, "data"))] == [
+            60
+        ] * 50
+
+
 def test_a_compaction_that_another_has_overtaken_does_not_undo_a_correction(farm, monkeypatch):
     def append(value):
         block = Records(np.zeros(1, np.int32), np.array([NOW_US]), np.full((1, 3), value, np.int16))
@@ -56,12 +109,12 @@ def test_a_compaction_that_another_has_overtaken_does_not_undo_a_correction(farm
 
     def overtaken():
         monkeypatch.undo()
-        ACCELERATION.compact(farm.history, append(2))
+        compact_track(farm.history, ACCELERATION, append(2))
         return farm.history.write()
 
     first = append(1)
     monkeypatch.setattr(farm.history, "write", overtaken)
-    ACCELERATION.compact(farm.history, first)
+    compact_track(farm.history, ACCELERATION, first)
     with farm.history.read() as tx:
         assert as_dict(ACCELERATION.read(tx, Spans.between(np.arange(1), 0, NOW_US + 1))) == {(0, NOW_US): 2}
 

@@ -5,6 +5,7 @@ import pytest
 
 from herdline.domain.readings import Readings, Signal
 from herdline.domain.time import HOUR_US, SECOND_US
+from herdline.history.readings.tracks import Track
 from tests.rig import NOW_US, iso
 
 HOUR = NOW_US - 3 * HOUR_US
@@ -61,3 +62,14 @@ def test_a_live_hour_closes_with_its_last_second(rig, farm):
     rig.clock.now_us += SECOND_US
     farm.ingest(collar(HOUR + 3599 * SECOND_US, 1, 0))
     assert farm.online("animal_hourly")["a"][1]["resting_min"] == 60
+
+
+def test_an_hour_that_was_scored_as_it_came_closes_with_no_rereading(rig, farm, monkeypatch):
+    for part in range(3):
+        rig.clock.now_us = HOUR + (part + 1) * 1200 * SECOND_US
+        farm.ingest(collar(HOUR + part * 1200 * SECOND_US, 900, 300), drain=part < 2)
+    monkeypatch.delattr(Track, "stretches")
+    while rig.pipeline.work():
+        pass
+    row = farm.online("animal_hourly")["a"][1]
+    assert (row["resting_min"], row["active_min"]) == (45, 15)

@@ -3,16 +3,20 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from herdline.domain.errors import UnavailableError
-from herdline.domain.time import HOUR_US, MINUTE_US
+from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US
+from herdline.features.views import ANIMAL_HOURLY
 from herdline.history import marks, schema
-from herdline.pipeline.pipeline import SUBJECTS_PER_SLICE
+from herdline.history.readings import reading_changes
+from herdline.pipeline.steps.memory import FarmMemory
+from herdline.pipeline.task import Share
 from herdline.service.models.training import live_model, train_model
 from herdline.training.recipe import Recipe
 from tests.pipeline.test_behavior_budgets import collar
-from tests.rig import NOW_US, iso
+from tests.rig import NOW_US, Rig, iso
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -129,18 +133,27 @@ def test_training_again_replaces_a_damaged_model(farm):
 
 
 def test_a_herds_hour_drains_in_slices_behind_live_behavior(rig, farm):
-    herd = [reading for number in range(SUBJECTS_PER_SLICE + 20) for reading in steps(1, animal=f"n{number}")]
+    herd = [
+        reading
+        for number in range(rig.settings.batch_subjects + 20)
+        for reading in steps(1, animal=f"n{number}")
+    ]
     farm.send(activity=herd, drain=False)
     farm.ingest(collar(NOW_US - MINUTE_US, 1, 0), drain=False)
+    rig.clock.now_us += SECOND_US
     rig.pipeline.work()
     assert len(farm.call("Predictions.ListBehavior").frames) == 1
-    assert len(farm.online("animal_hourly")) <= SUBJECTS_PER_SLICE
+    assert len(farm.online("animal_hourly")) == rig.settings.batch_subjects
     farm.drain()
     assert len(farm.online("animal_hourly")) == len(herd)
 
 
 def test_a_report_goes_ahead_of_a_whole_herds_reopened_hour(rig, farm):
-    herd = [reading for number in range(SUBJECTS_PER_SLICE) for reading in steps(1, animal=f"n{number}")]
+    herd = [
+        reading
+        for number in range(rig.settings.batch_subjects + 1)
+        for reading in steps(1, animal=f"n{number}")
+    ]
     farm.send(activity=[*herd, *steps(1, animal="z")])
     with farm.history.write() as tx:
         marks.reopen(tx, "animal_hourly", NOW_US)
@@ -150,7 +163,7 @@ def test_a_report_goes_ahead_of_a_whole_herds_reopened_hour(rig, farm):
         assert (farm.online("animal_hourly")["z"][1]["steps"], marks.count_ready(tx) > 0) == (2, True)
 
 
-def test_behavior_goes_on_while_the_other_lane_is_stuck(rig, farm, monkeypatch):
+def test_behavior_goes_on_while_the_other_loop_is_stuck(rig, farm, monkeypatch):
     stuck, freed, run = threading.Event(), threading.Event(), rig.pipeline.runner.run
 
     def slow_for_steps(jobs):
@@ -162,10 +175,60 @@ def test_behavior_goes_on_while_the_other_lane_is_stuck(rig, farm, monkeypatch):
     monkeypatch.setattr(rig.pipeline.runner, "run", slow_for_steps)
     farm.send(activity=steps(1, 2, 3), drain=False)
     with ThreadPoolExecutor(1) as thread:
-        stepping = thread.submit(rig.pipeline.work_on_steps)
+        stepping = thread.submit(rig.pipeline.steps.tick, Share())
         assert stuck.wait(60)
         farm.ingest(collar(NOW_US - MINUTE_US, 1, 0), drain=False)
-        rig.pipeline.work_on_behavior()
+        rig.pipeline.collars.tick(Share())
         assert (len(farm.call("Predictions.ListBehavior").frames), stepping.done()) == (1, False)
         freed.set()
     assert stored(farm) == [3]
+
+
+def test_features_are_published_before_the_models_answer(rig, farm, monkeypatch):
+    seen, run = [], rig.pipeline.runner.run
+
+    def looking(jobs):
+        seen.append(farm.online("animal_hourly")["a"][1]["steps"])
+        return run(jobs)
+
+    monkeypatch.setattr(rig.pipeline.runner, "run", looking)
+    farm.send(activity=steps(1, 2, 3))
+    assert seen[0] == 3
+
+
+def test_a_backlog_has_its_features_first_and_its_answers_after(tmp_path):
+    with Rig(tmp_path, batch_subjects=4) as rig:
+        farm = rig.farm()
+        farm.send(activity=[row for name in "abcdefghij" for row in steps(1, 2, 3, animal=name)], drain=False)
+        assert not rig.pipeline.work(), "more may follow so large a batch"
+        rig.clock.now_us += SECOND_US
+        rig.pipeline.work()
+        assert (len(farm.online("animal_hourly")), stored(farm)) == (4, [])
+        while rig.pipeline.work():
+            pass
+        assert (len(farm.online("animal_hourly")), stored(farm)) == (10, [3] * 10)
+
+
+def test_a_tick_makes_one_call_to_the_models_for_all_farms(rig, monkeypatch):
+    calls, run = [], rig.pipeline.runner.run
+    monkeypatch.setattr(rig.pipeline.runner, "run", lambda jobs: calls.append(len(jobs)) or run(jobs))
+    for name in ("one", "two", "three"):
+        rig.farm(name).ingest(collar(NOW_US - MINUTE_US, 3, 0), drain=False)
+    rig.pipeline.work()
+    assert calls == [3]
+
+
+def test_another_process_patches_its_memory_from_the_reading_changes_or_reads_afresh(rig, farm, monkeypatch):
+    def data():
+        with farm.history.read() as tx:
+            return memory.data(tx)
+
+    monkeypatch.setattr(reading_changes, "_ROWS", 3)
+    farm.send(activity=steps(1), drain=False)
+    memory, hour = FarmMemory(farm.history), NOW_US // HOUR_US - 1
+    first = data()
+    for writes, patched in ((3, True), (2, True), (4, False)):
+        for number in range(writes):
+            farm.send(activity=steps(10 * writes + number), drain=False)
+        held = data().view(ANIMAL_HOURLY).table(["steps"], np.array([1]), hour, hour + 1)
+        assert (data() is first, held.item()) == (patched, 11 * writes - 1)

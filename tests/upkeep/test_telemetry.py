@@ -17,7 +17,7 @@ from herdline.runtime import telemetry
 from herdline.runtime.settings import Settings
 from herdline.runtime.telemetry import metrics, probes, traces
 from herdline.runtime.telemetry.logs import Formatter
-from tests.rig import NOW_US
+from tests.rig import NOW_US, iso
 from tests.upkeep.collars import collar
 
 
@@ -73,10 +73,18 @@ def test_freshness_runs_through_an_outage_until_the_answer_is_stored(rig, farm, 
         outage.setattr(rig.pipeline.runner, "run", lambda jobs: [UnavailableError("down")] * len(jobs))
         rig.clock.now_us += 40 * SECOND_US
         rig.pipeline.work()
-    assert (seen["herdline.freshness"], seen["herdline.backlog.age"]) == ([], [40])
+    assert (seen["herdline.freshness"], seen["herdline.backlog.age"]) == ([], [40, 0])
     rig.clock.now_us += 2 * SECOND_US
     rig.pipeline.work()
-    assert (seen["herdline.freshness"], seen["herdline.backlog.age"]) == ([42], [40, 0])
+    rig.pipeline.work()
+    assert (seen["herdline.freshness"], seen["herdline.backlog.age"][::2]) == ([42], [40, 42, 0])
+
+
+def test_a_report_keeps_its_trace_through_the_change_log(rig, farm, seen):
+    for minutes, headers in ((200, []), (140, [header(5)])):
+        with telemetry.receiving("consume", headers, begins=False):
+            farm.send(activity=[{"animal": "a", "time": iso(NOW_US - minutes * MINUTE_US), "steps": 5}])
+    assert {"store", "features", "commit"} <= set(seen["spans"]()[5])
 
 
 def test_a_log_line_is_json_with_its_trace_and_no_secret(seen):

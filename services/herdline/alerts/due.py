@@ -1,7 +1,7 @@
 """What makes a look at a farm due. Each job has one mark for the whole farm, since its animals are compared."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from herdline.alerts.rules import mating
 from herdline.domain.farm import Subject
 from herdline.domain.predictions import Second
 from herdline.domain.records import Records
-from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US, Ints
+from herdline.domain.time import DAY_US, FOREVER_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.usual import DAYS
 from herdline.features.views import View
 from herdline.history import marks
-from herdline.history.alerts import rule_inputs
+from herdline.history.alerts import alert_rows, rule_inputs
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.marks import Marks
@@ -63,14 +63,8 @@ def weather_stored(tx: Tx, time_us: Ints) -> None:
 
 
 def batteries_stored(tx: Tx, time_us: Ints) -> None:
-    """Levels that come alone close no step either.
-
-    Waking has a look that is under way done again, and a large herd's levels come too often for one ever to end.
-    So they wake none that is already due. What that look misses, the next hour's finds.
-    """
-    mark, oldest_us = marks.of(tx, ANIMALS, FARM), tx.now_us - IN_SIGHT_US
-    looking = mark.ready_us[0] <= tx.now_us and mark.last_us[0] > oldest_us
-    if time_us.max() > oldest_us and not looking:
+    """Levels that come alone close no step either."""
+    if time_us.max() > tx.now_us - IN_SIGHT_US:
         wake(tx, ANIMALS, int(time_us.max()), int(time_us.min()), calm=True)
 
 
@@ -83,15 +77,68 @@ def record_changed(tx: Tx) -> None:
 def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US, calm: bool = False) -> None:
     """In these marks `published_us` is the time of the last look, and `due_us` is never after it."""
     mark = marks.of(tx, job, FARM)
-    animals = 0 if job == BARNS else len(herds.load(tx).animals)
-    pause_us = max(_PAUSE_US_PER_ANIMAL * animals, calm * min(_CALM_US_PER_ANIMAL * animals, _CALM_US_MAX))
     # A look that is dated after the present was made while the machine's clock was ahead.
     looked_us = np.where(mark.published_us > tx.now_us, 0, mark.published_us)
     woken = replace(
         mark,
         last_us=np.maximum(mark.last_us, reading_us),
         due_us=np.minimum(np.minimum(mark.due_us, mark.published_us), changed_us),
-        ready_us=np.minimum(mark.ready_us, np.maximum(looked_us + pause_us, tx.now_us)),
+        ready_us=np.minimum(mark.ready_us, np.maximum(looked_us + _pause_us(tx, job, calm), tx.now_us)),
         stamp=mark.stamp + 1,
     )
     marks.save(tx, job, woken)
+
+
+@dataclass(frozen=True)
+class Begun:
+    """A job that is being judged."""
+
+    job: str
+    now_us: int
+    changed_us: int
+    """The earliest change that it must take in."""
+
+
+def begin(tx: Tx, job: str) -> Begun:
+    """What is due moves from the mark to the farm's state, so that the mark shows what comes meanwhile."""
+    mark = marks.of(tx, job, FARM)
+    changed_us = tx.state.judging[job] = min(tx.state.judging.get(job, FOREVER_US), int(mark.due_us[0]))
+    mark.published_us[0], mark.due_us[0], mark.ready_us[0] = (
+        tx.now_us,
+        FOREVER_US,
+        min(mark.ready_us[0], tx.now_us),
+    )
+    marks.save(tx, job, mark)
+    return Begun(job, tx.now_us, changed_us)
+
+
+def corrected_since(tx: Tx, begun: Begun) -> bool:
+    """Whether its alerts may rest on what a person has taken back. New readings hold up no alert."""
+    return CORRECTED_US in (marks.of(tx, begun.job, FARM).due_us[0], _begun_since(tx, begun))
+
+
+def finish(tx: Tx, begun: Begun, grace_us: int) -> None:
+    """Set the next time. Silence and calm come with no reading, so at the latest the clock calls it."""
+    mark, job, now_us = marks.of(tx, begun.job, FARM), begun.job, begun.now_us
+    steps = Steps(Grid.TEN_MINUTES if job == BARNS else Grid.HOUR, tx.farm.timezone)
+    if _begun_since(tx, begun) < FOREVER_US:
+        return
+    if mark.due_us[0] < FOREVER_US:
+        ready_us = now_us + _pause_us(tx, job, calm=False)
+    elif mark.last_us[0] > now_us - IN_SIGHT_US or alert_rows.any_lasting(tx):
+        ready_us = int(steps.start_us(steps.at(now_us - grace_us) + 1)) + grace_us
+    else:
+        ready_us = FOREVER_US
+    tx.state.judging.pop(job, None)
+    marks.save(tx, job, replace(mark, ready_us=np.array([ready_us])))
+
+
+def _begun_since(tx: Tx, begun: Begun) -> int:
+    """An earlier change that another process has begun on meanwhile, if there is one."""
+    changed_us = tx.state.judging.get(begun.job, FOREVER_US)
+    return changed_us if changed_us < begun.changed_us else FOREVER_US
+
+
+def _pause_us(tx: Tx, job: str, calm: bool) -> int:
+    animals = 0 if job == BARNS else len(herds.load(tx).animals)
+    return max(_PAUSE_US_PER_ANIMAL * animals, calm * min(_CALM_US_PER_ANIMAL * animals, _CALM_US_MAX))

@@ -18,7 +18,7 @@ from herdline.service.readings.ingest import DirectInlet
 def build_service(settings: Settings, clock: Clock = wall_clock, models_wait_s: float = 30) -> Service:
     history = History(settings.history_url, clock)
     history.migrate()
-    schedule, online = Schedule(settings.grace_s * SECOND_US), OnlineStore(settings)
+    schedule, online = Schedule(settings.grace_s * SECOND_US, settings), OnlineStore(settings)
     if settings.profile == "embedded":
         runner = LocalRunner(fetch_from(history), settings.models_cached_max)
         pipeline = Pipeline(history, runner, Surroundings(schedule, online))

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from herdline.domain.errors import HerdlineError
 from herdline.gateway.main import Addresses, serving
+from herdline.pipeline.task import Share
 from herdline.runtime import telemetry
 from herdline.runtime.telemetry.start import start
 from herdline.service.core import Service
@@ -66,8 +67,9 @@ def embedded(service: Service, stop: threading.Event) -> Iterator[Addresses]:
 
     pipeline.around.online.open()
     with (
-        in_background("behavior", pipeline.tend_behavior, stop, vital=True),
-        in_background("steps", pipeline.tend_steps, stop, vital=True),
+        in_background("collars", partial(pipeline.collars.run, Share()), stop, vital=True),
+        in_background("steps", partial(pipeline.steps.run, Share()), stop, vital=True),
+        in_background("compaction", partial(pipeline.compact_in_turn, Share(), stop), stop),
         doing_chores(service, stop),
         serving(service) as addresses,
     ):

@@ -33,6 +33,8 @@ class FarmState:
 
     revision: int = 0
     """Rises whenever an input of a feature changes. Memory from another revision is stale."""
+    changes: int = 0
+    """How many rows `reading_changes` has been given."""
     herd_revision: int = 0
     columns: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
@@ -49,8 +51,16 @@ class FarmState:
     scored_sequence: int = 0
     """Acceleration up to here in the log has its behavior. The rest, up to `signal_sequence`, is due."""
     scored_until_us: int = 0
+    unscored_since_us: int = 0
+    """When the oldest acceleration that is due arrived."""
     settled_until_us: dict[str, int] = field(default_factory=dict)
     """For each track, the newest record that has left the log for a segment."""
+    segments_version: dict[str, int] = field(default_factory=dict)
+    """For each track, a number that rises when records leave its log or its segments."""
+    counted_from_us: int = 0
+    """`behavior_counts` has every segment from here on. 0 until the first is counted."""
+    judging: dict[str, int] = field(default_factory=dict)
+    """For each job of the alerts that has been begun and not finished, the earliest change that it must take in."""
     last_forgotten_alert: int = 0
     """The highest id of any alert that was deleted, so that it is not given out again."""
     reopened: dict[str, list[int]] = field(default_factory=dict)
@@ -139,7 +149,7 @@ class Tx:
 
     def __init__(self, history: FarmHistory, connection: Connection) -> None:
         self.history, self.farm, self.connection = history, history.farm, connection
-        self.now_us = history.clock()
+        self.now_us = self.arrived_us = history.clock()
         self.on_commit: list[Callable[[], None]] = []
 
     @cached_property

@@ -10,9 +10,6 @@ from herdline.history.dialect import among
 from herdline.history.farm_history import Tx, own
 from herdline.history.schema import marks
 
-LIVE_US = 0
-"""The `ready_us` of what a reading has just closed, which puts it before all else."""
-
 
 @dataclass(frozen=True)
 class Marks:
@@ -31,6 +28,8 @@ class Marks:
     """The earliest change that is not yet published."""
     ready_us: Ints
     """When it can be worked on."""
+    urgent: np.ndarray
+    """Whether a reading has just closed it, which puts it before all else."""
     stamp: Ints
     """Rises with each change, so that work on older inputs does not clear the mark."""
 
@@ -50,7 +49,11 @@ _c = marks.c
 _BY_US, _START_US, _END_US = (bindparam(name, type_=BigInteger) for name in ("by_us", "start_us", "end_us"))
 _JOB = own(marks) & (_c.job == bindparam("of_job"))
 _OF = select(*_COLUMNS).where(_JOB, among(_c.subject_id, "ids"))
-_READY = select(*_COLUMNS).where(_JOB, _c.ready_us <= _BY_US).order_by(_c.ready_us).limit(bindparam("most"))
+_PAUSED = _c.urgent | (_c.due_us <= _c.published_us)
+READY = (_c.ready_us <= _BY_US) & ((_c.ready_us <= bindparam("now_us")) | _PAUSED)
+"""Ready now, or by `by_us` if it only pauses for more to gather. No open step is ever taken early."""
+_READY = select(*_COLUMNS).where(_JOB, READY, _c.urgent == bindparam("is_urgent"))
+_READY = _READY.order_by(_c.ready_us).limit(bindparam("most"))
 _REOPEN_ANY = (
     marks.update()
     .where(_c.published_us >= _START_US, _c.published_us < _END_US)
@@ -78,9 +81,10 @@ def of(tx: Tx, job: str, ids: Ints) -> Marks:
     return replace(Marks(**columns), subject_id=ids)
 
 
-def ready(tx: Tx, job: str, by_us: int, most: int) -> Marks:
-    """Those that have been ready for longest, of the marks that were by a time."""
-    found = _fetch(tx, _READY, of_job=job, by_us=by_us, most=most)
+def ready(tx: Tx, job: str, most: int, urgent: bool = False, early_us: int = 0) -> Marks:
+    """Those that have been ready for longest."""
+    times = {"now_us": tx.now_us, "by_us": max(tx.now_us, early_us)}
+    found = _fetch(tx, _READY, of_job=job, is_urgent=urgent, most=most, **times)
     return found[np.argsort(found.subject_id)]
 
 
@@ -89,12 +93,13 @@ def newest_us(tx: Tx) -> int:
     return tx.run(tx.select(marks, func.max(marks.c.last_us))).scalar() or 0
 
 
-def count_ready(tx: Tx) -> int:
-    return tx.run(tx.select(marks, func.count()).where(marks.c.ready_us <= tx.now_us)).scalar()
+def count_ready(tx: Tx, early_us: int = 0) -> int:
+    query = tx.select(marks, func.count()).where(READY)
+    return tx.run(query, now_us=tx.now_us, by_us=max(tx.now_us, early_us)).scalar()
 
 
 def save(tx: Tx, job: str, changed: Marks) -> None:
-    columns = dict(vars(changed))
+    columns = vars(changed) | {"urgent": changed.urgent.astype(bool)}
     for name in _OPTIONAL:
         columns[name] = [None if value >= FOREVER_US else value for value in columns[name].tolist()]
     tx.upsert(marks, columns, job=job)
@@ -127,17 +132,13 @@ def reopen_every_farm(connection: Connection, jobs: list[str], ready_us: int) ->
 
 def with_missed(tx: Tx, job: str, after: Marks, since: int, ready_us: int) -> Marks:
     """Marks to save, with any reopening after sequence number `since`, which could not yet see their new step."""
-    number, start_us = tx.state.reopened.pop(job, (0, FOREVER_US))
-    missed = (number > since) & (after.published_us >= start_us)
+    number, start_us = tx.state.reopened.get(job, (0, FOREVER_US))
+    if number <= since:
+        tx.state.reopened.pop(job, None)
+        return after
+    missed = after.published_us >= start_us
     return replace(
         after,
         due_us=np.where(missed, np.minimum(after.due_us, after.published_us), after.due_us),
         ready_us=np.where(missed, np.minimum(after.ready_us, ready_us), after.ready_us),
     )
-
-
-def hasten(tx: Tx, before_us: int) -> int:
-    """Make what was reopened and would be ready by a time ready now; return how many marks that was."""
-    c = marks.c
-    waiting = (c.ready_us > tx.now_us) & (c.ready_us <= before_us) & (c.due_us <= c.published_us)
-    return tx.run(tx.update(marks).where(waiting).values(ready_us=tx.now_us)).rowcount

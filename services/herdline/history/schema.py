@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -154,6 +155,7 @@ track_log = farm_table(
     required("time_us", BigInteger),
     required("last_us", BigInteger),
     required("records", Integer),
+    Column("arrived_us", BigInteger),
     required("data", LargeBinary),
     blobs=True,
 )
@@ -191,6 +193,7 @@ marks = farm_table(
     *(required(name, BigInteger) for name in ("last_us", "covered_us", "until_us", "published_us", "stamp")),
     Column("due_us", BigInteger),
     Column("ready_us", BigInteger),
+    Column("urgent", Boolean, nullable=False, server_default=false()),
     Index(
         "marks_ready",
         "ready_us",

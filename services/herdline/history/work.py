@@ -3,61 +3,47 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import (
-    BigInteger,
-    Executable,
-    Text,
-    bindparam,
-    func,
-    literal,
-    literal_column,
-    select,
-    union_all,
-)
+from sqlalchemy import bindparam, func, select
 
+from herdline.history import marks
+from herdline.history.access.farm_snapshot import FarmSnapshot
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory
-from herdline.history.marks import LIVE_US
-from herdline.history.schema import farms, marks
+from herdline.history.schema import farms
+from herdline.history.schema import marks as table
 
 SIGNAL, RESCORE = "signal", "rescore"
 """The jobs that give behavior. New acceleration has no marks: the farm's place in its log says what is due."""
 
-_c = marks.c
-_READY = (
-    select(_c.farm_id, _c.job, func.min(_c.ready_us))
-    .where(_c.ready_us <= bindparam("now_us"))
-    .group_by(_c.farm_id, _c.job)
-)
-_SIGNAL = select(farms.c.id, literal(SIGNAL, Text), literal(LIVE_US, BigInteger)).where(farms.c.signal_due)
-_BEHAVIOR = union_all(_SIGNAL, _READY.where(_c.job == RESCORE))
-# As a parameter, PostgreSQL would come to plan for any value of it, and read every mark.
-_LIVE_US = literal_column(str(LIVE_US), BigInteger)
-_OTHERS = union_all(
-    *(_READY.where(_c.job != RESCORE, part) for part in (_c.ready_us == _LIVE_US, _c.ready_us > _LIVE_US))
-)
+_c = table.c
+_GROUPS = _c.farm_id, _c.job, _c.urgent
+_MARKED = select(*_GROUPS, func.min(_c.ready_us), func.count()).where(marks.READY).group_by(*_GROUPS)
+_RESCORING, _OTHERS = _MARKED.where(_c.job == RESCORE), _MARKED.where(_c.job != RESCORE)
+_UNSCORED = select(farms.c.id, farms.c.state).where(farms.c.signal_due == bindparam("due", True))
 
 
 class Due(NamedTuple):
+    """A farm's job. One that has both urgent marks and others is two of these."""
+
     farm: FarmHistory
     job: str
+    urgent: bool
     since_us: int
-
-    @property
-    def live(self) -> bool:
-        return self.since_us == LIVE_US
+    subjects: int
 
 
-def behavior_due(history: History, among: Collection[int] | None) -> list[Due]:
-    return _due(history, _BEHAVIOR, among)
-
-
-def others_due(history: History, among: Collection[int] | None) -> list[Due]:
-    """A job that has both live marks and others is there twice."""
-    return _due(history, _OTHERS, among)
-
-
-def _due(history: History, query: Executable, among: Collection[int] | None) -> list[Due]:
+def unscored(history: History, among: Collection[int] | None) -> list[FarmSnapshot]:
+    """The farms that have acceleration with no behavior yet."""
     with history.connect() as connection:
-        rows = sorted(connection.execute(query, {"now_us": history.clock()}))
-    return [Due(history.farm(i), job, since_us) for i, job, since_us in rows if among is None or i in among]
+        rows = connection.execute(_UNSCORED).all()
+    return [FarmSnapshot(history.farm(i), state) for i, state in rows if among is None or i in among]
+
+
+def marked(history: History, among: Collection[int] | None, early_us: int, rescoring: bool) -> list[Due]:
+    """The oldest first. See `marks.READY` for `early_us`."""
+    now_us = history.clock()
+    with history.connect() as connection:
+        times = {"now_us": now_us, "by_us": max(now_us, early_us)}
+        rows = connection.execute(_RESCORING if rescoring else _OTHERS, times).all()
+    rows = sorted(rows, key=lambda row: (row[3], row))
+    return [Due(history.farm(i), *rest) for i, *rest in rows if among is None or i in among]

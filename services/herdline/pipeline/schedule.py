@@ -17,6 +17,7 @@ from herdline.history.herd import lives
 from herdline.history.marks import Marks
 from herdline.models.family import all_families
 from herdline.models.step_family import StepFamily
+from herdline.runtime.settings.pace import PaceSettings
 
 SETTLE_US = 30 * SECOND_US
 """How long the rest of a farm waits after a late reading, so that a trickle of them is one recomputation."""
@@ -38,6 +39,7 @@ def families_of(view: View) -> list[StepFamily]:
 @dataclass(frozen=True)
 class Schedule:
     grace_us: int
+    pace: PaceSettings
 
     def first_open(self, steps: Steps, taken: Marks, now_us: int) -> Ints:
         """Each subject's earliest step that is not closed by its readings, a later reading or the clock."""
@@ -61,9 +63,15 @@ class Schedule:
         steps = Steps(grid, tx.farm.timezone)
         first = steps.at(mark.due_us)
         closes_us = steps.start_us(first + 1) + self.grace_us
-        soon_us = marks.LIVE_US if live else np.minimum(mark.ready_us, tx.now_us)
-        ready_us = np.where(first < self.first_open(steps, mark, tx.now_us), soon_us, closes_us)
-        marks.save(tx, job, replace(mark, ready_us=ready_us, stamp=mark.stamp + 1))
+        closed, soon_us = (
+            first < self.first_open(steps, mark, tx.now_us),
+            np.minimum(mark.ready_us, tx.arrived_us),
+        )
+        if live and len(ids) > self.pace.batch_subjects:
+            # More is likely to follow so large a batch, and would undo the work that was done in between.
+            soon_us = np.full(len(mark), tx.now_us + round(self.pace.tick_s * SECOND_US))
+        ready_us, urgent = np.where(closed, soon_us, closes_us), closed & (live | (mark.urgent > 0))
+        marks.save(tx, job, replace(mark, ready_us=ready_us, urgent=urgent, stamp=mark.stamp + 1))
         marks.carry_on(tx, int(time_us.max()), tx.now_us + SETTLE_US)
 
     def note_own(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
@@ -114,7 +122,9 @@ class Schedule:
         hours_us = np.append(start_us, last_hour_us)
         self.note(tx, ANIMAL_HOURLY.name, Grid.HOUR, both_ids, hours_us, end_us, until_us, live=True)
 
-    def after(self, steps: Steps, taken: Marks, first_open: Ints, more_us: Ints | int = FOREVER_US) -> Marks:
+    def after(
+        self, steps: Steps, taken: Marks, first_open: Ints, now_us: int, more_us: Ints | int = FOREVER_US
+    ) -> Marks:
         """The marks once every closed step is done, or all before `more_us` where some are left."""
         open_us = steps.start_us(first_open)
         waiting = taken.until_us >= open_us
@@ -122,6 +132,7 @@ class Schedule:
         return replace(
             taken,
             due_us=np.minimum(more_us, np.where(waiting, open_us, FOREVER_US)),
-            ready_us=np.where(np.asarray(more_us) < FOREVER_US, np.maximum(taken.ready_us, 1), closes_us),
+            ready_us=np.where(np.asarray(more_us) < FOREVER_US, now_us, closes_us),
+            urgent=np.zeros(len(taken), bool),
             stamp=taken.stamp + 1,
         )

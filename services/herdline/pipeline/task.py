@@ -1,6 +1,6 @@
 """A bounded slice of one farm's due work, cut so that many farms share a call to the models."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -33,11 +33,24 @@ class Surroundings:
     outputs: Outputs | None = None
 
 
+@dataclass(frozen=True)
+class Share:
+    """The work that a loop is to do. By default it is all that is due."""
+
+    farm_ids: Collection[int] | None = None
+    behind: Collection[int] = ()
+    """Alert rules skip these farms: their unread readings would look like silent sensors."""
+    early_us: int = 0
+    """For a caller that waits: work that only pauses for more to gather is done now, if the pause ends by then."""
+
+
 class Task(Protocol):
-    """Made by reading; then given its jobs' outcomes; then committed. Only `commit` changes history."""
+    """Made by reading; then given its jobs' outcomes; then committed. Only `commit` clears what is due."""
 
-    jobs: list[Job]
+    jobs: Sequence[Job] = ()
 
-    def answer(self, outcomes: Sequence[Outcome]) -> None: ...
+    def answer(self, outcomes: Sequence[Outcome]) -> None:
+        """A task that asks no model has nothing to do here."""
+        return
 
     def commit(self) -> None: ...

@@ -137,15 +137,18 @@ class FarmTopics:
         return max((end or 0) - offset, 0)
 
     def _commit(self) -> None:
-        telemetry.metrics.LAG.record(sum(map(self._lag, self._reading)))
-        offsets = {}
+        """A farm's offset stands still while its collar seconds queue in history, so that they show as lag."""
+        offsets, lag = {}, 0
+        queued = self._pipeline.collars.late_farms(_COMMIT_EVERY_S)
         for part, own in self._reading.items():
-            offset, _ = self._consumer.progress(part)
+            offset, end = self._consumer.progress(part)
             if offset > own.next_offset:
                 with suppress(NotFoundError):
                     positions.pass_over(own.farm, own.topic_id, part.partition, offset)
                 own.next_offset = offset
-            if own.committed != own.next_offset:
+            if own.committed != own.next_offset and (own.committed < 0 or own.farm.farm.id not in queued):
                 offsets[part] = own.committed = own.next_offset
+            lag += max((end or 0) - own.committed, 0)
+        telemetry.metrics.LAG.record(lag)
         if offsets:
             self._consumer.commit(offsets)

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from unittest.mock import patch
 
 _CONTEXT = multiprocessing.get_context("forkserver")
@@ -111,7 +112,7 @@ class Trap:
 
 
 def launch(arguments, env, log, clock, trap):
-    process = _CONTEXT.Process(target=_run, args=(arguments, env, log, clock, trap), daemon=True)
+    process = _CONTEXT.Process(target=_run, args=(arguments, env, log, clock, trap), daemon=False)
     process.start()
     return process
 
@@ -122,7 +123,14 @@ def _run(arguments, env, log, clock, trap):
             os.dup2(file.fileno(), descriptor)
     os.environ.update(env)
     patch("herdline.runtime.clock.wall_clock", clock).start()
-    patch("herdline.pipeline.pipeline._COMPACT_EVERY_S", 3).start()
     trap.lay()
+    patch("herdline.cli.steps_process.serve", partial(_serve_steps, trap)).start()
     sys.argv = ["herdline", *map(str, arguments)]
     pkgutil.resolve_name("herdline.cli.main:main")()
+
+
+def _serve_steps(trap, *arguments):
+    """In the stream's second process."""
+    patch("herdline.history.readings.compaction.EVERY_US", 3_000_000).start()
+    trap.lay()
+    pkgutil.resolve_name("herdline.cli.steps_process:serve")(*arguments)

@@ -33,14 +33,18 @@ def stream() -> None:
 
     from herdline.broker.consumer import Consumer
     from herdline.cli.processes import in_background, stop_signal
+    from herdline.cli.steps_process import StepsProcess
     from herdline.stream.main import Stream
 
     stop, service = stop_signal(), _warm_service("stream")
-    with closing(Consumer(service.settings)) as consumer:
+    with (
+        closing(StepsProcess(service.settings, service.pipeline.history.clock)) as steps,
+        closing(Consumer(service.settings)) as consumer,
+    ):
         stream = Stream(service.pipeline, consumer)
         with (
             in_background("stream", stream.step, stop, vital=True),
-            in_background("steps", stream.tend_steps, stop, vital=True),
+            in_background("steps", lambda: steps.run(stream.share()), stop, vital=True),
         ):
             stop.wait()
 

@@ -8,6 +8,7 @@ from sqlalchemy import func
 
 from herdline.domain.records import Records, Spans
 from herdline.history.farm_history import Tx
+from herdline.history.readings import behavior_counts
 from herdline.history.readings.track_codec import decode, encode
 from herdline.history.readings.tracks import ACCELERATION, Track, segments_of
 from herdline.history.schema import track_log as log
@@ -39,8 +40,11 @@ def erase(tx: Tx, track: Track, spans: Spans, chosen: Choice) -> None:
         elif len(rest) < len(records):
             times = {"time_us": int(rest.time_us.min()), "last_us": int(rest.time_us.max())}
             tx.run(tx.update(log).where(row).values(records=len(rest), data=encode(rest), **times))
+    tx.state.segments_version[track.name] = tx.state.segments_version.get(track.name, 0) + 1
     if track is ACCELERATION:
         _renumber_unscored(tx)
+    elif spans.end_us.max() > behavior_counts.counted_from_us(tx):
+        behavior_counts.recount(tx, np.unique(spans.source))
 
 
 def _renumber_unscored(tx: Tx) -> None:

@@ -1,7 +1,7 @@
 """Dense series: acceleration, and behavior by the second.
 
 A row per collar and second would be most of the database's work. So a write is one row of the log for a
-whole batch, and `compact` later regroups the log into segments of one source each, which are quick to
+whole batch, and `compaction` later regroups the log into segments of one source each, which are quick to
 find. A read joins both, the log winning.
 """
 
@@ -13,7 +13,7 @@ from sqlalchemy import BigInteger, Select, bindparam, func, select, tuple_
 from herdline.domain.records import SAME_INSTANT_MS, Records, Spans, merge, runs
 from herdline.domain.time import FOREVER_US, MINUTE_US, Ints, pair_key
 from herdline.history.dialect import among
-from herdline.history.farm_history import FarmHistory, Tx, own
+from herdline.history.farm_history import Tx, own
 from herdline.history.readings.track_codec import decode, encode
 from herdline.history.schema import sources as source_table
 from herdline.history.schema import track_log as log
@@ -48,11 +48,11 @@ _first = (
     select(log.c.sequence, log.c.data, _earlier.label("earlier"))
     .where(_IN_LOG, log.c.sequence > bindparam("after"), log.c.sequence <= bindparam("through"))
     .order_by(log.c.sequence)
-    .limit(5000)
+    .limit(100)
     .subquery()
 )
 _OLDEST = (
-    select(_first.c.sequence, _first.c.data).where(_first.c.earlier < RECORDS_PER_PASS).order_by("sequence")
+    select(_first.c.sequence, _first.c.data).where(_first.c.earlier < bindparam("most")).order_by("sequence")
 )
 
 
@@ -76,32 +76,45 @@ class Track:
         """Log merged records; return the row's sequence number."""
         sequence = tx.next_sequence()
         times = {"time_us": int(records.time_us.min()), "last_us": int(records.time_us.max())}
+        times["arrived_us"] = tx.arrived_us
         tx.insert(
             log, track=self.name, sequence=sequence, records=len(records), data=encode(records), **times
         )
         return sequence
 
-    def logged(self, tx: Tx, after: int, through: int) -> tuple[Records, int]:
-        """The oldest stretch of the log in this range, of a bounded size, and the last number in it."""
-        found = tx.tuples(_OLDEST, track=self.name, after=after, through=through)
+    def logged(self, tx: Tx, after: int, through: int, records_max: int) -> tuple[Records, int]:
+        """The oldest rows of the log in this range, up to the one that passes a size, and its number."""
+        found = tx.tuples(_OLDEST, track=self.name, after=after, through=through, most=records_max)
         return self._merge([decode(data) for _, data in found]), found[-1][0] if found else after
 
-    def read(self, tx: Tx, spans: Spans, through: int | None = None) -> Records:
+    def arrival_us(self, tx: Tx, after: int) -> int:
+        """When the log's next row came; 0 if that is not known."""
+        query = tx.select(log, "arrived_us").where(log.c.track == self.name, log.c.sequence > after)
+        return tx.run(query.order_by("sequence").limit(1)).scalar() or 0
+
+    def read(self, tx: Tx, spans: Spans, through: int = _LAST) -> Records:
         """The records within these spans, leaving out the log after `through`."""
+        # The log is read first, so that a compaction between the two hides nothing.
+        logged = self.in_log(tx, spans, through)
+        settled_us = tx.present_state().settled_until_us.get(self.name, -1)
+        return merge([self.in_segments(tx, spans[spans.start_us <= settled_us]), logged])
+
+    def in_log(self, tx: Tx, spans: Spans, through: int = _LAST) -> Records:
         parts = []
         for cluster in spans.clusters():
-            start_us, end_us = int(cluster.start_us.min()), int(cluster.end_us.max())
-            times = {"start_us": start_us, "end_us": end_us}
-            # The log is read first, so that a compaction between the two queries hides nothing.
-            logged = tx.tuples(
-                _LOGGED, track=self.name, through=_LAST if through is None else through, **times
-            )
-            old = start_us <= tx.present_state().settled_until_us.get(self.name, -1)
-            settled = self._near(tx, cluster, self._settled) if old else []
+            times = {"start_us": int(cluster.start_us.min()), "end_us": int(cluster.end_us.max())}
             wanted = np.bincount(cluster.source, minlength=cluster.source.max() + 2) > 0
-            decoded = (decode(data) for (data,) in logged)
-            fresh = (records[wanted.take(records.source, mode="clip")] for records in decoded)
-            found = self._merge([*(decode(data) for (data,) in settled), *fresh])
+            decoded = (
+                decode(data) for (data,) in tx.tuples(_LOGGED, track=self.name, through=through, **times)
+            )
+            found = self._merge([records[wanted.take(records.source, mode="clip")] for records in decoded])
+            parts.append(found[cluster.hold(found)])
+        return self._merge(parts)
+
+    def in_segments(self, tx: Tx, spans: Spans) -> Records:
+        parts = []
+        for cluster in spans.clusters():
+            found = self._merge([decode(data) for (data,) in self._near(tx, cluster, self._settled)])
             parts.append(found[cluster.hold(found)])
         return self._merge(parts)
 
@@ -146,31 +159,6 @@ class Track:
         first_us = (key & (1 << 42) - 1) * 1000
         found = Spans(key >> 42, first_us.clip(start_us), (first_us + SEGMENT_US).clip(max=end_us))
         return found[np.isin(found.source, sources) & (found.start_us < found.end_us)]
-
-    def compact(self, farm: FarmHistory, through: int) -> bool:
-        """Move the oldest of the log, up to `through`, into segments; say whether more remains.
-
-        Most of the work comes before the farm's lock, for which its live readings would wait.
-        """
-        with farm.read() as tx:
-            found = tx.tuples(_OLDEST, track=self.name, after=0, through=through)
-        if not found:
-            return False
-        parts = [decode(data) for _, data in found]
-        records, counted = self._merge(parts), (len(parts), sum(map(len, parts)))
-        rows, spans, own_track = segments_of(records), Spans.of(records, SEGMENT_US), log.c.track == self.name
-        with farm.write() as tx:
-            moved = own_track & (log.c.sequence <= found[-1][0])
-            # Meanwhile another process may have moved these rows, or a person erased some of their records.
-            if tx.run(tx.select(log, func.count(), func.sum(log.c.records)).where(moved)).one() == counted:
-                if len(older := self.take_overlapping(tx, spans)):
-                    rows = segments_of(merge([older, records]))
-                tx.upsert(self.segments, rows, arrived_us=tx.now_us)
-                tx.run(tx.delete(log).where(moved))
-                until_us = tx.state.settled_until_us
-                until_us[self.name] = max(until_us.get(self.name, -1), int(records.time_us.max()))
-            more = tx.select(log, "sequence").where(own_track, log.c.sequence <= through).limit(1)
-            return tx.run(more).scalar() is not None
 
     def take_overlapping(self, tx: Tx, spans: Spans) -> Records:
         """Delete the segments that meet these spans, and give their records."""

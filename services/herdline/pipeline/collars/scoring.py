@@ -16,37 +16,36 @@ from herdline.history import marks
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.marks import Marks
-from herdline.history.models import predictions
+from herdline.history.models import predictions, versions
 from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.work import RESCORE
 from herdline.models.families.behavior import FAMILY
-from herdline.models.runner import Job, Outcome
+from herdline.models.runner import Outcome
 from herdline.pipeline.backlog_slices import take_stretches
-from herdline.pipeline.collars.recent_motion import CONTEXT_US, Seconds
+from herdline.pipeline.baselines import baseline
+from herdline.pipeline.collars.recent_motion import CONTEXT_US, RecentMotion, Seconds
 from herdline.pipeline.steps import budgets
-from herdline.pipeline.steps.memory import FarmMemory
-from herdline.pipeline.task import Surroundings
+from herdline.pipeline.task import Surroundings, Task
 
 _RESCORE_STRETCHES = 30
 
 
-class _Scoring:
+class _Scoring(Task):
     """Turns some seconds into rows of the behavior track, and makes their hours' budgets due."""
 
-    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, seconds: Seconds) -> None:
-        self._memory, self._around, self._before_us = memory, around, seconds.before_us
+    def __init__(self, tx: Tx, around: Surroundings, seconds: Seconds) -> None:
+        self._farm, self._around, self._before_us = tx.history, around, seconds.before_us
         self._scored_sequence = tx.state.scored_sequence
-        self._herd, model = herds.load(tx), memory.behavior_model(tx)
+        self._herd, model = herds.load(tx), versions.live(tx, FAMILY.name) or baseline(tx, FAMILY, None)
         self._models = {model.key.version: model}
         self._version, self._labels = model.key.version, model.manifest.params["labels"]
         self._summaries = seconds.summaries[seconds.rows]
         self._answers = Records.empty(len(Second))
-        self.jobs: list[Job] = []
         if len(seconds.rows):
             inputs = FAMILY.inputs(
                 model.manifest.architecture, seconds.samples, seconds.summaries, seconds.rows
             )
-            self.jobs.append((model.key, inputs))
+            self.jobs = [(model.key, inputs)]
 
     def answer(self, outcomes: Sequence[Outcome]) -> None:
         for probabilities in outcomes:
@@ -80,37 +79,40 @@ class _Scoring:
 class NewBehavior(_Scoring):
     """The oldest acceleration in the log that has no behavior yet."""
 
-    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings) -> None:
-        state, recent = tx.state, memory.motion
+    def __init__(
+        self, tx: Tx, around: Surroundings, recent: RecentMotion, new: Records, through: int
+    ) -> None:
+        state, self._recent, self._through = tx.state, recent, through
         if recent.sequence != state.scored_sequence:
             recent.reset(state.scored_sequence, state.scored_until_us)
-        new, self._through = memory.unscored(tx)
         self._until_us = int(new.time_us.max(initial=0))
         # Until the commit, memory is ahead of history and stands for no point in the log.
         recent.sequence = -1
         seconds = recent.advance(new, lambda spans: ACCELERATION.read(tx, spans, self._through))
-        super().__init__(tx, memory, around, seconds)
+        super().__init__(tx, around, seconds)
 
     def answer(self, outcomes: Sequence[Outcome]) -> None:
         super().answer(outcomes)
         if self._around.outputs and len(self._answers):
             told = predictions.by_animal(self._herd, self._answers, self._models)
-            self._around.outputs.behaviors(self._memory.history.farm, self._herd, told)
+            self._around.outputs.behaviors(self._farm.farm, self._herd, told)
 
     def commit(self) -> None:
-        with self._memory.history.write() as tx:
+        with self._farm.write() as tx:
             if tx.state.scored_sequence != self._scored_sequence:
                 return
             self._save(tx)
             tx.state.scored_sequence = self._through
             tx.state.scored_until_us = max(tx.state.scored_until_us, self._until_us)
-        self._memory.motion.sequence = self._through
+            if self._through < tx.state.signal_sequence:
+                tx.state.unscored_since_us = ACCELERATION.arrival_us(tx, self._through)
+        self._recent.sequence = self._through
 
 
 class Rescore(_Scoring):
     """A slice of stored acceleration, answered again by the model that is now live."""
 
-    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, taken: Marks) -> None:
+    def __init__(self, tx: Tx, around: Surroundings, taken: Marks) -> None:
         spans, more_us = take_stretches(tx, ACCELERATION, taken, taken.until_us, _RESCORE_STRETCHES)
         self._taken = taken
         self._after = replace(
@@ -120,10 +122,10 @@ class Rescore(_Scoring):
         samples = ACCELERATION.read(tx, wide, tx.state.scored_sequence)
         summaries = motion.summarize(samples)
         rows = np.flatnonzero(spans.hold(summaries))
-        super().__init__(tx, memory, around, Seconds(samples, summaries, rows, np.full(len(rows), -1)))
+        super().__init__(tx, around, Seconds(samples, summaries, rows, np.full(len(rows), -1)))
 
     def commit(self) -> None:
-        with self._memory.history.write() as tx:
+        with self._farm.write() as tx:
             if (
                 tx.state.scored_sequence == self._scored_sequence
                 and marks.unchanged(tx, RESCORE, self._taken).all()

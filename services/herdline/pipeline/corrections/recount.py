@@ -48,7 +48,9 @@ def rebuild_marks(tx: Tx, schedule: Schedule, subject: Subject, ids: Ints, since
             schedule.note_own(tx, kind, herd.subject_of(table["source_id"], time_us), time_us, period_us)
     for view in views:
         mark = replace(marks.of(tx, view.name, ids), due_us=due_us[view])
-        marks.save(tx, view.name, replace(mark, ready_us=np.full(len(ids), marks.LIVE_US)))
+        marks.save(
+            tx, view.name, replace(mark, ready_us=np.full(len(ids), tx.now_us), urgent=np.ones(len(ids)))
+        )
         _drop_orphaned_predictions(tx, view, mark)
 
 

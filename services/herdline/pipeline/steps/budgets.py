@@ -1,26 +1,24 @@
 """Per-second behavior added up to hourly time budgets, which then count as readings."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from herdline.domain import kinds
-from herdline.domain.predictions import Second
-from herdline.domain.records import Records, runs
-from herdline.domain.time import Grid, Steps, pair_key
+from herdline.domain.records import Spans
+from herdline.domain.time import FOREVER_US, Grid, Steps, pair_key
 from herdline.features.cells import COVERAGE_MIN
 from herdline.history import marks
 from herdline.history.farm_history import Tx
 from herdline.history.marks import Marks
 from herdline.history.models import versions
 from herdline.history.operations import retention
+from herdline.history.readings import behavior_counts
 from herdline.history.readings.tracks import BEHAVIOR
-from herdline.models.runner import Job, Outcome
 from herdline.pipeline import ingest
 from herdline.pipeline.backlog_slices import take_stretches
-from herdline.pipeline.steps.memory import FarmMemory
-from herdline.pipeline.task import Surroundings
+from herdline.pipeline.task import Surroundings, Task
 
 JOB = "budgets"
 _HOURS_PER_SLICE = 128
@@ -41,60 +39,55 @@ def indicator_of(label: str, behavior_map: dict[str, str]) -> str:
     return behavior_map.get(label, DEFAULT_BEHAVIOR_MAP.get(label.lower(), ""))
 
 
-class Budgets:
-    """The closed hours of some sources."""
+class Budgets(Task):
+    """The closed hours of some sources: from their counts where those reach back, else from their seconds."""
 
-    def __init__(self, tx: Tx, memory: FarmMemory, around: Surroundings, taken: Marks) -> None:
-        self._memory, self._schedule = memory, around.schedule
-        self.jobs: list[Job] = []
-        hours = Steps(Grid.HOUR, tx.farm.timezone)
-        self._taken, self._timezone = taken, hours.timezone
-        first_open = self._schedule.first_open(hours, self._taken, tx.now_us)
-        spans, more_us = take_stretches(
-            tx, BEHAVIOR, self._taken, hours.start_us(first_open), _HOURS_PER_SLICE, hours
-        )
-        self._after = self._schedule.after(hours, self._taken, first_open, more_us)
-        self._table = _add_up(tx, hours, BEHAVIOR.read(tx, spans))
-
-    def answer(self, outcomes: Sequence[Outcome]) -> None:
-        """It asks no model."""
+    def __init__(self, tx: Tx, around: Surroundings, taken: Marks) -> None:
+        self._farm, self._schedule, self._taken = tx.history, around.schedule, taken
+        version, hours = tx.state.segments_version.get(BEHAVIOR.name), Steps(Grid.HOUR, tx.farm.timezone)
+        first_open, self._timezone = self._schedule.first_open(hours, taken, tx.now_us), hours.timezone
+        due = Spans(taken.subject_id, hours.start_us(hours.at(taken.due_us)), hours.start_us(first_open))
+        old, more_us = due.start_us < behavior_counts.counted_from_us(tx), np.full(len(taken), FOREVER_US)
+        counts = [behavior_counts.read(tx, due[~old & (due.start_us < due.end_us)])]
+        self._overtaken = tx.present_state().segments_version.get(BEHAVIOR.name) != version
+        if old.any():
+            spans, more_us[old] = take_stretches(
+                tx, BEHAVIOR, taken[old], due.end_us[old], _HOURS_PER_SLICE, hours
+            )
+            counts.append(behavior_counts.count(BEHAVIOR.read(tx, spans)))
+        self._after = self._schedule.after(hours, taken, first_open, tx.now_us, more_us)
+        self._table = _add_up(tx, hours, pl.concat(counts))
 
     def commit(self) -> None:
-        with self._memory.history.write() as tx:
+        if self._overtaken:
+            return
+        with self._farm.write() as tx:
             current = marks.unchanged(tx, JOB, self._taken) & (tx.farm.timezone == self._timezone)
             table = self._table.filter(np.isin(self._table["source_id"], self._taken.subject_id[current]))
             if len(table) and len(table := retention.fuller_than_stored(tx, table)):
-                ingest.store_table(tx, self._memory, self._schedule, kinds.BUDGETS, table)
+                ingest.store_table(tx, self._schedule, kinds.BUDGETS, table)
             marks.save(tx, JOB, self._after[current])
 
 
-def _add_up(tx: Tx, hours: Steps, seconds: Records) -> pl.DataFrame:
-    hour_us = hours.start_us(hours.at(seconds.time_us))
-    first, stop = runs(pair_key(seconds.source, hour_us))
-    count = stop - first
-    row = np.repeat(np.arange(len(first)), count)
-    minutes = np.zeros((len(kinds.MINUTES), len(first)))
-    told = np.zeros_like(minutes)
-    for version in np.unique(seconds.values[:, Second.VERSION]).tolist():
-        labels = versions.get(tx, "behavior", version).manifest.params["labels"]
-        own = seconds.values[:, Second.VERSION] == version
-        pairs = row[own] * len(labels) + seconds.values[own, Second.LABEL]
-        by_label = np.bincount(pairs, minlength=len(first) * len(labels)).reshape(len(first), -1)
+def _add_up(tx: Tx, hours: Steps, counts: pl.DataFrame) -> pl.DataFrame:
+    source, time_us, version, label, seconds, *sums = (column.to_numpy() for column in counts)
+    hour_us = hours.start_us(hours.at(time_us))
+    _, first, row = np.unique(pair_key(source, hour_us), return_index=True, return_inverse=True)
+    add = partial(np.bincount, row, minlength=len(first))
+    minutes, told = np.zeros((2, len(kinds.MINUTES), len(first)))
+    for number in np.unique(version).tolist():
+        labels, own = versions.get(tx, "behavior", number).manifest.params["labels"], version == number
         indicators = np.array(
-            [indicator_of(label, tx.state.settings.get("behavior_map", {})) for label in labels]
+            [indicator_of(one, tx.state.settings.get("behavior_map", {})) for one in labels]
         )
         for index, name in enumerate(kinds.MINUTES):
             if name in indicators:
-                minutes[index] += by_label[:, indicators == name].sum(axis=1) / 60
-                told[index] += by_label.sum(axis=1)
+                minutes[index] += add(seconds * own * (indicators == name).take(label, mode="clip")) / 60
+                told[index] += add(seconds * own)
     # An indicator that the hour's model could not have told is missing, not zero.
     values = dict(zip(kinds.MINUTES, np.where(told >= COVERAGE_MIN * 3600, minutes, np.nan), strict=True))
-    for name, channel in (("vm_g", Second.VM_MILLI_G), ("delta_vm_g", Second.DELTA_VM_MILLI_G)):
-        mean_g = np.bincount(row, seconds.values[:, channel], len(first)) / count / 1000
-        values[name] = np.where(count >= COVERAGE_MIN * 3600, mean_g, np.nan)
-    keys = {
-        "source_id": seconds.source[first],
-        "time_us": hour_us[first],
-        "period_s": np.full(len(first), 3600),
-    }
+    count = add(seconds)
+    for name, milli_g in zip(("vm_g", "delta_vm_g"), sums, strict=True):
+        values[name] = np.where(count >= COVERAGE_MIN * 3600, add(milli_g) / count / 1000, np.nan)
+    keys = {"source_id": source[first], "time_us": hour_us[first], "period_s": np.full(len(first), 3600)}
     return pl.DataFrame({**keys, **values, "collar_coverage": count / 3600}, nan_to_null=True)

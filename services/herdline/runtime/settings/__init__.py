@@ -14,6 +14,7 @@ from herdline.runtime.settings.alerts import AlertSettings
 from herdline.runtime.settings.assistant import AssistantSettings
 from herdline.runtime.settings.mail import MailSettings
 from herdline.runtime.settings.operations import OperationsSettings
+from herdline.runtime.settings.pace import PaceSettings
 from herdline.runtime.settings.security import SecuritySettings
 from herdline.runtime.settings.sign_on import LoginSettings
 from herdline.runtime.settings.training import TrainingSettings
@@ -27,6 +28,7 @@ class Settings(
     AssistantSettings,
     MailSettings,
     OperationsSettings,
+    PaceSettings,
     SecuritySettings,
     LoginSettings,
     TrainingSettings,

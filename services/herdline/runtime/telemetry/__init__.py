@@ -8,6 +8,7 @@ from herdline.runtime.telemetry.traces import (
     following,
     receiving,
     request,
+    sampled,
     stage,
     traceparents,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "metrics",
     "receiving",
     "request",
+    "sampled",
     "stage",
     "traceparents",
 ]

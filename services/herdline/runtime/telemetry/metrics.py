@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 _SECONDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 5, 15, 60, 300)
 
+Recorded = tuple[str, float, dict[str, str]]
+"""A metric's name, a value and its labels."""
+
 
 @dataclass
 class Metric:
@@ -24,6 +27,9 @@ class Metric:
     def record(self, value: float, **labels: str) -> None:
         if self._record:
             self._record(value, labels)
+
+    def divert(self, recorded: list[Recorded]) -> None:
+        self._record = lambda value, labels: recorded.append((self.name, value, labels))
 
     def attach(self, meter: Any) -> None:
         given = (self.name, self.unit, self.description)
@@ -62,8 +68,10 @@ BATCH = Metric(
 FRESHNESS = Metric(
     "herdline.freshness", "histogram", "s", "From a batch's arrival until all that it made due is stored"
 )
-BACKLOG = Metric("herdline.backlog.age", "gauge", "s", "Age of the oldest stored batch with work still due")
-LAG = Metric("herdline.kafka.lag", "gauge", "{message}", "Messages in this replica's topics not yet read")
+BACKLOG = Metric("herdline.backlog.age", "gauge", "s", "Age of the oldest work that is due, by loop")
+LAG = Metric(
+    "herdline.kafka.lag", "gauge", "{message}", "Messages in this replica's topics not yet stored and scored"
+)
 GAPS = Metric("herdline.kafka.gaps", "counter", "{gap}", "Times that Kafka lacked messages, by cause")
 SUCCESS = Metric(
     "herdline.loop.last_success", "gauge", "s", "When each loop last finished a step, or started"

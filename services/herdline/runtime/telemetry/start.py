@@ -13,8 +13,11 @@ from herdline.runtime.telemetry import logs, metrics, probes, traces
 _providers: list[Any] = []
 
 
-def start(settings: Settings, role: str) -> None:
-    """Once a process. What is still unsent at its exit is sent then."""
+def start(settings: Settings, role: str, recorded: list[metrics.Recorded] | None = None) -> None:
+    """Once a process. What is still unsent at its exit is sent then.
+
+    A child process gives a list for its metrics, and hands them to its parent, so that a pod has one set.
+    """
     logs.configure(settings, role)
     if settings.metrics_port is None and not settings.otlp_endpoint:
         return
@@ -22,11 +25,17 @@ def start(settings: Settings, role: str) -> None:
     from opentelemetry.sdk.resources import Resource
 
     resource = Resource.create({"service.name": f"herdline-{role}", "service.version": version("herdline")})
+    if settings.otlp_endpoint:
+        _push_traces(settings, resource)
+    if recorded is not None:
+        for metric in metrics.ALL:
+            metric.divert(recorded)
+        return
     readers = []
     if settings.metrics_port is not None:
         readers.append(_serve(settings))
     if settings.otlp_endpoint:
-        readers.append(_push(settings, resource))
+        readers.append(_push_metrics(settings))
     _providers.append(provider := MeterProvider(readers, resource))
     meter = provider.get_meter("herdline")
     for metric in metrics.ALL:
@@ -39,10 +48,8 @@ def flush() -> None:
         provider.force_flush()
 
 
-def _push(settings: Settings, resource: Any) -> Any:
-    from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
+def _push_traces(settings: Settings, resource: Any) -> None:
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-    from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
     from opentelemetry.sdk.trace.sampling import ParentBasedTraceIdRatio
@@ -52,6 +59,13 @@ def _push(settings: Settings, resource: Any) -> Any:
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{base}/v1/traces", timeout=3)))
     _providers.append(provider)
     traces.attach(provider.get_tracer("herdline"))
+
+
+def _push_metrics(settings: Settings) -> Any:
+    from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
+    from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
+
+    base = settings.otlp_endpoint.rstrip("/")
     return PeriodicExportingMetricReader(OTLPMetricExporter(f"{base}/v1/metrics", timeout=3))
 
 

@@ -48,6 +48,11 @@ def traceparents() -> list[str]:
     return [f"00-{context.trace_id:032x}-{context.span_id:016x}-01" for context in contexts]
 
 
+def sampled(headers: Iterable[str]) -> Traces:
+    """The traces to follow for work that was stored with these `traceparent` headers."""
+    return _parents(headers, begins=False)
+
+
 def stage(name: str, **labels: str) -> AbstractContextManager[None]:
     """Time a block. `labels` must have few possible values."""
     if not metrics.STAGE.on:

@@ -32,7 +32,6 @@ def correcting(call: Call, farm: str, validate_only: bool) -> Iterator[tuple[Tx,
     history, result = call.farm(farm), pb.CorrectionResult()
     with history.read() if validate_only else history.write() as tx:
         yield tx, result
-    call.service.pipeline.wake()
 
 
 def verb(request: Any, word: str) -> str:

@@ -28,7 +28,6 @@ def assign_device(call: Call, request: pb.AssignDeviceRequest) -> pb.Assignment:
     with farm.write() as tx, editing(tx, pipeline.around):
         assignments.assign(tx, device, subject, name, start_us, end_us)
         names = herds.load(tx).names[subject]
-    pipeline.wake()
     return _describe(device, subject, names.texts[names.ids[name]], start_us, end_us)
 
 

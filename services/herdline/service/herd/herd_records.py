@@ -64,7 +64,6 @@ def save_animal(call: Call, request: pb.SaveAnimalRequest) -> pb.AnimalRecord:
         given_ids = herd.stored[animal_ids.name].filter(pl.col("replaced_us").is_null(), animal_id=animal_id)
         if len(set(given_ids["name"]) - {record.eid}) > OTHER_IDS_MAX:
             raise InvalidError(f"an animal may have {OTHER_IDS_MAX} other ids at most")
-    pipeline.wake()
     return record
 
 

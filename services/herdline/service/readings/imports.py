@@ -92,7 +92,6 @@ def import_file(
                         with imports.writing(tx, number, readings, file.used_farm_clock):
                             pipeline.store(tx, readings)
                     save_rejects(tx, [(path.name, reject) for reject in readings.rejects])
-                pipeline.wake()
                 waiting += sum(len(signal.time_us) for signal in readings.signals)
                 if waiting >= _SAMPLES_PER_DRAIN:
                     pipeline.drain(farm)

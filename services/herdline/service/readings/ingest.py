@@ -20,8 +20,6 @@ from herdline.wire.decode import MESSAGE_BYTES_MAX, decode, from_reject, to_reje
 _REJECTS_LISTED_MAX = 10_000
 _ROWS_PER_SLICE = 5000
 _ROOM_S = 0.01
-_BACKLOG_ROWS, _NEXT_BATCH_S = 500, 0.2
-"""More is likely to follow so large a batch, and would undo the features that were made in between."""
 
 
 @handles("Readings.Ingest")
@@ -76,8 +74,6 @@ class DirectInlet:
             with farm.write() as tx:
                 self._pipeline.store(tx, part)
                 save_rejects(tx, [] if number else refused)
-            if sum(map(len, part.tables.values())) >= _BACKLOG_ROWS:
-                self._pipeline.right_of_way.keep(_NEXT_BATCH_S)
 
 
 def _slices(readings: Readings) -> list[Readings]:

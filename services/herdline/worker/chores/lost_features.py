@@ -16,7 +16,6 @@ def run(service: Service, stop: threading.Event) -> None:
             log.warning("Redis is new, wiped or restarted: every farm's online features will be made again")
         for farm in farms:
             make_features_due(farm)
-        service.pipeline.wake()
 
     service.pipeline.around.online.open().if_lost(make_due)
 

@@ -134,7 +134,6 @@ def _train(
         return f"not trained: {error}", 6 * HOUR_US
     except HerdlineError as error:
         return str(error), 0 if stop.is_set() else DAY_US
-    service.pipeline.wake()
     return trained.outcome, service.settings.retrain_every_days * DAY_US
 
 
