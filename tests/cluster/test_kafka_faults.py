@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from kafka import KafkaProducer, TopicPartition
 
-from herdline.broker import consumer, topics
+from herdline.broker import consumer, inspection, topics
 from herdline.broker.connection import administering
 from herdline.broker.producer import Producer
 from herdline.domain.errors import UnavailableError
@@ -134,6 +134,8 @@ def test_a_refused_batch_fails_only_its_own_call(servers, farms):
     for farm in (farms.fine, farms.small):
         producer.send(farm.topic, weighing(1))
         producer.flush()
+    ((fault, _),) = inspection.faults(servers.settings, vars(farms).values())
+    assert fault == f"{farms.small.topic} refuses messages over 1,000,000 bytes"
 
 
 def test_every_partition_is_stored_and_by_one_replica(servers, farms, stream, sender):

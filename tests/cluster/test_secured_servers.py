@@ -9,16 +9,22 @@ from pathlib import Path
 import psycopg
 import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
+from kafka import admin as kafka_admin
+from kafka.admin import ACLOperation, ACLPermissionType, ResourceType
 from kafka.protocol.admin import DescribeClientQuotasRequest
 from pydantic import SecretStr
 
+from herdline.broker import users
 from herdline.broker.connection import administering, client_options
 from herdline.cli.compose import build_service
+from herdline.cli.doctor import examine
 from herdline.domain.access import Caller, Scope
-from herdline.domain.errors import UnavailableError
+from herdline.domain.errors import InvalidError, UnavailableError
 from herdline.domain.farm import Farm
 from herdline.feature_store.online import OnlineStore, Window
+from herdline.history.access import tenants
 from herdline.history.database import History
+from herdline.runtime.settings import Settings
 from herdline.service.core import Call
 from herdline.wire.decode import decode
 from infra.local import servers as launch
@@ -153,10 +159,6 @@ def test_a_small_message_that_unpacks_past_the_limit_never_reaches_the_stream(se
 
 
 def test_deleting_a_farm_and_then_its_tenant_takes_their_topics_and_user(service):
-    def topics():
-        with administering(service.settings) as admin:
-            return {topic for topic in admin.list_topics() if ".brief." in topic}
-
     brief = KafkaTenant(service, "brief")
     brief.call.ask("Readings.Ingest", farm="north", encoded=b'{"animals": [{"animal": "old"}]}')
     brief.call.ask("Farms.DeleteFarm", farm="north", confirm="north")
@@ -165,11 +167,111 @@ def test_deleting_a_farm_and_then_its_tenant_takes_their_topics_and_user(service
     assert b"new" in first_message(client_options(service.settings), "herdline.in.brief.north")
 
     brief.call.ask("Farms.DeleteFarm", farm="north", confirm="north")
-    eventually(lambda: len(topics()) == 3, 10)
+    eventually(lambda: len(topics_of(service, "brief")) == 3, 10)
     Call(service, Caller("default", frozenset({Scope.OPERATE}))).ask("Tenants.DeleteTenant", tenant="brief")
-    eventually(lambda: not topics(), 10)
+    eventually(lambda: not topics_of(service, "brief"), 10)
     with pytest.raises(errors.KafkaError):
         KafkaProducer(**brief.options)
+
+
+def grant(service, permission, operation, resource, prefix):
+    pattern = kafka_admin.ResourcePattern(resource, prefix, kafka_admin.ACLResourcePatternType.PREFIXED)
+    with administering(service.settings) as admin:
+        assert not admin.create_acls([kafka_admin.ACL("User:modest", "*", operation, permission, pattern)])[
+            "failed"
+        ]
+
+
+@pytest.fixture(scope="module")
+def modest(service):
+    """Herdline as a user with rights to its topics, and none to the cluster."""
+    with administering(service.settings) as admin:
+        admin.alter_user_scram_credentials(
+            [kafka_admin.UserScramCredentialUpsertion("modest", users.MECHANISM, "pw")]
+        )
+    grant(service, ACLPermissionType.ALLOW, ACLOperation.ALL, ResourceType.TOPIC, "herdline.")
+    login = {"kafka_username": "modest", "kafka_password": SecretStr("pw")}
+    made = build_service(service.settings.model_copy(update=login))
+    eventually(lambda: topics_of(made, "") is not None, 20)
+    return made
+
+
+def topics_of(service, tenant):
+    with administering(service.settings) as admin:
+        return {topic for topic in admin.list_topics() if f".{tenant}." in topic}
+
+
+def test_a_tenant_is_changed_and_deleted_without_rights_to_the_cluster(modest, caplog):
+    call, operator = (
+        Call(modest, Caller("plain")),
+        Call(modest, Caller("default", frozenset({Scope.OPERATE}))),
+    )
+    call.ask("Farms.CreateFarm", name="north", timezone="UTC")
+    with pytest.raises(InvalidError, match="ask its operator"):
+        call.ask("Keys.CreateKafkaUser")
+    changed = operator.ask("Tenants.UpdateTenant", tenant="plain", limits={"ingest_mb_per_s": 3})
+    assert changed.limits.ingest_mb_per_s == 3
+    call.ask("Farms.DeleteFarm", farm="north", confirm="north")
+    operator.ask("Tenants.DeleteTenant", tenant="plain")
+    assert "plain" not in tenants.every(modest.pipeline.history)
+    eventually(lambda: not topics_of(modest, "plain"), 10)
+    assert "set the quota" in caplog.text and "Kafka user yourself" in caplog.text
+
+
+def test_a_tenant_stays_as_it_was_when_kafka_refuses_to_change_its_user(service, modest, monkeypatch):
+    call, operator = Call(modest, Caller("kept")), Call(modest, Caller("default", frozenset({Scope.OPERATE})))
+    call.ask("Farms.CreateFarm", name="north", timezone="UTC")
+    call.ask("Farms.DeleteFarm", farm="north", confirm="north")
+    monkeypatch.setattr(users, "can_manage", lambda _: True)  # As if the rights were taken away just then.
+    with pytest.raises(UnavailableError):
+        operator.ask("Tenants.UpdateTenant", tenant="kept", limits={"ingest_mb_per_s": 3, "farms_max": 2})
+    with pytest.raises(UnavailableError):
+        operator.ask("Tenants.DeleteTenant", tenant="kept")
+    assert tenants.every(modest.pipeline.history)["kept"] == {}
+    assert sum(".out." in topic for topic in topics_of(service, "kept")) == 3
+
+
+def test_a_right_taken_from_one_topic_fails_no_other_and_the_doctor_names_it(service, modest):
+    def ingest(tenant):
+        return Call(modest, Caller(tenant)).ask(
+            "Readings.Ingest", farm="north", encoded=b'{"animals": [{"animal": "a"}]}'
+        )
+
+    def found():
+        return [
+            finding.found for finding in examine(modest.settings) if finding.what == "Kafka" and finding.fix
+        ]
+
+    for tenant in ("barred", "free"):
+        Call(modest, Caller(tenant)).ask("Farms.CreateFarm", name="north", timezone="UTC")
+    assert ingest("barred").accepted and not found()
+    grant(service, ACLPermissionType.DENY, ACLOperation.WRITE, ResourceType.TOPIC, "herdline.in.barred.")
+    assert eventually(found, 10) == ["Herdline may not both read and write herdline.in.barred.north"]
+    with pytest.raises(UnavailableError, match="TopicAuthorizationFailed"):
+        ingest("barred")
+    assert ingest("free").accepted
+
+
+def test_the_doctor_fails_a_node_of_a_redis_cluster(tmp_path):
+    port = REDIS_PORT + 1
+    command = [
+        "redis-server",
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--dir",
+        tmp_path,
+        "--cluster-enabled",
+        "yes",
+    ]
+    node = Process(command, tmp_path / "redis.log", listening(port)).start()
+    try:
+        node.wait_ready()
+        findings = examine(Settings(data_dir=tmp_path, redis_url=f"redis://127.0.0.1:{port}"))
+        assert [finding.found for finding in findings if finding.fix] == ["a node of a Redis Cluster"]
+    finally:
+        node.stop(timeout_s=3)
 
 
 @pytest.mark.parametrize("wrong", [{"kafka_password": SecretStr("guess")}, {"kafka_ca_file": None}], ids=str)

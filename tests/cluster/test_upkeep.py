@@ -6,7 +6,7 @@ import numpy as np
 import psycopg
 import pytest
 import redis
-from sqlalchemy import text
+from sqlalchemy import event, text
 
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history.operations import backup, chunks
@@ -69,8 +69,11 @@ def test_an_emptied_chunk_is_dropped_and_one_with_a_labelled_recording_shrinks(r
             {"animal": "a", "time": iso(labelled_us), "end": iso(labelled_us + 1000), "behavior": "lying"}
         ]
     )
-    before = sizes()
+    before, sent = sizes(), []
+    event.listen(rig.pipeline.history._engine, "before_cursor_execute", lambda *call: sent.append(call[2]))
     days_pass(rig, 8)
+    # A pooler would hand any other setting on with the connection.
+    assert {statement.split()[1] for statement in sent if statement.startswith("SET ")} == {"LOCAL"}
     (after,) = sizes()
     assert len(before) == 2
     assert after < min(before) / 5

@@ -16,6 +16,17 @@ groups:
         annotations:
           summary: "{{ $value }} messages wait in Kafka."
           runbook_url: docs/runbooks.md#herdlinekafkalag
+      - alert: HerdlineKafkaGap
+        # The second part catches a gap that a new pod found before it was first scraped.
+        expr: |
+          sum by (namespace, cause) (
+            increase(herdline_kafka_gaps_total{namespace=~".*"}[1h]) > 0
+            or (herdline_kafka_gaps_total{namespace=~".*"} unless herdline_kafka_gaps_total{namespace=~".*"} offset 1h)
+          ) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka lost messages ({{ $labels.cause }}), so some readings may have to be sent again.
+          runbook_url: docs/runbooks.md#herdlinekafkagap
       - alert: HerdlinePredictionsLate
         expr: histogram_quantile(0.9, sum by (namespace, le) (rate(herdline_freshness_seconds_bucket{namespace=~".*"}[10m]))) > 5
         for: 15m

@@ -1,8 +1,10 @@
 """A tenant's Kafka user: it may write its input topics, read its output topics, and nothing else."""
 
 import secrets
+from contextlib import suppress
 
 from kafka import admin as kafka
+from kafka.errors import IncompatibleBrokerVersion, NoError, SecurityDisabledError, UnsupportedVersionError
 from kafka.protocol.admin import AlterClientQuotasRequest
 
 from herdline.broker import topics
@@ -11,6 +13,7 @@ from herdline.domain.errors import UnavailableError
 from herdline.runtime.settings import Settings
 
 MECHANISM = "SCRAM-SHA-512"
+_CLUSTER_RIGHTS = {"ALTER", "ALTER_CONFIGS", "DESCRIBE"}
 
 
 def name_of(tenant: str) -> str:
@@ -19,6 +22,14 @@ def name_of(tenant: str) -> str:
 
 def group_prefix(tenant: str) -> str:
     return f"herdline.{tenant}."
+
+
+def can_manage(settings: Settings) -> bool:
+    """Whether Herdline's own user has the rights to make tenants' users. If not, they are the operator's."""
+    if not settings.kafka_username:
+        return False
+    with administering(settings) as admin:
+        return set(admin.describe_cluster().get("authorized_operations") or ()) >= _CLUSTER_RIGHTS
 
 
 def create(settings: Settings, tenant: str) -> str:
@@ -48,10 +59,13 @@ def delete(settings: Settings, tenant: str) -> None:
     """Its rights go first, which also stops the connections that it has open."""
     user = name_of(tenant)
     with administering(settings) as admin:
-        _check([error.__name__ for _, _, error in admin.delete_acls(_rights(tenant)) if error.errno])
-        if admin.describe_user_scram_credentials([user])[user]["credential_infos"]:
-            deletion = kafka.UserScramCredentialDeletion(user, MECHANISM)
-            _check([error for error in admin.alter_user_scram_credentials([deletion]).values() if error])
+        # A broker with no authorizer has no rights to delete, and a managed one may have no SCRAM users.
+        results = admin.delete_acls(_rights(tenant))
+        _check([error.__name__ for _, _, error in results if error not in (NoError, SecurityDisabledError)])
+        with suppress(IncompatibleBrokerVersion, UnsupportedVersionError):
+            if admin.describe_user_scram_credentials([user])[user]["credential_infos"]:
+                deletion = kafka.UserScramCredentialDeletion(user, MECHANISM)
+                _check([error for error in admin.alter_user_scram_credentials([deletion]).values() if error])
     limit(settings, tenant, None)
 
 

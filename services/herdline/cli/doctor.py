@@ -4,7 +4,7 @@ import os
 import shutil
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,9 @@ from sqlalchemy import Connection, func, select, text
 from herdline.alerts.rule import JOBS
 from herdline.history import dialect, migrate, schema
 from herdline.history.database import History
+from herdline.history.operations import stored_secrets
 from herdline.models.family import all_families
+from herdline.runtime import encryption
 from herdline.runtime.clock import wall_clock
 from herdline.runtime.settings import Settings
 from herdline.runtime.telemetry.logs import Redactor
@@ -51,6 +53,8 @@ def _checks(settings: Settings, gateway: str) -> Iterator[tuple[str, Callable[[]
     yield "data folder", partial(_folder, settings.data_dir), "make HERDLINE_DATA_DIR a folder of this user's"
     fix = "check the host, user, password and sslmode in HERDLINE_DATABASE_URL, and that the server is up"
     yield "history", partial(_history, settings), fix if settings.database_url else "restore a backup"
+    fix = "give the gateway and the worker the same HERDLINE_ENCRYPTION_KEY, as from `openssl rand -hex 32`"
+    yield "secrets", partial(_secrets, settings), fix
     if settings.redis_url:
         fix = (
             "check the host and password in HERDLINE_REDIS_URL (rediss:// for TLS), and that the server is up"
@@ -80,8 +84,13 @@ def _folder(folder: Path) -> str:
     return found
 
 
+def _not_begun(settings: Settings) -> bool:
+    """Opening SQLite would make its file."""
+    return not settings.database_url and not Path(settings.history_url.removeprefix("sqlite:///")).exists()
+
+
 def _history(settings: Settings) -> str:
-    if not settings.database_url and not Path(settings.history_url.removeprefix("sqlite:///")).exists():
+    if _not_begun(settings):
         return "none yet; `herdline farm create` begins it"
     with closing(History(settings.history_url)) as history:
         with history.connect() as connection:
@@ -113,11 +122,30 @@ def _check_clock(connection: Connection) -> None:
         )
 
 
+def _secrets(settings: Settings) -> str:
+    if not encryption.can_encrypt(settings):
+        raise LookupError("there is no key to encrypt them with")
+    if _not_begun(settings):
+        return "none yet"
+    try:
+        with closing(History(settings.history_url)) as history:
+            unreadable = stored_secrets.count_unreadable(history, settings)
+    except Exception:
+        return "without history they cannot be checked"
+    if unreadable:
+        raise _Fault(f"{unreadable} encrypted with a key that is not here", stored_secrets.MISSING_KEY_FIX)
+    return "all can be read"
+
+
 def _redis(url: str) -> str:
     import redis
 
     with redis.Redis.from_url(url, socket_timeout=_TIMEOUT_S, retry=None) as client:
         info = client.info()
+        if info.get("cluster_enabled"):
+            raise _Fault(
+                "a node of a Redis Cluster", "point HERDLINE_REDIS_URL at a Redis with cluster mode off"
+            )
         if info.get("role") != "master":
             raise _Fault("a read-only replica", "point HERDLINE_REDIS_URL at the primary")
         if info.get("maxmemory_policy", "").startswith("allkeys"):
@@ -126,20 +154,15 @@ def _redis(url: str) -> str:
 
 
 def _kafka(settings: Settings) -> str:
-    from herdline.broker import topics
-    from herdline.broker.connection import administering
+    from herdline.broker import inspection
 
-    with administering(settings) as admin:
-        present = set(admin.list_topics())
-    try:
-        with closing(History(settings.history_url)) as history:
-            wanted = {topics.input_topic(farm.farm) for farm in history.farms()}
-    except Exception:
-        return "it answers; without history its topics cannot be checked"
-    if missing := sorted(wanted - present):
-        fix = "run `herdline rebuild`, with a Kafka user who may create and describe the topics `herdline.*`"
-        raise _Fault(f"{len(missing)} farms have no topic, such as {missing[0]}", fix)
-    return "it has a topic for each farm"
+    farms, found = [], "it answers; without history its topics cannot be checked"
+    with suppress(Exception), closing(History(settings.history_url)) as history:
+        farms, found = [farm.farm for farm in history.farms()], "it has a topic for each farm"
+    if faults := list(inspection.faults(settings, farms)):
+        (what, fix), more = faults[0], len(faults) - 1
+        raise _Fault(f"{what}, and {more} more" if more else what, fix)
+    return found
 
 
 def _models(address: str, family: str) -> str:

@@ -1,6 +1,7 @@
 """Every method of the service over gRPC, with health and reflection."""
 
 import math
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,8 @@ from herdline.service.core import Service
 
 _ENVELOPE_BYTES = 10_000
 """Room for the rest of a request around a batch or a file of the largest size."""
+HEARTBEAT_S = 15
+"""A proxy answers pings itself, and closes a stream that has had no message for a minute or so."""
 
 
 def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
@@ -32,7 +35,11 @@ def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
     options = [
         ("grpc.so_reuseport", 0),  # By default a second server would silently share the port.
         ("grpc.max_receive_message_length", max(route.bytes_max for route in routes()) + _ENVELOPE_BYTES),
-        ("grpc.keepalive_time_ms", 60_000),  # Or a client that vanished would hold its stream for two hours.
+        # Pings find a client that vanished, and keep a quiet connection open through a load balancer.
+        ("grpc.keepalive_time_ms", 30_000),
+        ("grpc.http2.max_pings_without_data", 0),
+        # By default a client that pings a quiet stream more often than every five minutes is cut off.
+        ("grpc.http2.min_ping_interval_without_data_ms", 5000),
     ]
     server = grpc.server(ThreadPoolExecutor(THREADS_MAX), options=options)
     handlers: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -106,14 +113,18 @@ def _handler(service: Service, route: Route) -> grpc.RpcMethodHandler:
     def answers(given: bytes, context: grpc.ServicerContext) -> Iterator[Any]:
         with (
             _as_caller(service, context) as (caller, _),
-            closing(service.call(caller, name, parse(given))) as stream,
+            closing(service.call(caller, name, request := parse(given))) as stream,
         ):
             context.send_initial_metadata(())
+            beats, sent_s = getattr(request, "heartbeat", False), time.monotonic()
             for response in stream:
                 if not context.is_active():
                     return
+                if response is None and beats and time.monotonic() - sent_s >= HEARTBEAT_S:
+                    response = GetMessageClass(method.output_type)()
                 if response is not None:
                     yield response
+                    sent_s = time.monotonic()
 
     if name in SHORT_METHODS:
         answer.experimental_thread_pool = FewThreads()  # type: ignore[attr-defined]

@@ -15,6 +15,9 @@ from herdline.gateway import grpc_server, rest
 from herdline.service.core import Service
 
 _SHUTDOWN_S = 10
+_KEEP_ALIVE_S = 620
+"""Longer than the ten minutes for which a load balancer may keep an idle connection. Were the gateway to
+close one first, a request that the balancer sent at that moment would fail."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ def serving(service: Service) -> Iterator[Addresses]:
             server_header=False,
             ssl_certfile=certificate,
             ssl_keyfile=key,
+            timeout_keep_alive=_KEEP_ALIVE_S,
             timeout_graceful_shutdown=_SHUTDOWN_S,
         )
         http = uvicorn.Server(config)

@@ -15,6 +15,7 @@ from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from herdline.domain.errors import UnavailableError
 from herdline.runtime.settings import Settings
 
+KEY_FILE = "encryption.key"
 PREFIX = "fernet:"
 """Starts every encrypted value. Any other was stored by a release that did not encrypt."""
 
@@ -46,7 +47,7 @@ def can_encrypt(settings: Settings) -> bool:
 
 
 def key_file(settings: Settings) -> Path:
-    return settings.data_dir.expanduser().resolve() / "encryption.key"
+    return settings.data_dir.expanduser().resolve() / KEY_FILE
 
 
 def keys_in(path: Path) -> list[str]:

@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from herdline.service.core import Service
 
 app = typer.Typer()
+KeyFile = Annotated[
+    Path | None,
+    typer.Option(
+        exists=True, dir_okay=False, help="A file with the key that the secrets were encrypted with."
+    ),
+]
 
 
 @app.command()
@@ -53,26 +59,71 @@ def migrate(
 def backup(file: Path) -> None:
     """Write all of history, for every tenant, to one file. Herdline can keep running."""
     from herdline.history.database import History
+    from herdline.history.migrate import is_current
     from herdline.history.operations.backup import write
+    from herdline.history.operations.stored_secrets import encrypt_plain
+    from herdline.runtime.encryption import key_file
     from herdline.runtime.settings import load_settings
 
-    history = History(load_settings().history_url)
+    settings = load_settings()
+    history = History(settings.history_url)
+    with history.connect() as connection:
+        current = is_current(connection)
+    # An earlier release's history is left as that release can read it.
+    if current:
+        encrypt_plain(history, settings)
     with progress_bars() as progress:
-        rows = write(history, file, progress)
+        rows = write(history, file, progress, key_file(settings).parent)
     typer.echo(f"Wrote {rows:,} rows to {file}.")
+    if key_file(settings).exists():
+        typer.echo(f"Its secrets are encrypted. Keep a copy of {key_file(settings)}, in another place.")
 
 
 @app.command()
-def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], key_file: KeyFile = None
+) -> None:
     """Fill an empty history from a backup of either profile and any earlier release, then rebuild what rests on it."""
     from herdline.cli.compose import operator
     from herdline.history.operations import backup
+    from herdline.runtime.encryption import KEY_FILE
 
     service = operator().service
     with progress_bars() as progress:
         rows = backup.restore(service.pipeline.history, file, progress)
     typer.echo(f"Restored {rows:,} rows. If the next step is cut short, `herdline rebuild` does it again.")
+    source_dir = backup.data_dir_of(file)
+    _reencrypt(service, key_file or (source_dir and source_dir / KEY_FILE))
     _rebuild(service)
+
+
+@app.command()
+def reencrypt(key_file: KeyFile = None) -> None:
+    """Encrypt every stored secret with the present key, so that older keys can be thrown away."""
+    from herdline.cli.compose import operator
+
+    if not _reencrypt(operator().service, key_file):
+        raise typer.Exit(1)
+    typer.echo("Every secret is encrypted with the present key.")
+
+
+def _reencrypt(service: "Service", key_file: Path | None) -> bool:
+    """Whether all could be read."""
+    from herdline.history.operations import stored_secrets
+    from herdline.runtime.encryption import keys_in
+
+    history, settings = service.pipeline.history, service.settings
+    try:
+        stored_secrets.reencrypt(history, settings, keys_in(key_file) if key_file else [])
+    except (UnavailableError, PermissionError) as error:
+        typer.echo(f"The secrets are left as they were: {error}.", err=True)
+        return False
+    if unreadable := stored_secrets.count_unreadable(history, settings):
+        found = (
+            f"Secrets encrypted with a key that is not here: {unreadable}. Nothing is delivered with them."
+        )
+        typer.echo(f"{found}\nTo fix: {stored_secrets.MISSING_KEY_FIX}.", err=True)
+    return not unreadable
 
 
 @app.command()

@@ -32,10 +32,11 @@ _ROWS_PER_PART = {
 _TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string(), bytes: pa.large_binary(), bool: pa.bool_()}
 
 
-def write(history: History, path: Path, progress: Progress = silent) -> int:
+def write(history: History, path: Path, progress: Progress = silent, data_dir: Path | None = None) -> int:
     """History as it stands, migrated or not. Writers are not held up.
 
-    Only its owner can read the file, since it has the webhooks' secrets.
+    Only its owner can read the file. It names `data_dir`, where a restore on this machine can find the key to
+    its secrets, and never holds that key.
     """
     if path.exists():
         raise ConflictError(f"{path} exists already; choose another name")
@@ -54,6 +55,7 @@ def write(history: History, path: Path, progress: Progress = silent) -> int:
                     progress("Backing up", done, len(names))
                     rows[name] = _write_table(connection, _as_stored(connection, name), archive)
                 manifest = {"format": migrate.stored_revision(connection), "rows": rows}
+                manifest["data_dir"] = str(data_dir or "")
                 archive.writestr(_MANIFEST, json.dumps(manifest))
         finally:
             connection.connection.rollback()
@@ -96,6 +98,13 @@ def restore(history: History, path: Path, progress: Progress = silent) -> int:
         # The online features are in no backup. If the rebuilding that follows is killed, a server finishes it.
         marks.reopen_every_farm(connection, list(VIEWS), history.clock())
     return count
+
+
+def data_dir_of(path: Path) -> Path | None:
+    """The data folder of the installation that wrote a backup, if the backup names it."""
+    with zipfile.ZipFile(path) as archive:
+        named = json.loads(archive.read(_MANIFEST)).get("data_dir")
+    return Path(named) if named else None
 
 
 def load(connection: Connection, path: Path, progress: Progress = silent) -> int:

@@ -31,23 +31,23 @@ def reclaim(history: History, table: Table, before_us: int) -> None:
             return
         chunks = connection.execute(_OLD_CHUNKS, {"table": table.name, "before_us": before_us}).all()
     for chunk, start_us, end_us in chunks:
-        with suppress(UnavailableError), history.connect() as connection:
-            try:
-                # Ingest would queue behind a lock that is waited for.
-                connection.execute(text("SET lock_timeout = '200ms'"))
-                if _empty(connection, chunk):
-                    dialect.begin(connection)
-                    connection.execute(text(f"LOCK TABLE ONLY {table.name}, {chunk}"))
-                    if _empty(connection, chunk):
-                        connection.execute(
-                            _DROP, {"table": table.name, "start_us": start_us, "end_us": end_us}
-                        )
-                    connection.execute(text("COMMIT"))
-                elif "data" in table.c and _wasteful(connection, chunk):
-                    connection.execute(text(f"VACUUM FULL {chunk}"))
-            finally:
-                # Closing it ends its time limit, and any transaction that failed.
-                connection.invalidate()
+        with suppress(UnavailableError):
+            with history.connect() as connection:
+                empty = _empty(connection, chunk)
+                if not empty and "data" in table.c and _wasteful(connection, chunk):
+                    connection.execute(text(f"VACUUM (FULL, SKIP_LOCKED) {chunk}"))
+            if empty:
+                _drop_if_empty(history, table, chunk, start_us, end_us)
+
+
+def _drop_if_empty(history: History, table: Table, chunk: str, start_us: int, end_us: int) -> None:
+    with history.connect(write=True) as connection:
+        # Ingest would queue behind a lock that is waited for. The limit ends with the transaction, or a
+        # pooler such as PgBouncer would hand it on to the next user of its connection.
+        connection.execute(text("SET LOCAL lock_timeout = '200ms'"))
+        connection.execute(text(f"LOCK TABLE ONLY {table.name}, {chunk}"))
+        if _empty(connection, chunk):
+            connection.execute(_DROP, {"table": table.name, "start_us": start_us, "end_us": end_us})
 
 
 def _empty(connection: Connection, chunk: str) -> bool:

@@ -11,6 +11,11 @@ from herdline.history.database import History
 from herdline.runtime import encryption
 from herdline.runtime.settings import Settings
 
+MISSING_KEY_FIX = (
+    "run `herdline reencrypt --key-file FILE` with the old installation's key,"
+    " or delete the webhooks and channels that fail and make them again"
+)
+
 
 def encrypted(name: str) -> Column[str]:
     """A column whose writers call `encryption.encrypt`. A change of key finds it by this mark."""

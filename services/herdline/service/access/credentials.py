@@ -53,6 +53,8 @@ def create_kafka_user(call: Call, request: pb.CreateKafkaUserRequest) -> pb.Kafk
         raise InvalidError("this installation has no Kafka with SASL, so it has no Kafka users")
     from herdline.broker import users
 
+    if not users.can_manage(call.service.settings):
+        raise InvalidError("Herdline may not make users on this Kafka; ask its operator for one")
     tenant = call.caller.tenant
     own = tenants.every(call.service.pipeline.history).get(tenant, {})
     users.limit(call.service.settings, tenant, call.service.settings.limits(own).ingest_mb_per_s)

@@ -1,5 +1,6 @@
 """Tenants and their limits."""
 
+import logging
 from collections.abc import Mapping
 
 from google.protobuf.empty_pb2 import Empty
@@ -10,6 +11,9 @@ from herdline.service import paging
 from herdline.service.access import credentials
 from herdline.service.core import Call, handles
 from herdline.v1 import tenants_pb2 as pb
+
+log = logging.getLogger(__name__)
+_UNMANAGED = "Herdline may not manage Kafka's users"
 
 
 @handles("Tenants.GetTenant")
@@ -35,13 +39,16 @@ def list_tenants(call: Call, request: pb.ListTenantsRequest) -> pb.ListTenantsRe
 @handles("Tenants.UpdateTenant")
 def update_tenant(call: Call, request: pb.UpdateTenantRequest) -> pb.Tenant:
     given = {field.name: value for field, value in request.limits.ListFields()}
-    own = tenants.set_limits(call.service.pipeline.history, request.tenant, given)
-    tenant = _describe(call, request.tenant, own)
-    if "ingest_mb_per_s" in given and call.service.settings.kafka_username:
+    history, settings = call.service.pipeline.history, call.service.settings
+    if "ingest_mb_per_s" in given and settings.kafka_username and request.tenant in tenants.every(history):
         from herdline.broker import users
 
-        users.limit(call.service.settings, tenant.name, tenant.limits.ingest_mb_per_s)
-    return tenant
+        # Kafka comes first, so that nothing is saved if it refuses.
+        if users.can_manage(settings):
+            users.limit(settings, request.tenant, settings.limits(given).ingest_mb_per_s)
+        else:
+            log.warning("%s; set the quota of tenant %s's Kafka user yourself", _UNMANAGED, request.tenant)
+    return _describe(call, request.tenant, tenants.set_limits(history, request.tenant, given))
 
 
 @handles("Tenants.DeleteTenant")
@@ -52,9 +59,12 @@ def delete_tenant(call: Call, request: pb.DeleteTenantRequest) -> Empty:
         if settings.kafka_servers:
             from herdline.broker import topics, users
 
-            topics.delete(settings, [topics.output_topic(tenant, what) for what in topics.OUTPUTS])
-            if settings.kafka_username:
+            # Topics go last, since nothing brings their messages back.
+            if users.can_manage(settings):
                 users.delete(settings, tenant)
+            elif settings.kafka_username:
+                log.warning("%s; delete tenant %s's Kafka user yourself, if it has one", _UNMANAGED, tenant)
+            topics.delete(settings, [topics.output_topic(tenant, what) for what in topics.OUTPUTS])
 
     tenants.delete(call.service.pipeline.history, tenant, clear_kafka)
     return Empty()
