@@ -31,7 +31,7 @@ def test_owners_read_who_changed_records_rules_and_access(team):
         ("Ann", f"remove person: id {ben.person.id}, name Ben, email {ben.person.email}"),
         ("Ann", "set alert rule: name body_temp, enabled no"),
         ("Ben", corrected.what),
-        ("Ben", "ingest: animal bella, time 2026-06-15T00:00:00Z, event hoof trim"),
+        ("Ben", "ingest: animal bella, time 2026-06-15 00:00 UTC, event hoof trim"),
         ("Ben", "save animal: name bella, species cattle"),
     ]
     assert len(team.changes(author_id=ben.person.id)) == 3

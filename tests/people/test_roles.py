@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -23,7 +24,7 @@ STAFF = {
     "Corrections": "UndoImport",
     "Farms": "AssignDevice DeleteAssignment",
     "Herds": "SaveAnimal SaveBarn",
-    "HerdEdits": "UpdateAnimal DeleteAnimal PartAnimal UpdateStay DeleteStay RenameBarn DeleteBarn",
+    "HerdEdits": "UpdateAnimal PartAnimal UpdateStay DeleteStay RenameBarn",
 }
 NOBODY = {"Tenants": "CreateTenant ListTenants UpdateTenant DeleteTenant"}
 
@@ -102,6 +103,27 @@ def test_an_owner_cannot_shut_herself_out(team):
     )
     post(ann, "/people", action="save", id=ann.person.id, name="Anne", role="owner", farms="*")
     assert "Anne" in words(ann.http.get("/account"))
+
+
+def test_a_form_that_was_opened_before_another_owners_change_does_not_take_it_back(team):
+    ann, ben = team.join("Ann", "owner"), team.invite("Ben", "owner")
+    team.farm.call("Herds.SaveAnimal", name="bella", breed="Jersey")
+    person = fields_of(ann.http.get("/people", params={"id": ben.id}), "change")
+    animal = fields_of(ann.get("animal/edit", animal="bella"), "record")
+    team.ask("People.UpdatePerson", id=ben.id, role="viewer", farms=["north"])
+    team.farm.call("HerdEdits.UpdateAnimal", name="bella", breed="Angus", eid="982000123456700")
+
+    post(ann, "/people", **person | {"action": "save", "name": "Benno", "role": "owner", "farms": "*"})
+    ann.post("animal/edit", **animal | {"action": "record", "sex": "female", "confirmed": "1"})
+
+    now, (bella,) = team.ask("People.ListPeople").people[1], team.farm.call("Herds.ListAnimals").animals
+    assert (now.name, now.role, now.farms) == ("Benno", "viewer", ["north"])
+    assert (bella.sex, bella.breed, bella.eid) == ("female", "Angus", "982000123456700")
+
+
+def fields_of(response, form_id):
+    form = re.search(f'id="{form_id}">.*?</form>', response.text, re.DOTALL)[0]
+    return dict(re.findall(r'<input[^>]* name="(\w+)" value="(.*?)"', form))
 
 
 def test_nobody_gives_or_takes_over_rights_that_they_lack(team):

@@ -5,6 +5,7 @@ The entry is written before the change and completed after it, so that a crash c
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -60,7 +61,8 @@ def recorded(
         sequence = change_log.add(connection, caller.tenant, entry)
 
     def finish(what: str) -> None:
-        with history.connect(write=True) as connection:
+        # The caller must still learn how her call ended.
+        with suppress(UnavailableError), history.connect(write=True) as connection:
             change_log.finish(connection, caller.tenant, sequence, what)
 
     try:
@@ -121,8 +123,8 @@ def _is_withheld(field: FieldDescriptor) -> bool:
 
 def _time(time: Timestamp) -> str:
     try:
-        return time.ToJsonString()
-    except ValueError:  # The handler will refuse it.
+        return f"{time.ToDatetime():%Y-%m-%d %H:%M} UTC"
+    except (ValueError, OverflowError):  # The handler will refuse it.
         return "out of range"
 
 

@@ -96,22 +96,26 @@ def _correct(
 
 
 def _record(visit: Visit) -> dict[str, Any]:
-    """The form holds the whole record, so a field that is empty is cleared."""
-    given: dict[str, Any] = {trait: visit.text(trait) for trait in _TRAITS if visit.text(trait)}
+    """A field that she emptied is cleared."""
+    edited = [trait for trait in _TRAITS if _is_edited(visit, trait)]
+    given: dict[str, Any] = {trait: visit.text(trait) for trait in edited if visit.text(trait)}
     if "parity" in given:
         given["parity"] = visit.number("parity", most=1000)
-    cleared = [trait for trait in _TRAITS if trait in visit.form and trait not in given]
-    return {**given, "new_name": visit.text("new_name"), "clear": cleared}
+    new_name = visit.text("new_name") if _is_edited(visit, "new_name") else ""
+    return {**given, "new_name": new_name, "clear": [trait for trait in edited if trait not in given]}
+
+
+def _is_edited(visit: Visit, name: str) -> bool:
+    """Other fields are not sent on: someone else may have changed them since, and a time would lose its seconds."""
+    was = f"{name}_was"
+    return name in visit.form and (was not in visit.form or visit.text(name) != visit.text(was))
 
 
 def _stay(visit: Visit) -> dict[str, Any]:
-    # A time that was not touched keeps the seconds that its field cannot show.
-    times = {
-        name: _time(visit, name)
-        for name in ("since", "left")
-        if visit.text(name) != visit.text(f"{name}_was")
+    given: dict[str, Any] = {
+        name: _time(visit, name) for name in ("since", "left") if _is_edited(visit, name)
     }
-    given = {**times, "barn": visit.text("barn"), "production_system": visit.text("production_system")}
+    given |= {name: visit.text(name) for name in ("barn", "production_system") if _is_edited(visit, name)}
     return {**given, "start": _start(visit), "clear": [name for name, value in given.items() if not value]}
 
 

@@ -37,8 +37,7 @@ def change_people(visit: Visit) -> Response:
         if action == "link":
             return show_people(visit, linked=call.ask("People.CreateLoginLink", id=person_id))
         if action == "save":
-            farms = _farms(visit)
-            call.ask("People.UpdatePerson", id=person_id, **given, farms=farms, all_farms=not farms)
+            call.ask("People.UpdatePerson", id=person_id, **_edited(visit, given))
         elif action == "remove":
             call.ask("People.RemovePerson", id=person_id)
         else:
@@ -97,6 +96,14 @@ def change_password(visit: Visit) -> Response:
     except HerdlineError as error:
         return show_account(visit, reason(error))
     return enter(visit, person, "/account?done=password")
+
+
+def _edited(visit: Visit, given: dict[str, str]) -> dict[str, Any]:
+    """Only what she changed in the form, so that it does not undo what another owner has changed since."""
+    edited: dict[str, Any] = {name: text for name, text in given.items() if text != visit.text(f"{name}_was")}
+    if sorted(_chosen(visit, "farms")) != visit.text("farms_was").split():
+        edited |= {"farms": (farms := _farms(visit)), "all_farms": not farms}
+    return edited
 
 
 def _farms(visit: Visit) -> list[str]:
