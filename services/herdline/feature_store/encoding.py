@@ -1,7 +1,7 @@
 """Feast's online format, made for many rows at once.
 
-Its own writer builds a protobuf object for each value. `tests/features/test_online_store.py` holds these
-bytes to that writer's.
+Features are doubles, which NumPy packs a table at a time. `tests/features/test_online_store.py` holds these
+bytes to those of Feast's own writer.
 """
 
 import struct
@@ -12,6 +12,8 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
+from google.protobuf.message_factory import GetMessages
 
 from herdline.domain.farm import Farm
 from herdline.features.measures import Floats
@@ -26,21 +28,33 @@ _STRING_TYPE = 2
 
 
 class Type(Enum):
-    """The other fields of `feast.types.Value` that are used, by their tags on the wire."""
+    """The other fields of `feast.types.Value` that are used: each one's number and type."""
 
-    BYTES = b"\x0a"
-    STRING = b"\x12"
-    INT64 = b"\x20"
-    UNIX_TIMESTAMP = b"\x40"
+    BYTES = 1, FieldDescriptorProto.TYPE_BYTES
+    STRING = 2, FieldDescriptorProto.TYPE_STRING
+    INT64 = 4, FieldDescriptorProto.TYPE_INT64
+    UNIX_TIMESTAMP = 8, FieldDescriptorProto.TYPE_INT64
 
     def cells(self, values: Iterable[Any]) -> list[bytes]:
         """None is a gap."""
-        tag = self.value
-        if self is Type.STRING:
-            values = map(str.encode, values)
-        elif self is not Type.BYTES:
-            return [b"" if value is None else tag + _varint(value) for value in values]
-        return [b"".join((tag, _varint(len(value)), value)) for value in values]
+        name = self.name
+        return [_Value(**{name: value}).SerializeToString() for value in values]
+
+    def read(self, cell: Cell) -> Any:
+        """A gap is 0 or empty."""
+        return getattr(_Value.FromString(cell or b""), self.name)
+
+
+def _value_message() -> Any:
+    """Declared here, since importing Feast's own class would import all of Feast."""
+    file = FileDescriptorProto(name="value.proto")
+    fields = file.message_type.add(name="Value").field
+    for kind in Type:
+        fields.add(name=kind.name, number=kind.value[0], type=kind.value[1])
+    return GetMessages([file])["Value"]
+
+
+_Value = _value_message()
 
 
 @dataclass(frozen=True)
@@ -62,35 +76,8 @@ def entity_keys(columns: Sequence[str], farm: Farm, subjects: Iterable[str]) -> 
     return [before + _sized(subject) + after if len(columns) > 2 else before for subject in subjects]
 
 
-def integer(cell: Cell) -> int:
-    """An INT64 or a UNIX_TIMESTAMP; 0 for a gap."""
-    number = 0
-    for byte in reversed((cell or b"")[1:]):
-        number = number << 7 | byte & 0x7F
-    return number - (number >> 63 << 64)
-
-
-def content(cell: Cell) -> bytes:
-    """What a BYTES or a STRING holds."""
-    if not cell:
-        return b""
-    end = 1
-    while cell[end] & 0x80:
-        end += 1
-    return cell[end + 1 :]
-
-
 def doubles(cells: Iterable[Cell]) -> Floats:
     return np.frombuffer(b"".join([cell or _GAP for cell in cells]), DOUBLE)["value"].copy()
-
-
-@lru_cache(4096)
-def _varint(number: int) -> bytes:
-    number, encoded = number & (1 << 64) - 1, bytearray()
-    while number > 0x7F:
-        encoded.append(number & 0x7F | 0x80)
-        number >>= 7
-    return bytes([*encoded, number])
 
 
 def _sized(text: str) -> bytes:

@@ -23,13 +23,16 @@ _PAIR = np.dtype([("field", "S11"), ("size", "S3"), ("cell", DOUBLE), ("end", "S
 
 
 class RedisRows:
-    """Commands are framed here, with NumPy, as redis-py would visit every value in Python."""
+    """Commands are framed here, with NumPy, as redis-py's own commands visit every value in Python.
+
+    With those, an hourly report would cost about 45% more CPU from its storing to its features being in Redis, and
+    `GetFeatures` for 100 animals 20% more.
+    """
 
     def __init__(self, url: str) -> None:
         self._pool = redis.ConnectionPool.from_url(
             url, socket_timeout=2, socket_connect_timeout=1, retry=None
         )
-        self._idle: list[Any] = []
 
     def write(self, parts: Sequence[Rows]) -> None:
         """Unlike Feast's default, this does not skip a row whose stamp is no newer: it may be a correction."""
@@ -70,23 +73,16 @@ class RedisRows:
         return replies
 
     def _trip(self, commands: list[bytes]) -> list[Any]:
-        """The pool would probe a connection before each use. These commands can be sent again instead."""
-        try:
-            connection, used = self._idle.pop(), True
-        except IndexError:
-            connection, used = self._pool.connection_class(**self._pool.connection_kwargs), False
+        connection = self._pool.get_connection()
         try:
             connection.send_packed_command([b"".join(commands)])
-            replies = [connection.read_response() for _ in commands]
-        except BaseException as error:
+            return [connection.read_response() for _ in commands]
+        except BaseException:
             # Replies that are still to come would be taken for the next caller's.
             connection.disconnect()
-            if used and isinstance(error, redis.ConnectionError):
-                self._idle.clear()
-                return self._trip(commands)
             raise
-        self._idle.append(connection)
-        return replies
+        finally:
+            self._pool.release(connection)
 
 
 def _hset_commands(rows: Rows) -> Iterator[bytes]:

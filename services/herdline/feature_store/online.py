@@ -16,7 +16,7 @@ import zstandard
 from herdline.domain.farm import Farm, Subject
 from herdline.domain.predictions import Inputs
 from herdline.domain.time import SECOND_US, Ints, Steps
-from herdline.feature_store.encoding import Cell, Rows, Type, content, doubles, entity_keys, integer
+from herdline.feature_store.encoding import Cell, Rows, Type, doubles, entity_keys
 from herdline.feature_store.in_sqlite import SqliteRows
 from herdline.feature_store.layout import STEP_START, WINDOW_KEY, WINDOWS, feast_dir, key_columns
 from herdline.features.measures import Floats
@@ -128,7 +128,7 @@ class OnlineStore:
     def read(self, farm: Farm, view: View, subjects: Sequence[str], names: list[str]) -> FeatureRows:
         keys = entity_keys(key_columns(view), farm, subjects)
         rows = self.open().read(view.name, keys, (*names, STEP_START))
-        time_us = np.array([integer(row.pop()) * SECOND_US for row in rows], np.int64)
+        time_us = np.array([Type.UNIX_TIMESTAMP.read(row.pop()) * SECOND_US for row in rows], np.int64)
         values = doubles(chain.from_iterable(rows)).reshape(len(rows), len(names))
         return FeatureRows(subjects, time_us, names, values)
 
@@ -138,10 +138,10 @@ class OnlineStore:
         decompress = zstandard.ZstdDecompressor().decompress
         return [
             Window(
-                integer(version),
-                integer(origin_us),
-                safetensors.numpy.load(decompress(content(inputs))),
-                content(lacking).decode(),
+                Type.INT64.read(version),
+                Type.INT64.read(origin_us),
+                safetensors.numpy.load(decompress(Type.BYTES.read(inputs))),
+                Type.STRING.read(lacking),
             )
             if inputs
             else None
