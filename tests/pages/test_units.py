@@ -1,8 +1,11 @@
 """A farm that shows pounds, gallons and °F."""
 
+import re
+
 import pytest
 
 from herdline.domain.units import Units
+from tests.pages.visiting import hourly, hours_ago, raise_alert, refresh_figures, words
 
 
 @pytest.mark.parametrize(
@@ -29,3 +32,46 @@ from herdline.domain.units import Units
 def test_a_sentence_is_given_in_us_units(metric, us):
     assert Units.US.text(metric) == us
     assert Units.METRIC.text(metric) == metric
+
+
+def test_pages_charts_and_downloads_are_in_us_units_and_the_api_is_not(visitor):
+    farm = visitor.farm
+    farm.send(
+        animals=[{"animal": "bella", "barn": "east"}],
+        activity=hourly("bella", 30, 1, body_temp_c=40),
+        weights=[
+            {"animal": "bella", "time": hours_ago(h), "weight_kg": kg} for h, kg in ((170, 510), (2, 500))
+        ],
+        water=[{"animal": "bella", "time": hours_ago(30), "water_l": 37.854}],
+        climate=[{"barn": "east", "time": hours_ago(0.2), "temp_c": 30}],
+    )
+    refresh_figures(farm)
+    raise_alert(farm, "bella", "Body temperature was 40.0 °C.")
+    assert visitor.post("settings/units", units="imperial").status_code == 400
+    visitor.post("settings/units", units="us")
+
+    assert "104.0 10.0 1,102.3 -22.0" in visitor.text("herd")
+    assert "Temperature 86.0 °F" in visitor.text("barns") and "104.0 °F" in visitor.text("today")
+    (row,) = visitor.rows("herd", download=1)
+    assert (row["body_temp_f"], row["weight_lb"], row["weight_change_lb"]) == ("104.0", "1102.31", "-22.05")
+    assert visitor.rows("barn", barn="east", download=1)[0]["temp_f"] == "86.0"
+    for part, column in (("rhythm", "recent"), ("forecast", "body_temp_f"), ("forecast", "forecast")):
+        assert {row[column] for row in visitor.rows("animal", animal="bella", download=part)} - {""} == {
+            "104.0"
+        }
+    for name, unit, last in (("water_l", "gal", 10), ("forecast", "°F", 104), ("rhythm", "°F", 104)):
+        figure = visitor.chart("animal", name, animal="bella")
+        assert (figure["layout"]["yaxis"]["title"]["text"], figure["data"][-1]["y"][-1]) == (unit, last)
+    for page in ("today", "herd", "animal", "barn", "models", "settings"):
+        assert not re.search(r"°C|\bkg\b", visitor.text(page, animal="bella", barn="east")), page
+    assert farm.call("Overview.SearchHerd").rows[0].figures["weight_kg"] == 500
+
+
+def test_a_threshold_is_typed_in_fahrenheit_and_a_difference_is_not_shifted(visitor):
+    visitor.post("settings/units", units="us")
+    for rule, typed in (("fever", 104), ("body_temp", 1.8)):
+        visitor.post("settings/rule", rule=rule, threshold=typed)
+    rules = {rule.name: rule.threshold for rule in visitor.farm.call("Alerts.ListAlertRules").rules}
+    assert (rules["fever"], rules["body_temp"]) == (40, 1)
+    assert "is 1.8 °F above" in visitor.text("settings") and "is at 104 °F" in visitor.text("settings")
+    assert "between 98.6 and 111.2 °F" in words(visitor.post("settings/rule", rule="fever", threshold=40))

@@ -15,7 +15,7 @@ from herdline.importers.layout import lay_out
 from herdline.importers.names import IsKnown
 from herdline.importers.options import Options
 from herdline.importers.periods import StoredPeriod, find_period_s, spell
-from herdline.importers.table import ROWS_PER_PART, Parts
+from herdline.importers.table import ROWS_PER_PART, Parts, Table
 from herdline.importers.vendors import gt3x
 from herdline.importers.zones import zone_named
 
@@ -35,6 +35,13 @@ class _Tally:
         return f"{self.what}: {self.count:,} ({'rows' if self.count > 1 else 'row'} {listed})"
 
 
+def open_table(path: Path, options: Options, vocabulary: Vocabulary, timezone: str) -> Table:
+    zone = zone_named(options.timezone or timezone)
+    if path.suffix.lower() == ".gt3x":
+        return gt3x.open_table(path, zone if options.timezone else None)
+    return vendors.translated(formats.open_table(path, options, vocabulary), zone, options.dates)
+
+
 class File:
     """Opening one settles what its columns mean, or raises an `InvalidError` that names the option to set."""
 
@@ -48,12 +55,7 @@ class File:
     ) -> None:
         zone, vocabulary = zone_named(options.timezone or timezone), Vocabulary(options.map, options.columns)
         self._timezone_is_given = bool(options.timezone)
-        if path.suffix.lower() == ".gt3x":
-            self.table = gt3x.open_table(path, zone if options.timezone else None)
-        else:
-            self.table = vendors.translated(
-                formats.open_table(path, options, vocabulary), zone, options.dates
-            )
+        self.table = open_table(path, options, vocabulary, timezone)
         self._notes = [*self.table.notes, *vocabulary.unused(self.table.headings)]
         try:
             self.layout = lay_out(self.table, vocabulary, options)

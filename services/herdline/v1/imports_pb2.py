@@ -26,7 +26,7 @@ from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19herdline/v1/imports.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x18herdline/v1/access.proto\"\xb9\x02\n\x11ImportFileRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x65ncoded\x18\x03 \x01(\x0c\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x12\x0b\n\x03map\x18\x05 \x03(\t\x12\x0c\n\x04kind\x18\x06 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x07 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x08 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\t \x01(\t\x12\x10\n\x08timezone\x18\n \x01(\t\x12\r\n\x05\x64\x61tes\x18\x0b \x01(\t\x12\x0f\n\x07\x64\x65\x63imal\x18\x0c \x01(\t\x12\x15\n\rrepeated_hour\x18\r \x01(\t\x12\x0e\n\x06period\x18\x0e \x01(\t\x12\r\n\x05sheet\x18\x0f \x01(\t\x12\x10\n\x08\x65ncoding\x18\x10 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x11 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x12 \x01(\t\"\x9d\x02\n\x12ImportFileResponse\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x02 \x01(\r\x12\x10\n\x08rejected\x18\x03 \x01(\r\x12)\n\x07rejects\x18\x04 \x03(\x0b\x32\x18.herdline.v1.RejectedRow\x12(\n\x07\x63olumns\x18\x05 \x03(\x0b\x32\x17.herdline.v1.FileColumn\x12\r\n\x05notes\x18\x06 \x03(\t\x12\x17\n\x0fpreview_columns\x18\x07 \x03(\t\x12(\n\x07preview\x18\x08 \x03(\x0b\x32\x17.herdline.v1.PreviewRow\x12\x15\n\rimport_number\x18\t \x01(\r\x12\x17\n\x0fpartly_rejected\x18\n \x01(\r\";\n\x0bRejectedRow\x12\x0b\n\x03row\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\";\n\nFileColumn\x12\x0f\n\x07heading\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\"\x1b\n\nPreviewRow\x12\r\n\x05\x63\x65lls\x18\x01 \x03(\t2\x89\x01\n\x07Imports\x12~\n\nImportFile\x12\x1e.herdline.v1.ImportFileRequest\x1a\x1f.herdline.v1.ImportFileResponse\"/\xc8\xf3\x18\x01\xd0\xf3\x18\x03\x82\xd3\xe4\x93\x02!\"\x16/v1/farms/{farm}/files:\x07\x65ncodedb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19herdline/v1/imports.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x18herdline/v1/access.proto\"\xcf\x02\n\x11ImportFileRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x65ncoded\x18\x03 \x01(\x0c\x12\x15\n\rvalidate_only\x18\x04 \x01(\x08\x12\x0b\n\x03map\x18\x05 \x03(\t\x12\x0c\n\x04kind\x18\x06 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x07 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x08 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\t \x01(\t\x12\x10\n\x08timezone\x18\n \x01(\t\x12\r\n\x05\x64\x61tes\x18\x0b \x01(\t\x12\x0f\n\x07\x64\x65\x63imal\x18\x0c \x01(\t\x12\x15\n\rrepeated_hour\x18\r \x01(\t\x12\x0e\n\x06period\x18\x0e \x01(\t\x12\r\n\x05sheet\x18\x0f \x01(\t\x12\x10\n\x08\x65ncoding\x18\x10 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x11 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x12 \x01(\t\x12\x14\n\x0c\x63olumns_only\x18\x13 \x01(\x08\"\xb2\x02\n\x12ImportFileResponse\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x02 \x01(\r\x12\x10\n\x08rejected\x18\x03 \x01(\r\x12)\n\x07rejects\x18\x04 \x03(\x0b\x32\x18.herdline.v1.RejectedRow\x12(\n\x07\x63olumns\x18\x05 \x03(\x0b\x32\x17.herdline.v1.FileColumn\x12\r\n\x05notes\x18\x06 \x03(\t\x12\x17\n\x0fpreview_columns\x18\x07 \x03(\t\x12(\n\x07preview\x18\x08 \x03(\x0b\x32\x17.herdline.v1.PreviewRow\x12\x15\n\rimport_number\x18\t \x01(\r\x12\x17\n\x0fpartly_rejected\x18\n \x01(\r\x12\x13\n\x0bno_headings\x18\x0b \x01(\x08\";\n\x0bRejectedRow\x12\x0b\n\x03row\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\"M\n\nFileColumn\x12\x0f\n\x07heading\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x10\n\x08\x65xamples\x18\x04 \x03(\t\"\x1b\n\nPreviewRow\x12\r\n\x05\x63\x65lls\x18\x01 \x03(\t2\x89\x01\n\x07Imports\x12~\n\nImportFile\x12\x1e.herdline.v1.ImportFileRequest\x1a\x1f.herdline.v1.ImportFileResponse\"/\xc8\xf3\x18\x01\xd0\xf3\x18\x03\x82\xd3\xe4\x93\x02!\"\x16/v1/farms/{farm}/files:\x07\x65ncodedb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,15 +36,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_IMPORTS'].methods_by_name['ImportFile']._loaded_options = None
   _globals['_IMPORTS'].methods_by_name['ImportFile']._serialized_options = b'\310\363\030\001\320\363\030\003\202\323\344\223\002!\"\026/v1/farms/{farm}/files:\007encoded'
   _globals['_IMPORTFILEREQUEST']._serialized_start=99
-  _globals['_IMPORTFILEREQUEST']._serialized_end=412
-  _globals['_IMPORTFILERESPONSE']._serialized_start=415
-  _globals['_IMPORTFILERESPONSE']._serialized_end=700
-  _globals['_REJECTEDROW']._serialized_start=702
-  _globals['_REJECTEDROW']._serialized_end=761
-  _globals['_FILECOLUMN']._serialized_start=763
-  _globals['_FILECOLUMN']._serialized_end=822
-  _globals['_PREVIEWROW']._serialized_start=824
-  _globals['_PREVIEWROW']._serialized_end=851
-  _globals['_IMPORTS']._serialized_start=854
-  _globals['_IMPORTS']._serialized_end=991
+  _globals['_IMPORTFILEREQUEST']._serialized_end=434
+  _globals['_IMPORTFILERESPONSE']._serialized_start=437
+  _globals['_IMPORTFILERESPONSE']._serialized_end=743
+  _globals['_REJECTEDROW']._serialized_start=745
+  _globals['_REJECTEDROW']._serialized_end=804
+  _globals['_FILECOLUMN']._serialized_start=806
+  _globals['_FILECOLUMN']._serialized_end=883
+  _globals['_PREVIEWROW']._serialized_start=885
+  _globals['_PREVIEWROW']._serialized_end=912
+  _globals['_IMPORTS']._serialized_start=915
+  _globals['_IMPORTS']._serialized_end=1052
 # @@protoc_insertion_point(module_scope)

@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ImportFileRequest(_message.Message):
-    __slots__ = ("farm", "name", "encoded", "validate_only", "map", "kind", "animal", "barn", "device", "timezone", "dates", "decimal", "repeated_hour", "period", "sheet", "encoding", "columns", "date")
+    __slots__ = ("farm", "name", "encoded", "validate_only", "map", "kind", "animal", "barn", "device", "timezone", "dates", "decimal", "repeated_hour", "period", "sheet", "encoding", "columns", "date", "columns_only")
     FARM_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ENCODED_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class ImportFileRequest(_message.Message):
     ENCODING_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
     DATE_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_ONLY_FIELD_NUMBER: _ClassVar[int]
     farm: str
     name: str
     encoded: bytes
@@ -46,10 +47,11 @@ class ImportFileRequest(_message.Message):
     encoding: str
     columns: str
     date: str
-    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., encoded: _Optional[bytes] = ..., validate_only: _Optional[bool] = ..., map: _Optional[_Iterable[str]] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., timezone: _Optional[str] = ..., dates: _Optional[str] = ..., decimal: _Optional[str] = ..., repeated_hour: _Optional[str] = ..., period: _Optional[str] = ..., sheet: _Optional[str] = ..., encoding: _Optional[str] = ..., columns: _Optional[str] = ..., date: _Optional[str] = ...) -> None: ...
+    columns_only: bool
+    def __init__(self, farm: _Optional[str] = ..., name: _Optional[str] = ..., encoded: _Optional[bytes] = ..., validate_only: _Optional[bool] = ..., map: _Optional[_Iterable[str]] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., timezone: _Optional[str] = ..., dates: _Optional[str] = ..., decimal: _Optional[str] = ..., repeated_hour: _Optional[str] = ..., period: _Optional[str] = ..., sheet: _Optional[str] = ..., encoding: _Optional[str] = ..., columns: _Optional[str] = ..., date: _Optional[str] = ..., columns_only: _Optional[bool] = ...) -> None: ...
 
 class ImportFileResponse(_message.Message):
-    __slots__ = ("kind", "accepted", "rejected", "rejects", "columns", "notes", "preview_columns", "preview", "import_number", "partly_rejected")
+    __slots__ = ("kind", "accepted", "rejected", "rejects", "columns", "notes", "preview_columns", "preview", "import_number", "partly_rejected", "no_headings")
     KIND_FIELD_NUMBER: _ClassVar[int]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     REJECTED_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +62,7 @@ class ImportFileResponse(_message.Message):
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
     IMPORT_NUMBER_FIELD_NUMBER: _ClassVar[int]
     PARTLY_REJECTED_FIELD_NUMBER: _ClassVar[int]
+    NO_HEADINGS_FIELD_NUMBER: _ClassVar[int]
     kind: str
     accepted: int
     rejected: int
@@ -70,7 +73,8 @@ class ImportFileResponse(_message.Message):
     preview: _containers.RepeatedCompositeFieldContainer[PreviewRow]
     import_number: int
     partly_rejected: int
-    def __init__(self, kind: _Optional[str] = ..., accepted: _Optional[int] = ..., rejected: _Optional[int] = ..., rejects: _Optional[_Iterable[_Union[RejectedRow, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[FileColumn, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., preview_columns: _Optional[_Iterable[str]] = ..., preview: _Optional[_Iterable[_Union[PreviewRow, _Mapping]]] = ..., import_number: _Optional[int] = ..., partly_rejected: _Optional[int] = ...) -> None: ...
+    no_headings: bool
+    def __init__(self, kind: _Optional[str] = ..., accepted: _Optional[int] = ..., rejected: _Optional[int] = ..., rejects: _Optional[_Iterable[_Union[RejectedRow, _Mapping]]] = ..., columns: _Optional[_Iterable[_Union[FileColumn, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., preview_columns: _Optional[_Iterable[str]] = ..., preview: _Optional[_Iterable[_Union[PreviewRow, _Mapping]]] = ..., import_number: _Optional[int] = ..., partly_rejected: _Optional[int] = ..., no_headings: _Optional[bool] = ...) -> None: ...
 
 class RejectedRow(_message.Message):
     __slots__ = ("row", "reason", "partial")
@@ -83,14 +87,16 @@ class RejectedRow(_message.Message):
     def __init__(self, row: _Optional[int] = ..., reason: _Optional[str] = ..., partial: _Optional[bool] = ...) -> None: ...
 
 class FileColumn(_message.Message):
-    __slots__ = ("heading", "column", "unit")
+    __slots__ = ("heading", "column", "unit", "examples")
     HEADING_FIELD_NUMBER: _ClassVar[int]
     COLUMN_FIELD_NUMBER: _ClassVar[int]
     UNIT_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
     heading: str
     column: str
     unit: str
-    def __init__(self, heading: _Optional[str] = ..., column: _Optional[str] = ..., unit: _Optional[str] = ...) -> None: ...
+    examples: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, heading: _Optional[str] = ..., column: _Optional[str] = ..., unit: _Optional[str] = ..., examples: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class PreviewRow(_message.Message):
     __slots__ = ("cells",)

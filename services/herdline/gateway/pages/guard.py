@@ -63,7 +63,7 @@ class Page:
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > self.form_bytes_max:
             raise LimitError(f"this form may send {self.form_bytes_max:,} bytes at most")
         try:
-            visit.form = await visit.request.form(max_files=1, max_fields=50)
+            visit.form = await visit.request.form(max_files=1, max_fields=150)
         except HTTPException as error:
             raise InvalidError(f"the form could not be read: {error.detail}") from None
         ours = headers.get("sec-fetch-site", "none") in ("same-origin", "none")

@@ -1,11 +1,18 @@
-"""Import: a file is previewed, with its errors by row, and then stored."""
+"""Import: a file is previewed, with a menu for each column and its errors by row, and then stored."""
 
+import hashlib
+import re
+from typing import Any
+
+import polars as pl
 from fastapi import Response
 from starlette.datastructures import UploadFile
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, LimitError
+from herdline.gateway.pages import import_menus
 from herdline.gateway.pages.guard import page
+from herdline.gateway.pages.import_samples import SAMPLES
 from herdline.gateway.pages.visit import Visit
 from herdline.service.readings.imports import FILE_BYTES_MAX
 
@@ -24,28 +31,72 @@ _OPTIONS = (
     "columns",
     "date",
 )
-_ALWAYS = {"kinds": kinds.KINDS, "bytes_max": FILE_BYTES_MAX}
+_ADVICE_TO_MAP = re.compile(r"[:;] (?:(?![:;] ).)*--(map|columns)\b.*")
 
 
 @page("/farms/{farm}/import")
 def import_form(visit: Visit) -> Response:
-    return visit.render("import", result=None, problem="", **_ALWAYS)
+    return _render(visit)
 
 
 @page("/farms/{farm}/import", "POST", form_bytes_max=FILE_BYTES_MAX + 64_000)
 def import_file(visit: Visit) -> Response:
-    upload, stored = visit.form.get("file"), visit.text("action") == "import"
+    upload = visit.form.get("file")
+    if not isinstance(upload, UploadFile) or not upload.filename:
+        return _render(visit, problem="choose a file first")
+    file: dict[str, Any] = {"name": upload.filename, "encoded": upload.file.read()}
+    # Choices that were made for one file, such as pounds, must not pass to the next.
+    options = _options(visit) if visit.text("chosen_for") in ("", upload.filename) else {}
+    previewed = hashlib.sha256(repr(options).encode() + file["encoded"]).hexdigest()
+    wanted = visit.text("action") == "import"
+    stored = wanted and visit.text("previewed") in ("", previewed)
+    by_place = bool(options) and "place" in visit.form
+    shown: dict[str, Any] = {"options": options, "name": upload.filename, "previewed": previewed}
     try:
-        if not isinstance(upload, UploadFile) or not upload.filename:
-            raise InvalidError("choose a file first")
-        result = visit.call(
-            "Imports.ImportFile",
-            name=upload.filename,
-            encoded=upload.file.read(),
-            validate_only=not stored,
-            map=[line.strip() for line in visit.text("map").splitlines() if line.strip()],
-            **{name: visit.text(name) for name in _OPTIONS},
-        )
+        result = visit.call("Imports.ImportFile", validate_only=not stored, **file, **options)
     except (InvalidError, LimitError) as error:
-        return visit.render("import", 400, result=None, problem=str(error), **_ALWAYS)
-    return visit.render("import", result=result, stored=stored, problem="", **_ALWAYS)
+        menus = _menus_after_failure(visit, file, options, by_place)
+        advice = ": choose below what each column holds" if menus else r"\g<0>"
+        return _render(visit, problem=_ADVICE_TO_MAP.sub(advice, str(error)), menus=menus, **shown)
+    # The menus say how each column is read.
+    notes = [_ADVICE_TO_MAP.sub("", note) for note in result.notes if stored or not note.startswith('read "')]
+    outcome = {"result": result, "stored": stored, "notes": notes, "rows": _preview(visit, result)}
+    if stored:
+        return _render(visit, **outcome)
+    problem = "the file or an option changed after the preview, so nothing is stored yet: check this one"
+    menus = import_menus.of(result, options, by_place)
+    return _render(visit, problem=problem * wanted, menus=menus, **shown, **outcome)
+
+
+def _options(visit: Visit) -> dict[str, Any]:
+    """Those that are set. A file with no headings has a menu called `place` for each column, and others `map`."""
+    options: dict[str, Any] = {name: visit.text(name) for name in _OPTIONS}
+    options["map"] = [line for text in visit.form.getlist("map") for line in str(text).splitlines() if line]
+    if any(places := list(map(str, visit.form.getlist("place")))):
+        options["columns"] = ",".join(places)
+    return {name: value for name, value in options.items() if value}
+
+
+def _menus_after_failure(
+    visit: Visit, file: dict[str, Any], options: dict[str, Any], by_place: bool
+) -> list[import_menus.Menu]:
+    try:
+        found = visit.call("Imports.ImportFile", validate_only=True, columns_only=True, **file, **options)
+    except (InvalidError, LimitError):
+        return []
+    return import_menus.of(found, options, by_place or found.no_headings)
+
+
+def _preview(visit: Visit, result: Any) -> pl.DataFrame:
+    """The first rows, in the farm's units."""
+    columns = dict.fromkeys(result.preview_columns, pl.String)
+    table = pl.DataFrame([list(row.cells) for row in result.preview], columns, orient="row")
+    converted = {name: pl.Float64 for name in columns if visit.units.column(name) != name}
+    return visit.units.table(table.cast(converted, strict=False)).cast(pl.String).fill_null("")
+
+
+def _render(visit: Visit, problem: str = "", **shown: Any) -> Response:
+    blank = {"options": {}, "name": "", "previewed": "", "menus": [], "result": None, "stored": False}
+    always: dict[str, Any] = {"kinds": kinds.KINDS, "samples": SAMPLES, "bytes_max": FILE_BYTES_MAX}
+    always["kind_names"] = [(name, name) for name in kinds.KINDS]
+    return visit.render("import", 400 if problem else 200, problem=problem, **always, **blank | shown)

@@ -120,7 +120,7 @@ class Visit:
     def destination(self, name: str) -> str:
         """Where a field says to go next, if that is a page of ours."""
         address = self.text(name)
-        return address if address.startswith("/farms/") else "/"
+        return address if address.startswith(("/farms", "/people", "/keys", "/changes", "/account")) else "/"
 
     def render(self, template: str, status: int = 200, /, **values: object) -> Response:
         values |= {"visit": self, "variable": self.units.variable, "in_units": self.units.text}

@@ -1,5 +1,8 @@
 """What a person is told of an import."""
 
+from itertools import islice
+from pathlib import Path
+
 import polars as pl
 
 from herdline.alerts import unfed
@@ -10,14 +13,42 @@ from herdline.domain.readings import Readings, schema
 from herdline.history.farm_history import FarmHistory
 from herdline.history.herd import herds
 from herdline.history.readings import reader
-from herdline.importers.files import File
+from herdline.importers.files import File, open_table
+from herdline.importers.headings import Claim, Vocabulary, looks_like_data
+from herdline.importers.options import Options
+from herdline.importers.table import HEAD_ROWS, Table
 from herdline.importers.table_files import with_times
 from herdline.service.readings import shifted_copies
 from herdline.v1 import imports_pb2 as pb
 
 _REJECTS_LISTED_MAX = 1000
 _PREVIEW_ROWS = 10
+_EXAMPLES, _EXAMPLE_CHARS_MAX = 3, 40
 _NAMES_LISTED_MAX = 5
+
+
+def columns_only(path: Path, options: Options, timezone: str) -> pb.ImportFileResponse:
+    """What each heading would mean by itself, for a person who must say what the columns hold."""
+    vocabulary = Vocabulary(options.map, options.columns)
+    table = open_table(path, options, vocabulary, timezone)
+    response = pb.ImportFileResponse(columns=_columns(table), no_headings=looks_like_data(table.headings))
+    for column in response.columns:
+        if response.no_headings:
+            column.examples[:] = [column.heading, *column.examples][:_EXAMPLES]
+        elif (meaning := vocabulary.meaning(column.heading)) and meaning.claim > Claim.NO_UNIT:
+            column.column = meaning.column
+            column.unit = meaning.unit.name if meaning.unit and meaning.unit.converts else ""
+    return response
+
+
+def _columns(table: Table) -> list[pb.FileColumn]:
+    columns, top = [], table.first.head(HEAD_ROWS)
+    for place, heading in enumerate(table.headings):
+        cells = (str(cell).strip()[:_EXAMPLE_CHARS_MAX] for cell in top[str(place)].drop_nulls())
+        columns.append(
+            pb.FileColumn(heading=heading.strip(), examples=islice(filter(None, cells), _EXAMPLES))
+        )
+    return columns
 
 
 class ImportReport:
@@ -69,8 +100,7 @@ class ImportReport:
             if len(known) > 1 and (new := sorted(name for name in names if name not in known.ids)):
                 listed = ", ".join(new[:_NAMES_LISTED_MAX]) + ", ..." * (len(new) > _NAMES_LISTED_MAX)
                 response.notes.append(f"{subject}s that are new to the farm: {len(new):,} ({listed})")
-        for heading in file.table.headings:
-            response.columns.add(heading=heading.strip())
+        response.columns.extend(_columns(file.table))
         for name, column in file.layout.columns.items():
             described, unit = response.columns[int(column.place)], column.meaning.unit
             described.column, described.unit = name, unit.name if unit and unit.converts else ""

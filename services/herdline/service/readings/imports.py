@@ -23,7 +23,7 @@ from herdline.importers.files import File
 from herdline.importers.options import Options
 from herdline.pipeline.pipeline import Pipeline
 from herdline.service.core import Call, handles
-from herdline.service.readings.import_report import ImportReport
+from herdline.service.readings.import_report import ImportReport, columns_only
 from herdline.service.readings.reimports import as_first_sent
 from herdline.v1 import imports_pb2 as pb
 
@@ -48,6 +48,8 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
     with call.service.throttle.turn(("files", farm.farm.id)), TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(content)
+        if request.columns_only:
+            return columns_only(path, options, farm.farm.timezone)
         return import_file(
             call.service.pipeline, farm, path, options, request.validate_only, caller=call.caller
         )

@@ -132,6 +132,7 @@ async function fileProblem(form) {
 
 async function send(form, button) {
   if (form.hasAttribute("aria-busy")) return;
+  form.changed = false;
   turn++;
   form.setAttribute("aria-busy", "true");
   const body = new FormData(form, button);
@@ -139,6 +140,8 @@ async function send(form, button) {
   const got = problem ? null : await load(button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", { method: "POST", body });
   turn++;
   form.removeAttribute("aria-busy");
+  // A preview of choices that have changed since would put the old ones back.
+  if (form.changed && !button) return send(form);
   if (!got) return complain(problem || "No connection to Herdline. Try again in a moment.");
   if (got.error) {
     complain(got.error);
@@ -148,10 +151,9 @@ async function send(form, button) {
   if (form.dataset.into) {
     const place = document.getElementById(form.dataset.into);
     morph(place, got.page);
-    if (!got.ok) form.querySelector("details")?.setAttribute("open", "");
     return place.firstElementChild?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   }
-  if (got.ok) forgetDrafts(form);
+  if (got.ok || form.matches("[data-preview]")) forgetDrafts(form);
   answered = !got.redirected;
   if (answered) {
     present({ page: got.page });
@@ -199,7 +201,10 @@ for (const type of ["input", "change"]) {
       // A date is "changed" at each digit typed.
       main.setAttribute("aria-busy", "true");
       typed = setTimeout(filter, target.type === "search" ? 250 : target.type.startsWith("date") ? 700 : 0, target.form, target.type === "date" && target.name);
-    } else if (target.type === "file" && type === "change" && target.files.length) target.form.requestSubmit();
+    } else if (type === "change" && target.form?.matches("[data-preview]") && target.form.checkValidity()) {
+      target.form.changed = true;
+      send(target.form);
+    }
   });
 }
 

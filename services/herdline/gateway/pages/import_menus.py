@@ -1,0 +1,93 @@
+"""The Import page's menus, one for each column of a file. Their values are those of `--map` or `--columns`."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from herdline.domain import kinds
+from herdline.domain.variables import variable
+from herdline.importers.headings import NUMBERS
+from herdline.importers.kind_choice import columns_of
+from herdline.importers.units import key, stem_of, unit_names
+from herdline.v1.imports_pb2 import ImportFileResponse
+
+MENUS_MAX = 100
+_OF_ALL = {
+    "animal": "Animal",
+    "eid": "Electronic ear tag",
+    "barn": "Barn",
+    "device": "Device",
+    "time": "Date and time, or time of day",
+    "date": "Date",
+}
+_LABELS = {
+    **_OF_ALL,
+    "period_s": "Time that the row covers",
+    "duration_s": "Length of the visit",
+    "left": "Date of leaving",
+    "precip_mm": "Rain",
+}
+Choices = list[tuple[str, str]]
+"""Each has a value and a text."""
+
+
+@dataclass(frozen=True)
+class Menu:
+    field: str
+    heading: str
+    examples: list[str]
+    first: Choices
+    groups: dict[str, Choices]
+    chosen: str
+
+
+def of(found: ImportFileResponse, options: dict[str, Any], by_place: bool) -> list[Menu]:
+    """With `by_place`, for a file that has no headings."""
+    groups, menus = _groups(options.get("kind") or found.kind), []
+    places = options.get("columns", "").split(",")
+    for place, column in enumerate(found.columns[:MENUS_MAX]):
+        examples, heading = list(column.examples), " ".join(column.heading.split())
+        if by_place:
+            chosen = "".join(places[place : place + 1])
+            menus.append(
+                Menu("place", f"Column {place + 1}", examples, [("", "Leave it out")], groups, chosen)
+            )
+        elif key(heading):
+            chosen = next((m for m in options.get("map", ()) if m.rpartition("=")[0] == heading), "")
+            read_as = (
+                _label(column.column) + (column.unit and f", {column.unit}") if column.column else "Not used"
+            )
+            first = [("", "As its heading says" if chosen else read_as), (f"{heading}=", "Leave it out")]
+            own = {
+                title: [(f"{heading}={value}", text) for value, text in some]
+                for title, some in groups.items()
+            }
+            menus.append(Menu("map", heading, examples, first, own, chosen))
+    return menus
+
+
+@cache
+def _groups(likely_kind: str) -> dict[str, Choices]:
+    """Every column in each of its units, once, with those of the likely kind of reading first."""
+    groups, listed = {"Who and when": list(_OF_ALL.items())}, set(_OF_ALL)
+    for kind in sorted(kinds.KINDS.values(), key=lambda kind: kind.name != likely_kind):
+        names = sorted(columns_of(kind) - listed, key=_label)
+        listed.update(names)
+        if choices := [choice for name in names for choice in _in_each_unit(name)]:
+            groups[kind.name.capitalize()] = choices
+    return groups
+
+
+def _in_each_unit(name: str) -> Choices:
+    units = unit_names(name) if name in NUMBERS else []
+    if len(units) < 2:
+        return [(name, _label(name))]
+    return [(f"{name}:{unit}", f"{_label(name)}, {unit}") for unit in units]
+
+
+def _label(name: str) -> str:
+    level, _, end = name.rpartition("_")
+    if end in ("min", "max") and level in kinds.WEATHER.number_names:
+        return f"{_label(level)}, {'lowest' if end == 'min' else 'highest'}"
+    # A column that no page shows is called by its name, less its unit.
+    return _LABELS.get(name) or variable(name if variable(name).unit else stem_of(name)).label

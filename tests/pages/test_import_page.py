@@ -1,0 +1,70 @@
+"""The Import page's menus, sample files, and promise that it stores what it previewed."""
+
+import html
+import re
+
+import pytest
+
+from herdline.gateway.pages.import_samples import SAMPLES
+from tests.pages.visiting import words
+
+
+def hidden(response):
+    return dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', response.text))
+
+
+def offered(response):
+    return set(map(html.unescape, re.findall(r'<option value="(.*?)"', response.text)))
+
+
+def weights(farm):
+    stored = farm.call("Readings.ListReadings", kind="weights").batch.weights
+    return [(one.time.ToJsonString()[:10], round(one.weight_kg)) for one in stored]
+
+
+def test_a_file_with_unknown_headings_gets_a_menu_for_each_column(visitor):
+    file = {"file": ("w.csv", "Beast,When,Live Wt\n007,2026-06-14 18:00,1000\n")}
+    asked = visitor.post("import", files=file)
+    assert "choose below what each column holds" in words(asked) and "--map" not in asked.text
+    assert re.search(r"Beast .* 007 When .* Live Wt .* 1000", words(asked))
+    chosen = ["Beast=animal", "When=time", "Live Wt=weight_kg:lb"]
+    assert set(chosen) <= offered(asked)
+    shown = visitor.post("import", files=file, map=chosen, **hidden(asked))
+    assert re.findall(r'value="([^"]+)" selected', shown.text) == chosen
+    visitor.post("import", files=file, map=chosen, action="import", **hidden(shown))
+    assert weights(visitor.farm) == [("2026-06-14", 454)]
+
+
+def test_a_file_with_no_headings_gets_menus_too_and_keeps_its_first_row(visitor):
+    file = {"file": ("w.csv", "007,x,2026-06-13 18:00,500\n007,y,2026-06-14 18:00,510\n")}
+    asked, chosen = visitor.post("import", files=file), ["animal", "", "time", "weight_kg:kg"]
+    assert asked.text.count('name="place"') == 4 and set(chosen) <= offered(asked)
+    visitor.post("import", files=file, place=chosen, action="import")
+    assert weights(visitor.farm) == [("2026-06-13", 500), ("2026-06-14", 510)]
+
+
+def test_an_option_changed_after_the_preview_gets_a_new_preview(visitor):
+    file = {"file": ("w.csv", "animal,time,weight_kg\n007,03/04/2026 18:00,500\n")}
+    shown = visitor.post("import", files=file, dates="dmy")
+    again = visitor.post("import", files=file, dates="mdy", action="import", **hidden(shown))
+    assert "nothing is stored yet" in words(again) and weights(visitor.farm) == []
+    visitor.post("import", files=file, dates="mdy", action="import", **hidden(again))
+    assert weights(visitor.farm) == [("2026-03-04", 500)]
+
+
+def test_the_next_file_starts_with_fresh_options(visitor):
+    rows, pounds = "animal,time,Weight\n007,2026-06-14 18:00,500 kg\n", "Weight=weight_kg:lb"
+    first = visitor.post("import", files={"file": ("a.csv", rows.replace(" kg", ""))}, map=pounds)
+    second = visitor.post("import", files={"file": ("b.csv", rows)}, map=pounds, **hidden(first))
+    assert "226.79" in words(first) and "18:00:00+10:00 500.0" in words(second)
+
+
+@pytest.mark.parametrize("units", ["metric", "us"])
+def test_each_sample_file_imports_as_it_is(visitor, units):
+    visitor.post("settings/units", units=units)
+    for kind, rows in SAMPLES.items():
+        content = visitor.get("import/sample", kind=kind).content
+        result = visitor.farm.call("Imports.ImportFile", name="s.csv", encoded=content)
+        assert (result.kind, result.accepted, result.rejected) == (kind, len(rows), 0)
+        assert all(column.column for column in result.columns)
+    assert weights(visitor.farm)[0] == ("2026-06-07", 610)
