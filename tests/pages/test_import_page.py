@@ -36,7 +36,7 @@ def test_a_file_with_unknown_headings_gets_a_menu_for_each_column(visitor):
 
 
 def test_a_file_with_no_headings_gets_menus_too_and_keeps_its_first_row(visitor):
-    file = {"file": ("w.csv", "007,x,2026-06-13 18:00,500\n007,y,2026-06-14 18:00,510\n")}
+    file = {"file": ("w.csv", "007,wet,2026-06-13 18:00,500\n007,dry,2026-06-14 18:00,510\n")}
     asked, chosen = visitor.post("import", files=file), ["animal", "", "time", "weight_kg:kg"]
     assert asked.text.count('name="place"') == 4 and set(chosen) <= offered(asked)
     visitor.post("import", files=file, place=chosen, action="import")

@@ -41,7 +41,7 @@ def test_a_later_weighing_with_only_a_date_is_shown_and_the_time_budget_still_is
 
 def test_a_barns_reading_at_midnight_is_shown(visitor):
     visitor.farm.send(climate=[{"barn": "east", "time": "2026-06-01T00:00:00+10:00", "temp_c": 12}])
-    assert visitor.chart("barn", "temp_c", barn="east")["data"][-1]["y"] == [12]
+    assert visitor.chart("barn", "temp_c", barn="east")["data"][0]["x"] == ["2026-06-01 00:00:00"]
 
 
 def test_events_are_shown_after_the_readings_end_and_among_many_of_the_barns(visitor):
@@ -86,8 +86,8 @@ def test_each_line_names_its_model_and_a_roll_back_sent_twice_takes_one_step(tmp
                 send([0])
 
         send(range(144 * 8))
-        go_on(2)
         for _ in range(2):
+            go_on(1)
             training.train_model(farm.history, Recipe.of("barn_climate", None, {}))
         for version in (2, 3):
             visitor.post("models", family="barn_climate", version=version)

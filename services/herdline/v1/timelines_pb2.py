@@ -28,7 +28,7 @@ from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 from herdline.v1 import predictions_pb2 as herdline_dot_v1_dot_predictions__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bherdline/v1/timelines.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/predictions.proto\"\xc2\x01\n\x13GetTimelinesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x61nimals\x18\x02 \x03(\t\x12\r\n\x05\x62\x61rns\x18\x03 \x03(\t\x12\x0c\n\x04grid\x18\x04 \x01(\t\x12)\n\x05start\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13share_long_readings\x18\x07 \x01(\x08\"@\n\x14GetTimelinesResponse\x12(\n\ttimelines\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Timeline\"\x8b\x02\n\x08Timeline\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12-\n\tlast_seen\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05steps\x18\x03 \x03(\x0b\x32\x19.herdline.v1.TimelineStep\x12\x34\n\x08period_h\x18\x04 \x03(\x0b\x32\".herdline.v1.Timeline.PeriodHEntry\x12/\n\x0bnewest_step\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a.\n\x0cPeriodHEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x9e\x01\n\x0cTimelineStep\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x06values\x18\x02 \x03(\x0b\x32%.herdline.v1.TimelineStep.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xae\x01\n\x13GetForecastsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bsteps_ahead\x18\x06 \x01(\r\"@\n\x14GetForecastsResponse\x12(\n\tforecasts\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Forecast\"\xab\x01\n\x08\x46orecast\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12#\n\x04past\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Estimate\x12\'\n\x06newest\x18\x03 \x01(\x0b\x32\x17.herdline.v1.Prediction\x12\x13\n\x0bsteps_ahead\x18\x04 \x01(\r\x12+\n\x0bpast_models\x18\x05 \x03(\x0b\x32\x16.herdline.v1.PastModel\"=\n\tPastModel\x12!\n\x05model\x18\x01 \x01(\x0b\x32\x12.herdline.v1.Model\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"\x8e\x01\n\x1aGetBehaviorTimelineRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"g\n\x10\x42\x65haviorTimeline\x12)\n\x05start\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05lanes\x18\x02 \x03(\x0b\x32\x19.herdline.v1.BehaviorLane\"D\n\x0c\x42\x65haviorLane\x12\x10\n\x08\x62\x65havior\x18\x01 \x01(\t\x12\x11\n\tindicator\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x03(\r2\xb3\x03\n\tTimelines\x12\x84\x01\n\x0cGetTimelines\x12 .herdline.v1.GetTimelinesRequest\x1a!.herdline.v1.GetTimelinesResponse\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/measured\x12\x8d\x01\n\x0cGetForecasts\x12 .herdline.v1.GetForecastsRequest\x1a!.herdline.v1.GetForecastsResponse\"8\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02.\x12,/v1/farms/{farm}/timelines/forecast/{family}\x12\x8e\x01\n\x13GetBehaviorTimeline\x12\'.herdline.v1.GetBehaviorTimelineRequest\x1a\x1d.herdline.v1.BehaviorTimeline\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/behaviorb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bherdline/v1/timelines.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x1dherdline/v1/predictions.proto\"\xc2\x01\n\x13GetTimelinesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0f\n\x07\x61nimals\x18\x02 \x03(\t\x12\r\n\x05\x62\x61rns\x18\x03 \x03(\t\x12\x0c\n\x04grid\x18\x04 \x01(\t\x12)\n\x05start\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x13share_long_readings\x18\x07 \x01(\x08\"@\n\x14GetTimelinesResponse\x12(\n\ttimelines\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Timeline\"\xbb\x02\n\x08Timeline\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12-\n\tlast_seen\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05steps\x18\x03 \x03(\x0b\x32\x19.herdline.v1.TimelineStep\x12\x34\n\x08period_h\x18\x04 \x03(\x0b\x32\".herdline.v1.Timeline.PeriodHEntry\x12*\n\x06newest\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\x0fnewest_activity\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a.\n\x0cPeriodHEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x9e\x01\n\x0cTimelineStep\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x06values\x18\x02 \x03(\x0b\x32%.herdline.v1.TimelineStep.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xae\x01\n\x13GetForecastsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12)\n\x05start\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bsteps_ahead\x18\x06 \x01(\r\"@\n\x14GetForecastsResponse\x12(\n\tforecasts\x18\x01 \x03(\x0b\x32\x15.herdline.v1.Forecast\"\xab\x01\n\x08\x46orecast\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12#\n\x04past\x18\x02 \x03(\x0b\x32\x15.herdline.v1.Estimate\x12\'\n\x06newest\x18\x03 \x01(\x0b\x32\x17.herdline.v1.Prediction\x12\x13\n\x0bsteps_ahead\x18\x04 \x01(\r\x12+\n\x0bpast_models\x18\x05 \x03(\x0b\x32\x16.herdline.v1.PastModel\"=\n\tPastModel\x12!\n\x05model\x18\x01 \x01(\x0b\x32\x12.herdline.v1.Model\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"\x8e\x01\n\x1aGetBehaviorTimelineRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x02 \x01(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"g\n\x10\x42\x65haviorTimeline\x12)\n\x05start\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\x05lanes\x18\x02 \x03(\x0b\x32\x19.herdline.v1.BehaviorLane\"D\n\x0c\x42\x65haviorLane\x12\x10\n\x08\x62\x65havior\x18\x01 \x01(\t\x12\x11\n\tindicator\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x03(\r2\xb3\x03\n\tTimelines\x12\x84\x01\n\x0cGetTimelines\x12 .herdline.v1.GetTimelinesRequest\x1a!.herdline.v1.GetTimelinesResponse\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/measured\x12\x8d\x01\n\x0cGetForecasts\x12 .herdline.v1.GetForecastsRequest\x1a!.herdline.v1.GetForecastsResponse\"8\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02.\x12,/v1/farms/{farm}/timelines/forecast/{family}\x12\x8e\x01\n\x13GetBehaviorTimeline\x12\'.herdline.v1.GetBehaviorTimelineRequest\x1a\x1d.herdline.v1.BehaviorTimeline\"/\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02%\x12#/v1/farms/{farm}/timelines/behaviorb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,27 +50,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETTIMELINESRESPONSE']._serialized_start=361
   _globals['_GETTIMELINESRESPONSE']._serialized_end=425
   _globals['_TIMELINE']._serialized_start=428
-  _globals['_TIMELINE']._serialized_end=695
-  _globals['_TIMELINE_PERIODHENTRY']._serialized_start=649
-  _globals['_TIMELINE_PERIODHENTRY']._serialized_end=695
-  _globals['_TIMELINESTEP']._serialized_start=698
-  _globals['_TIMELINESTEP']._serialized_end=856
-  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_start=811
-  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_end=856
-  _globals['_GETFORECASTSREQUEST']._serialized_start=859
-  _globals['_GETFORECASTSREQUEST']._serialized_end=1033
-  _globals['_GETFORECASTSRESPONSE']._serialized_start=1035
-  _globals['_GETFORECASTSRESPONSE']._serialized_end=1099
-  _globals['_FORECAST']._serialized_start=1102
-  _globals['_FORECAST']._serialized_end=1273
-  _globals['_PASTMODEL']._serialized_start=1275
-  _globals['_PASTMODEL']._serialized_end=1336
-  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_start=1339
-  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_end=1481
-  _globals['_BEHAVIORTIMELINE']._serialized_start=1483
-  _globals['_BEHAVIORTIMELINE']._serialized_end=1586
-  _globals['_BEHAVIORLANE']._serialized_start=1588
-  _globals['_BEHAVIORLANE']._serialized_end=1656
-  _globals['_TIMELINES']._serialized_start=1659
-  _globals['_TIMELINES']._serialized_end=2094
+  _globals['_TIMELINE']._serialized_end=743
+  _globals['_TIMELINE_PERIODHENTRY']._serialized_start=697
+  _globals['_TIMELINE_PERIODHENTRY']._serialized_end=743
+  _globals['_TIMELINESTEP']._serialized_start=746
+  _globals['_TIMELINESTEP']._serialized_end=904
+  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_start=859
+  _globals['_TIMELINESTEP_VALUESENTRY']._serialized_end=904
+  _globals['_GETFORECASTSREQUEST']._serialized_start=907
+  _globals['_GETFORECASTSREQUEST']._serialized_end=1081
+  _globals['_GETFORECASTSRESPONSE']._serialized_start=1083
+  _globals['_GETFORECASTSRESPONSE']._serialized_end=1147
+  _globals['_FORECAST']._serialized_start=1150
+  _globals['_FORECAST']._serialized_end=1321
+  _globals['_PASTMODEL']._serialized_start=1323
+  _globals['_PASTMODEL']._serialized_end=1384
+  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_start=1387
+  _globals['_GETBEHAVIORTIMELINEREQUEST']._serialized_end=1529
+  _globals['_BEHAVIORTIMELINE']._serialized_start=1531
+  _globals['_BEHAVIORTIMELINE']._serialized_end=1634
+  _globals['_BEHAVIORLANE']._serialized_start=1636
+  _globals['_BEHAVIORLANE']._serialized_end=1704
+  _globals['_TIMELINES']._serialized_start=1707
+  _globals['_TIMELINES']._serialized_end=2142
 # @@protoc_insertion_point(module_scope)

@@ -37,7 +37,7 @@ class GetTimelinesResponse(_message.Message):
     def __init__(self, timelines: _Optional[_Iterable[_Union[Timeline, _Mapping]]] = ...) -> None: ...
 
 class Timeline(_message.Message):
-    __slots__ = ("subject", "last_seen", "steps", "period_h", "newest_step")
+    __slots__ = ("subject", "last_seen", "steps", "period_h", "newest", "newest_activity")
     class PeriodHEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -49,13 +49,15 @@ class Timeline(_message.Message):
     LAST_SEEN_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     PERIOD_H_FIELD_NUMBER: _ClassVar[int]
-    NEWEST_STEP_FIELD_NUMBER: _ClassVar[int]
+    NEWEST_FIELD_NUMBER: _ClassVar[int]
+    NEWEST_ACTIVITY_FIELD_NUMBER: _ClassVar[int]
     subject: str
     last_seen: _timestamp_pb2.Timestamp
     steps: _containers.RepeatedCompositeFieldContainer[TimelineStep]
     period_h: _containers.ScalarMap[str, float]
-    newest_step: _timestamp_pb2.Timestamp
-    def __init__(self, subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., steps: _Optional[_Iterable[_Union[TimelineStep, _Mapping]]] = ..., period_h: _Optional[_Mapping[str, float]] = ..., newest_step: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    newest: _timestamp_pb2.Timestamp
+    newest_activity: _timestamp_pb2.Timestamp
+    def __init__(self, subject: _Optional[str] = ..., last_seen: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., steps: _Optional[_Iterable[_Union[TimelineStep, _Mapping]]] = ..., period_h: _Optional[_Mapping[str, float]] = ..., newest: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., newest_activity: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class TimelineStep(_message.Message):
     __slots__ = ("time", "values")

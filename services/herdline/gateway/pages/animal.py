@@ -71,19 +71,15 @@ class AnimalView:
     def _choose_periods(self, collar_us: int) -> None:
         """With no dates, her hours end with her tag's readings, and her days go on to any later weighing."""
         visit, now_us = self._visit, self._visit.calendar.now_us
-        days, hours = (self._timeline(grid, now_us, now_us + 1) for grid in ("day", "hour"))
-        self.last_seen_us = max(stamp_us(days.last_seen), collar_us)
-        newest_us = max(stamp_us(days.newest_step), collar_us)
-        self.period = visit.period(_DAYS, max(stamp_us(hours.newest_step), collar_us) or newest_us)
-        longer = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
-        self.amounts_period = longer
+        her = self._timeline("day", now_us, now_us + 1)
+        self.last_seen_us, newest_us = (
+            max(stamp_us(time), collar_us) for time in (her.last_seen, her.newest)
+        )
+        self.period = visit.period(_DAYS, max(stamp_us(her.newest_activity), collar_us) or newest_us)
+        self.amounts_period = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
         if not visit.has_dates:
-            self.amounts_period = visit.calendar.fitted(str(longer.first), "", 1, newest_us, keep_last=True)
-        if self.amounts_period.last > self.period.last:
-            # She may since have got a tag that reports only whole days.
-            budgets = self._within(self._daily, _BUDGET)["time_us"]
-            if len(budgets) and budgets[-1] >= self.period.end_us:
-                self.period = visit.period(_DAYS, budgets[-1])
+            first = self.amounts_period.first.isoformat()
+            self.amounts_period = visit.calendar.fitted(first, "", 1, newest_us, keep_last=True)
 
     def _timeline(self, grid: str, start_us: int, end_us: int, **asked: Any) -> Timeline:
         asked |= {"animals": [self.name], "grid": grid, "start": stamp(start_us), "end": stamp(end_us)}
@@ -117,8 +113,13 @@ class AnimalView:
 
     @cached_property
     def _daily(self) -> pl.DataFrame:
-        start_us = self.amounts_period.start_us
-        return measured(self._timeline("day", start_us, self.amounts_period.end_us), (*_BUDGET, *_AMOUNTS))
+        return measured(
+            self._timeline("day", self.amounts_period.start_us, self.amounts_period.end_us), _AMOUNTS
+        )
+
+    @cached_property
+    def _daily_budget(self) -> pl.DataFrame:
+        return measured(self._timeline("day", self.period.start_us, self.period.end_us), _BUDGET)
 
     @cached_property
     def collar(self) -> Collar:
@@ -126,7 +127,7 @@ class AnimalView:
 
     @cached_property
     def indicators(self) -> list[str]:
-        return [name for name in _BUDGET if name in self._hourly or name in self._daily]
+        return [name for name in _BUDGET if name in self._hourly] or self._daily_budget.columns[1:]
 
     @cached_property
     def _indicator(self) -> str:
@@ -142,7 +143,7 @@ class AnimalView:
 
     @cached_property
     def budget_table(self) -> pl.DataFrame:
-        table = self._hourly if self.budget_grid is Grid.HOUR else self._daily
+        table = self._hourly if self.budget_grid is Grid.HOUR else self._daily_budget
         return self._within(table, [self._indicator] if self._indicator else _BUDGET)
 
     @property
@@ -249,7 +250,7 @@ class AnimalView:
 
     @cached_property
     def amounts_table(self) -> pl.DataFrame:
-        table = self._daily.drop(_BUDGET, strict=False)
+        table = self._daily
         for target in self.estimates:
             estimates = self._converted(estimated(self.intake.past, target), target).rename(
                 {"forecast": "estimate"}

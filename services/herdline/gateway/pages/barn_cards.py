@@ -33,7 +33,7 @@ class BarnCard:
     name: str
     animals: int
     last_seen_us: int
-    newest_step_us: int
+    newest_us: int
     forecast_us: int
     """The time that its conditions' forecasts are for; 0 with none."""
     conditions: list[Condition]
@@ -61,7 +61,7 @@ def _card(animals: int, timeline: Timeline, forecast: Forecast) -> BarnCard:
         timeline.subject,
         animals,
         stamp_us(timeline.last_seen),
-        stamp_us(timeline.newest_step),
+        stamp_us(timeline.newest),
         forecast_us,
         conditions,
     )

@@ -32,7 +32,7 @@ def barn(visit: Visit) -> Response:
     if not (own := [barn for barn in every if barn.name == name]):
         raise NotFoundError(f"this farm has no barn {name!r}")
     (card,) = barn_cards(visit, own)
-    period = visit.period(2, card.newest_step_us)
+    period = visit.period(2, card.newest_us)
     grid = Grid.TEN_MINUTES if period.days <= _FINE_DAYS_MAX else Grid.HOUR
     (timeline,) = visit.call(
         "Timelines.GetTimelines", barns=[name], grid=grid.name.lower(), **during(period)

@@ -1,10 +1,14 @@
 """When each source was last heard, and how much of a period it covered."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 from sqlalchemy import BigInteger, ColumnElement, cast, func, select
 
 from herdline.domain import kinds
+from herdline.domain.farm import Subject
+from herdline.domain.herd import Herd
 from herdline.domain.kind import PERIOD_S_MAX
 from herdline.domain.kinds import Kind
 from herdline.domain.records import runs
@@ -15,6 +19,8 @@ from herdline.history.readings import reading_rows
 from herdline.history.readings.track_codec import decode
 from herdline.history.readings.tracks import ACCELERATION, RECORDS_PER_PASS
 
+ACTIVITY_KINDS = (kinds.ACTIVITY, kinds.BUDGETS)
+"""What tags report, and the time budgets that come from collars."""
 _PERIODS = PERIOD_S_MAX + 1
 
 
@@ -40,6 +46,20 @@ def last_seen(tx: Tx, kind: Kind, among: Ints | None = None) -> pl.DataFrame:
     return found.select(
         "source_id", last_seen_us=both // _PERIODS * 1000, period_us=both % _PERIODS * SECOND_US
     )
+
+
+def newest_us(tx: Tx, herd: Herd, of_kinds: Iterable[Kind], ids: Ints) -> Ints:
+    """The last moment of each of these animals' readings of some kinds, or 0."""
+    sent, sources = (
+        {name.partition(".")[0] for name in tx.state.columns},
+        herd.sources_of(Subject.ANIMAL, ids),
+    )
+    found_us = np.zeros(len(herd.names[Subject.ANIMAL]), np.int64)
+    for kind in (kind for kind in of_kinds if kind.name in sent):
+        seen = last_seen(tx, kind, sources)
+        last_us = seen["last_seen_us"].to_numpy() - (seen["period_us"].to_numpy() > 0)
+        np.maximum.at(found_us, herd.subject_of(seen["source_id"].to_numpy(), last_us).clip(0), last_us)
+    return found_us[ids]
 
 
 def _logged(tx: Tx) -> list[pl.DataFrame]:

@@ -12,11 +12,11 @@ from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.hours import Hours
 from herdline.features.measures import MEASURES, Floats, Reduce
-from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, BARN_CLIMATE
+from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
 from herdline.history import marks
 from herdline.history.herd import herds
 from herdline.history.models import predictions
-from herdline.history.readings import reader
+from herdline.history.readings import reader, sensors
 from herdline.models.family import family_named
 from herdline.models.forecasting import gaps
 from herdline.models.step_family import StepFamily
@@ -46,7 +46,9 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
         ids = _ids(data.herd.names[view.subject], request.barns or request.animals)
         mark = marks.of(tx, view.name, ids)
         seen_us = mark.covered_us.clip(max=tx.now_us)
-        mark = marks.of(tx, ANIMAL_HOURLY.name, ids) if request.animals and grid is not Grid.DAY else mark
+        active_us = (
+            sensors.newest_us(tx, data.herd, sensors.ACTIVITY_KINDS, ids) if request.animals else 0 * ids
+        )
         # A weighing at midnight is in the day that begins, and an hour that ends at midnight is not.
         newest_us = np.maximum(mark.last_us, mark.covered_us - 1).clip(max=tx.now_us)
     series = data.series(view.subject, grid)
@@ -63,20 +65,16 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
     # Half a day's water would look like a fall.
     table[:, (edges_us[1:] > tx.now_us)[:, None] & np.isin(names, list(_SUMS))] = np.nan
     response = pb.GetTimelinesResponse()
-    steps_us = series.steps.start_us(series.steps.at(newest_us)) * (newest_us > 0)
-    for name, last_us, step_us, period_h, rows in zip(
-        data.herd.names[view.subject].texts[ids],
-        seen_us.tolist(),
-        steps_us.tolist(),
-        periods,
-        table,
-        strict=True,
-    ):
+    for at, rows in enumerate(table):
+        times = {
+            "last_seen": seen_us[at],
+            "newest": newest_us[at],
+            "newest_activity": min(active_us[at], tx.now_us),
+        }
         timeline = response.timelines.add(
-            subject=name,
-            last_seen=stamp(last_us) if last_us else None,
-            newest_step=stamp(step_us) if step_us else None,
-            period_h=period_h,
+            subject=data.herd.names[view.subject].texts[ids[at]],
+            period_h=periods[at],
+            **{name: stamp(int(time_us)) for name, time_us in times.items() if time_us},
         )
         for time_s, row in zip((edges_us[:-1] // SECOND_US).tolist(), rows.tolist(), strict=True):
             if values := {n: value for n, value in zip(names, row, strict=True) if not math.isnan(value)}:

@@ -23,7 +23,7 @@ from herdline.history.herd.herd_summary import DAY_TOTALS, FEATURES, GROUPS
 from herdline.history.readings import sensors
 
 _KINDS = {
-    "activity": (kinds.ACTIVITY, kinds.BUDGETS),
+    "activity": sensors.ACTIVITY_KINDS,
     "water": (kinds.WATER,),
     "feed": (kinds.FEED,),
     "weights": (kinds.WEIGHTS,),
@@ -101,16 +101,5 @@ def _windows(data: FarmData, grid: Grid, names: Sequence[str], ids: Ints, last: 
 
 
 def _newest_us(farm: FarmHistory, data: FarmData, of_kinds: Sequence[Kind], ids: Ints) -> Ints:
-    """The last moment of each animal's readings of these kinds, or 0."""
-    sent, sources = (
-        {name.partition(".")[0] for name in data.columns},
-        data.herd.sources_of(Subject.ANIMAL, ids),
-    )
-    newest_us = np.zeros(len(data.herd.names[Subject.ANIMAL]), np.int64)
-    for kind in (kind for kind in of_kinds if kind.name in sent):
-        with farm.read() as tx:
-            seen = sensors.last_seen(tx, kind, sources)
-        last_us = seen["last_seen_us"].to_numpy() - (seen["period_us"].to_numpy() > 0)
-        animal = data.herd.subject_of(seen["source_id"].to_numpy(), last_us)
-        np.maximum.at(newest_us, animal.clip(0), last_us)
-    return newest_us[ids]
+    with farm.read() as tx:
+        return sensors.newest_us(tx, data.herd, of_kinds, ids)
