@@ -10,7 +10,6 @@ from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY, Herd
 from herdline.domain.kinds import Kind
 from herdline.domain.time import Ints, Steps
-from herdline.features.measures import Floats
 from herdline.features.window_cache import Part, WindowCache
 
 
@@ -33,7 +32,7 @@ class BarnMeans:
         self._steps, self._herd, self._cache = steps, herd, cache
         self._means: dict[Hashable, tuple[Averaged, WindowCache]] = {}
 
-    def get(self, averaged: Averaged, barns: Ints, start: int, end: int) -> Floats:
+    def get(self, averaged: Averaged, barns: Ints, start: int, end: int) -> np.ndarray:
         """`[barn, step]`"""
         if averaged.key not in self._means:
             count = len(self._herd.names[Subject.BARN])
