@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.browsing import browser, tab  # noqa: F401
 from tests.rig import Rig
 
 settings.register_profile(

@@ -2,40 +2,17 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browsing import SIZES
 from tests.pages.visiting import raise_alert
 
 pytestmark = pytest.mark.browser
-
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-SIZES = {
-    "desktop": {"viewport": {"width": 1360, "height": 800}},
-    "phone": {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True},
-}
-PATIENCE_MS = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium")
-    assert path, "these tests need chromium on PATH"
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture(scope="module")
@@ -49,21 +26,6 @@ def demo_link():
             yield next(found[0] for line in demo.stdout if (found := re.search(r"http\S+#key=\S+", line)))
         finally:
             demo.terminate()
-
-
-@pytest.fixture
-def tab(browser, request):
-    """A page that must raise no error and ask no other site for anything. Its clock is far from the farm's."""
-    size = SIZES[getattr(request, "param", "desktop")]
-    with browser.new_context(timezone_id="America/Lima", **size) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page, problems = context.new_page(), []
-        page.on("pageerror", problems.append)
-        page.on("dialog", lambda dialog: problems.append(dialog.dismiss() or dialog.message))
-        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-        page.on("request", lambda sent: "://127.0.0.1:" in sent.url or problems.append(sent.url))
-        yield page
-        assert not problems
 
 
 def log_in(tab, link):
@@ -118,26 +80,43 @@ def test_the_demo_from_login_to_acknowledging_an_alert(tab, demo_link):
     expect(alert.get_by_role("button", name="Acknowledge")).to_be_visible()
 
 
-def test_the_worklist_updates_by_itself_but_not_under_a_note_being_written(tab, site):
-    raise_alert(farm := site.farm(), "bella")
-    log_in(tab, f"{site.address}/login#key={site.key(farm)}")
-    raise_alert(farm, "daisy")
-    expect(tab.locator(".alert")).to_have_count(2)
-
-    bella = tab.locator(".alert", has_text="bella")
+@pytest.mark.parametrize("tab", ["phone"], indirect=True)
+def test_a_note_outlasts_a_refresh_and_a_new_login_and_saving_it_does_not_move_the_page(tab, site):
+    farm = site.farm()
+    for name in ("bella", "b", "c", "d", "e", "f"):
+        raise_alert(farm, name)
+    log_in(tab, f"{site.address}/login#key={(key := site.key(farm))}")
+    bella = tab.locator("#alert-1")
     bella.get_by_label("More actions").click()
-    bella.get_by_label("Note").fill("Vet called")
+    bar = tab.get_by_role("navigation", name="Pages").bounding_box()
+    tab.wait_for_function(
+        "top => document.querySelector('.menu[open] > div').getBoundingClientRect().bottom <= top",
+        arg=bar["y"],
+    )
+    bella.get_by_label("Note").fill("Vet ca")
     raise_alert(farm, "clover")
-    for _ in range(2):
-        tab.wait_for_event("response", lambda response: response.url.endswith("/today"))
+    expect(tab.locator(".alert")).to_have_count(7)
+    expect(bella.get_by_label("Note")).to_be_focused()
+
+    tab.context.clear_cookies()
     bella.get_by_label("Note").press("Enter")
-    expect(tab.locator(".alert.is-open")).to_have_count(3)
+    tab.wait_for_url("**/login?*")
+    tab.locator("[name=key]").evaluate("field => field.closest('details')?.setAttribute('open', '')")
+    tab.locator("[name=key]").fill(key)
+    tab.locator("[name=key]").press("Enter")
+    expect(bella.get_by_label("Note")).to_have_value("Vet ca")
+    bella.get_by_label("Note").fill("Vet called")
+    bella.get_by_label("Note").press("Enter")
     expect(bella.locator(".note")).to_have_text("Vet called")
+    expect(bella.get_by_label("Note")).to_have_value("")
+    expect(bella).to_be_in_viewport()
+    assert tab.evaluate("scrollY") > 300
 
     tab.emulate_media(media="print")
     expect(bella).to_be_visible()
     expect(tab.get_by_role("button")).to_have_count(0)
     tab.context.set_offline(True)
+    tab.evaluate("refresh()")
     expect(tab.get_by_text("No connection to Herdline")).to_be_visible()
 
 
@@ -156,17 +135,41 @@ def test_a_click_on_the_timeline_shows_that_minute_and_filters_apply_in_place(ta
     assert saved.value.path().read_text("utf-8-sig").startswith("animal,time,feeding_min\n")
 
 
-def test_a_file_is_previewed_and_then_imported_without_choosing_it_again(tab, site):
-    log_in(tab, f"{site.address}/login#key={site.key(site.farm())}")
+def test_a_file_is_mapped_with_menus_mended_and_imported_and_the_next_starts_afresh(tab, site, tmp_path):
+    log_in(tab, f"{site.address}/login#key={site.key(farm := site.farm())}")
     go_to(tab, "Import")
-    rows = b"animal,time,weight_kg\n007,03/04/2026 08:00,512\n008,03/04/2026 08:00,-4\n"
-    tab.locator("[type=file]").set_input_files(
-        {"name": "weights.csv", "mimeType": "text/csv", "buffer": rows}
+    file, rows = (
+        tmp_path / "weights.csv",
+        "animal,time,Live Wt\n007,03/04/2026 18:00,1000\n008,03/04/2026 18:00,{}\n",
     )
-    expect(tab.get_by_role("alert")).to_contain_text("--dates")
+    file.write_text(rows.format(-4))
+    tab.locator("[type=file]").set_input_files(file)
+    tab.get_by_label("Live Wt").select_option(label="Weight, lb")
+    expect(tab.locator(".problem")).to_contain_text("--dates")
     tab.get_by_label("--dates").select_option("dmy")
-    tab.get_by_role("button", name="Preview").click()
     expect(tab.locator("#result")).to_contain_text("1 refused")
-    tab.get_by_role("button", name="Import 1 row").click()
-    tab.get_by_role("link", name="See them").click()
-    expect(tab.locator("tbody th")).to_have_text(["007"])
+
+    file.write_text(rows.format(1100))
+    tab.get_by_role("button", name="Preview").click()
+    expect(tab.locator(".toast")).to_contain_text("Choose it again")
+    tab.locator("[type=file]").set_input_files(file)
+    tab.get_by_role("button", name="Import 2 rows").dblclick()
+    expect(tab.get_by_role("link", name="Undo import 1")).to_be_visible()
+    stored = farm.call("Readings.ListReadings", kind="weights").batch.weights
+    assert [(one.time.ToJsonString()[:10], round(one.weight_kg)) for one in stored] == [
+        ("2026-04-03", 454),
+        ("2026-04-03", 499),
+    ]
+    expect(tab.get_by_label("--dates")).to_have_value("")
+    tab.locator("[type=file]").set_input_files(file)
+    expect(tab.get_by_label("Live Wt")).to_have_value("")
+
+    go_to(tab, "Settings")
+    rule = tab.locator("#rule-co2")
+    rule.get_by_text("Change", exact=True).click()
+    rule.get_by_label("Threshold").first.fill("7")
+    rule.get_by_role("button", name="Save").click()
+    expect(rule).to_contain_text("between 600 and 20000")
+    tab.evaluate("refresh()")
+    expect(rule).to_contain_text("between 600 and 20000")
+    expect(tab.locator(".offline")).to_be_hidden()

@@ -88,7 +88,7 @@ def test_each_line_names_its_model_and_a_roll_back_sent_twice_takes_one_step(tmp
         send(range(144 * 8))
         for _ in range(2):
             go_on(1)
-            training.train_model(farm.history, Recipe.of("barn_climate", None, {}))
+            training.train_model(farm.history, Recipe.of("barn_climate", "ridge", {}))
         for version in (2, 3):
             visitor.post("models", family="barn_climate", version=version)
         clock.now_us += 120 * MINUTE_US

@@ -8,16 +8,16 @@ from playwright.sync_api import expect
 from herdline.domain.access import Role
 from herdline.gateway.pages.visit import COOKIE
 from herdline.history.access import sessions
+from tests.browsing import PATIENCE_MS, SIZES
 from tests.notifications.crew import join
 from tests.notifications.test_channels import listening
-from tests.pages.test_browser import PATIENCE_MS, SIZES, browser  # noqa: F401
 from tests.pages.visiting import raise_alert
 
 pytestmark = pytest.mark.browser
 
 
 @pytest.fixture
-def open_as(browser, site):  # noqa: F811
+def open_as(browser, site):
     """A person's own tab. Its long timers stand still, so it refreshes only when she does something."""
 
     def open_tab(who, size, name):

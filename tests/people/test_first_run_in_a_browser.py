@@ -11,7 +11,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.test_browser import PATIENCE_MS, SIZES, browser, tab  # noqa: F401
+from tests.browsing import PATIENCE_MS, SIZES
 from tests.people.joining import PASSWORD
 
 pytestmark = pytest.mark.browser
@@ -41,7 +41,7 @@ def send(page, button, **fields):
     pressed.click()
 
 
-def test_from_the_first_link_to_a_second_person_logging_in(browser, tab, first_link):  # noqa: F811
+def test_from_the_first_link_to_a_second_person_logging_in(browser, tab, first_link):
     site, password = first_link.partition("/login")[0], {"password": PASSWORD, "again": PASSWORD}
     tab.goto(first_link)
     send(tab, "Save and log in", name="Ann", email="ann@farm.test", **password)
