@@ -14,7 +14,7 @@ from kafka.admin import ACLOperation, ACLPermissionType, ResourceType
 from kafka.protocol.admin import DescribeClientQuotasRequest
 from pydantic import SecretStr
 
-from herdline.broker import users
+from herdline.broker import consumer, users
 from herdline.broker.connection import administering, client_options
 from herdline.cli.compose import build_service
 from herdline.cli.doctor import examine
@@ -26,6 +26,7 @@ from herdline.history.access import tenants
 from herdline.history.database import History
 from herdline.runtime.settings import Settings
 from herdline.service.core import Call
+from herdline.stream.farm_topics import FarmTopics
 from herdline.wire.decode import decode
 from infra.local import servers as launch
 from infra.local.process import Process, listening
@@ -231,7 +232,9 @@ def test_a_tenant_stays_as_it_was_when_kafka_refuses_to_change_its_user(service,
     assert sum(".out." in topic for topic in topics_of(service, "kept")) == 3
 
 
-def test_a_right_taken_from_one_topic_fails_no_other_and_the_doctor_names_it(service, modest):
+def test_a_right_taken_from_one_topic_fails_no_other_and_the_doctor_names_it(
+    service, modest, monkeypatch, caplog
+):
     def ingest(tenant):
         return Call(modest, Caller(tenant)).ask(
             "Readings.Ingest", farm="north", encoded=b'{"animals": [{"animal": "a"}]}'
@@ -250,6 +253,16 @@ def test_a_right_taken_from_one_topic_fails_no_other_and_the_doctor_names_it(ser
     with pytest.raises(UnavailableError, match="TopicAuthorizationFailed"):
         ingest("barred")
     assert ingest("free").accepted
+
+    grant(service, ACLPermissionType.ALLOW, ACLOperation.READ, ResourceType.GROUP, consumer.GROUP)
+    grant(service, ACLPermissionType.DENY, ACLOperation.READ, ResourceType.TOPIC, "herdline.in.barred.")
+    monkeypatch.setattr(consumer, "INPUT_PATTERN", r"^herdline\.in\.(barred|free)\.")
+    with closing(consumer.Consumer(modest.settings)) as client:
+        stream = FarmTopics(modest.pipeline, client)
+        eventually(lambda: stream.store_next(0.1) and len(stream.farm_ids), 30)
+        for _ in range(20):
+            stream.store_next(0.05)
+    assert "herdline.in.barred.north will be tried again: Kafka does not let" in caplog.text
 
 
 def test_the_doctor_fails_a_node_of_a_redis_cluster(tmp_path):

@@ -42,7 +42,7 @@ class Lease(NamedTuple):
     assignment: object
     """Another object each time that the group gives this replica the partition."""
     resets: int
-    """How often the broker has said that it lacks the offset which was asked for."""
+    """How often the broker has refused the offset that was asked for."""
 
 
 class Consumer:
@@ -68,6 +68,7 @@ class Consumer:
             self._client._fetcher.PartitionRecords = BoundedRecords
             self._client.subscribe(pattern=INPUT_PATTERN)
         self._resets: dict[TopicPartition, int] = {}
+        self._forbidden: set[TopicPartition] = set()
 
     def poll(self, wait_s: float) -> dict[TopicPartition, list[ConsumerRecord]]:
         with as_unavailable():
@@ -80,6 +81,12 @@ class Consumer:
                 lacking = error.divergent_offsets
             except errors.OffsetOutOfRangeError as error:
                 lacking = error.args[0]
+            except errors.TopicAuthorizationFailedError as error:
+                # Raised from here, one farm's refusal would hold up them all.
+                lacking = [part for part in self._client.assignment() if part.topic in error.args[0]]
+                if not lacking:
+                    raise
+                self._forbidden.update(lacking)
         self._resets |= {part: self._resets.get(part, 0) + 1 for part in lacking}
         return {}
 
@@ -113,6 +120,9 @@ class Consumer:
             self._client.commit_async({part: OffsetAndMetadata(at, "", -1) for part, at in offsets.items()})
 
     def held_offsets(self, part: TopicPartition) -> range:
+        if part in self._forbidden:
+            self._forbidden.remove(part)
+            raise UnavailableError("Kafka does not let Herdline read it")
         if self._client._cluster.leader_for_partition(part) in (None, -1):
             raise UnavailableError("Kafka is unavailable: no broker leads this partition")
         with as_unavailable():
