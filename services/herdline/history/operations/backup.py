@@ -157,4 +157,5 @@ def _insert(connection: Connection, table: Table, rows: pa.Table) -> None:
 def _tables() -> dict[str, Table]:
     """A deleted farm's rows are left out, so nothing remains to sweep. Running hours are this machine's own."""
     left_out = (deleted_farms, running_hours)
-    return {name: table for name, table in schema.all_tables().items() if table not in left_out}
+    kept = (table for table in schema.all_tables().values() if table.info.get("backed_up", True))
+    return {table.name: table for table in kept if table not in left_out}
