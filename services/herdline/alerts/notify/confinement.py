@@ -27,13 +27,14 @@ _KEPT_VARIABLES = ("REQUESTS_CA_BUNDLE",)
 
 def confine(allowed: Networks, libraries: Sequence[Path]) -> list[str]:
     """From here on the process may read only code. The list that it returns grows with the reason for each refusal."""
-    folders = [Path(f).resolve() for f in (sysconfig.get_path("stdlib"), *zoneinfo.TZPATH, *libraries)]
+    pythons = map(Path, (sysconfig.get_path("stdlib"), *zoneinfo.TZPATH))
+    folders = [folder.resolve() for folder in (*pythons, *libraries)]
     refusals: list[str] = []
 
     def check(event: str, arguments: tuple[Any, ...]) -> None:
         try:
             if event == "socket.connect":
-                _check_connection(*arguments, allowed=allowed)
+                _check_connection(arguments[0], arguments[1], allowed)
             elif event.startswith(_NEVER) or (event == "open" and not _is_within(arguments[0], folders)):
                 raise InvalidError("a channel may use no file or program of this machine")
         except InvalidError as error:

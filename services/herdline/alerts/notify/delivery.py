@@ -83,7 +83,7 @@ def _next_message(
     waiting, now_us, zone = queue.read(tx), tx.now_us, tx.farm.timezone
     alerts = alert_rows.by_id(tx, [item.alert_id for item in waiting])
     stale = {item for item in waiting if not _worth_telling(tx, item, alerts.get(item.alert_id), recipient)}
-    queue.remove(tx, list(stale))
+    queue.remove(tx, stale)
     waiting, words = [item for item in waiting if item not in stale], wording(tx, settings, queue.channel_id)
     if morning := [item for item in waiting if item.why is Why.MORNING]:
         listed = [a for a in alert_rows.worklist(tx)[0] if a.kind not in recipient.choices.kinds_left_out]

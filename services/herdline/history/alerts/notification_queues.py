@@ -1,6 +1,6 @@
 """What waits to be sent on each of a person's channels, and how the last attempt went."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,7 +81,7 @@ class Queue:
         rows = tx.tuples(tx.select(waiting, "alert_id", "why", "sequence").where(self.rows(waiting)))
         return [Waiting(alert_id, Why(why), sequence) for alert_id, why, sequence in rows]
 
-    def remove(self, tx: Tx, done: list[Waiting]) -> None:
+    def remove(self, tx: Tx, done: Collection[Waiting]) -> None:
         """By sequence, so that an alert which was added again since it was read stays."""
         if done:
             sequences = tx.among(waiting.c.sequence, [item.sequence for item in done])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Integer, Text, select
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Integer, Text, select
 
 from herdline.domain.access import Person
 from herdline.domain.alerts import AlertKind, Severity
@@ -69,6 +69,12 @@ def save_choices(tx: Tx, person_id: str, chosen: Choices) -> None:
     }
     tx.run(tx.delete(choices).where(choices.c.person_id == person_id))
     tx.insert(choices, person_id=person_id, morning_us=tx.now_us, **row)
+
+
+def forget(connection: Connection, person_id: str) -> None:
+    """Delete a removed person's choices and channels, on every farm. Her queues go when they are next due."""
+    for table in (choices, channels):
+        connection.execute(table.delete().where(table.c.person_id == person_id))
 
 
 def mornings(history: History) -> list[tuple[FarmHistory, str, int, int]]:
