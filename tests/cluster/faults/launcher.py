@@ -44,31 +44,35 @@ class Gap:
     when: Callable[..., object] = lambda *_: True
 
 
-def _plain_features(store, farm, view, rows):
-    return (farm.name, view.name) == (PLAIN_FARM, "animal_hourly") and len(rows.subjects)
+def _plain_features(task, tx, current):
+    return (tx.farm.name, task._view.name) == (PLAIN_FARM, "animal_hourly") and current.any()
 
 
 GAPS = {
     "storing": Gap(
         "after", "pipeline.pipeline:Pipeline.store", lambda _, tx, *rest: tx.farm.name == PLAIN_FARM
     ),
-    "stored": Gap("before", "broker.consumer:Consumer.done", lambda _, topic, at: topic.endswith(PLAIN_FARM)),
+    "stored": Gap("after", "stream.messages:take", lambda _, farm, *rest: farm.farm.name == PLAIN_FARM),
     "answered": Gap(
         "after", "models.remote:RemoteRunner.run", lambda _, jobs: jobs[0][0].family != "behavior"
     ),
     "published": Gap("after", "stream.outlets:KafkaOutputs.flush"),
-    "writing-features": Gap("before", "feature_store.online:OnlineStore.write", _plain_features),
-    "features-written": Gap("after", "feature_store.online:OnlineStore.write", _plain_features),
-    "committed": Gap("after", "pipeline.steps:ClosedSteps.commit", lambda task: task.jobs),
+    "writing-features": Gap(
+        "before", "pipeline.steps.closed_steps:ClosedSteps._write_feast", _plain_features
+    ),
+    "features-written": Gap("after", "pipeline.steps.closed_steps:ClosedSteps._write_feast", _plain_features),
+    "committed": Gap("after", "pipeline.steps.closed_steps:ClosedSteps.commit", lambda task: task.jobs),
     "compacting": Gap(
         "after",
         "history.farm_history:Tx.upsert",
         lambda _, table, *rest: table.name == "acceleration_segments",
     ),
     "alert-recorded": Gap(
-        "after", "history.alerts:record", lambda tx, changes: any(c.what == "opened" for c in changes)
+        "after",
+        "history.alerts.alert_rows:record",
+        lambda tx, changes: any(c.what == "opened" for c in changes),
     ),
-    "alert-sent": Gap("before", "history.outbox:mark_sent"),
+    "alert-sent": Gap("before", "history.alerts.outbox:mark_sent"),
 }
 
 

@@ -1,13 +1,20 @@
-"""A model's replica dies, its bundle is damaged, and its version changes."""
+"""A model's replica dies, its bundle is damaged, and its version changes under traffic."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 
 import grpc
 import pytest
+from polars.testing import assert_frame_equal
 
-from herdline.history.schema import models
+from herdline.domain import kinds
+from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US
+from herdline.history import work
+from herdline.history.schema import models, readings
+from herdline.wire.times import stamp
 from tests.cluster.client import eventually
+from tests.cluster.faults import sensors
 
 pytestmark = pytest.mark.cluster
 
@@ -87,3 +94,39 @@ def test_versions_switch_under_calls_and_none_fails(trial, other_version):
         for asker in askers:
             asker.result()
     assert old != new
+
+
+def test_behavior_changes_its_model_under_traffic_and_the_hour_adds_up_across_both(trial):
+    """The twin changes at the same second, so each answer is compared with that of the model which it names."""
+    with trial.under_load():
+        start_us = trial.traffic.minute * MINUTE_US
+        trial.behavior_goes_on(["west"])
+        trial.call("west", "Models.RollBackModel", family="behavior")
+        trial.behavior_goes_on(["west"])
+        eventually(lambda: not work.marked(trial.history, [trial.farms["west"].farm.id], 0, rescoring=True))
+        asked = {"start": stamp(start_us), "subjects": sensors.COLLARS[:1], "page_size": 5000}
+        frames = trial.call("west", "Predictions.ListBehavior", **asked).frames
+        seconds = [frame.time.seconds for frame in frames]
+        assert seconds == list(range(start_us // SECOND_US, seconds[-1] + 1))
+        assert [baseline for baseline, _ in groupby(frame.model.baseline for frame in frames)] == [
+            False,
+            True,
+        ]
+
+        switch_s = next(frame.time.seconds for frame in frames if frame.model.baseline)
+        # A new model also answers the last minute again.
+        trial.feed_twins(before_minute=round(switch_s / 60) + 1)
+        trial.twins["west"].call("Models.RollBackModel", family="behavior")
+        hour_us = switch_s * SECOND_US // HOUR_US * HOUR_US
+        trial.clock.jump(max(hour_us + HOUR_US + 6 * MINUTE_US - trial.clock(), 0))
+
+    def budgets(farm):
+        with farm.read() as tx:
+            table = readings[kinds.BUDGETS]
+            return tx.frame(
+                tx.select(table, "collar_coverage", *kinds.MINUTES).where(table.c.time_us == hour_us)
+            )
+
+    found, expected = budgets(trial.farms["west"]), budgets(trial.twins["west"].history)
+    assert found["collar_coverage"].to_list() == [1, 1]
+    assert_frame_equal(found, expected, check_row_order=False)

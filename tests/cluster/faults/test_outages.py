@@ -94,6 +94,16 @@ def test_ray_restarts(trial):
             trial.readings_go_on()
             trial.features_go_on()
             eventually(trial.alerts_are_whole)
+
+            def stands_still():
+                """Seconds that are stored but not scored must show as lag, which is what KEDA scales on."""
+                before = trial.committed_offset("east")
+                trial.traffic.wait(5)
+                trial.readings_go_on()
+                return trial.committed_offset("east") == before and before
+
+            held = eventually(stands_still, 30)
         finally:
             trial.stack.start_ray()
         trial.behavior_goes_on()
+        eventually(lambda: trial.committed_offset("east") > held)

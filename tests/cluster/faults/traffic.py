@@ -84,9 +84,14 @@ class Traffic:
         with self._lock:
             eventually(lambda: self._delivered(messages), 400)
 
-    def take_recorded(self):
-        clean, self._clean = self._clean, defaultdict(list)
-        return clean
+    def take_recorded(self, before_minute=None):
+        """All of it, or what came before the collars' seconds of a minute."""
+        with self._lock:
+            taken, self._clean = self._clean, defaultdict(list)
+            for farm in sensors.PLANS if before_minute else ():
+                first = taken[farm].index(sensors.collars(farm, before_minute * MINUTE_US))
+                taken[farm], self._clean[farm] = taken[farm][:first], taken[farm][first:]
+        return taken
 
     def _delivered(self, messages):
         try:

@@ -2,10 +2,11 @@
 
 import itertools
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 
 import grpc
+import psutil
 from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import MemberToRemove
 
@@ -102,10 +103,22 @@ class Trial:
         self.kill(name)
         return process.exitcode
 
-    def caught(self):
-        """The name of the process that the trap has caught, once it has."""
-        pid = eventually(lambda: self.trap.caught)
-        return next(name for name, process in self.processes.items() if process.pid == pid)
+    def steps_process(self, name="stream"):
+        """The second process of a replica of the stream service, once it has one."""
+        parent = psutil.Process(self.processes[name].pid)
+
+        def found():
+            with suppress(psutil.NoSuchProcess):
+                return [child for child in parent.children() if "spawn_main" in " ".join(child.cmdline())]
+
+        return eventually(found)[0]
+
+    def committed_offset(self, farm):
+        part = TopicPartition(topics.input_topic(self.farms[farm].farm), 0)
+        with closing(
+            KafkaConsumer(bootstrap_servers=self.stack.settings.kafka_servers, group_id=GROUP)
+        ) as client:
+            return client.committed(part)
 
     def shares(self):
         """The topics of each replica of the stream service, other tests' farms among them."""
@@ -223,8 +236,8 @@ class Trial:
                 with history.write() as tx:
                     self.make_live(tx, bundle)
 
-    def feed_twins(self):
-        self._rig.clock.now_us, recorded = self.clock(), self.traffic.take_recorded()
+    def feed_twins(self, before_minute=None):
+        self._rig.clock.now_us, recorded = self.clock(), self.traffic.take_recorded(before_minute)
         for name, twin in self.twins.items():
             twin.ingest(decode(recorded[name], self._rig.clock()))
 
@@ -240,8 +253,8 @@ class Trial:
 
     def _idle(self):
         ids = [farm.farm.id for farm in self.farms.values()]
-        due = (lane(self.history, ids) for lane in (work.behavior_due, work.others_due))
-        return self._stored(self.traffic.offsets) and not any(due)
+        marked = (work.marked(self.history, ids, 0, rescoring) for rescoring in (False, True))
+        return self._stored(self.traffic.offsets) and not work.unscored(self.history, ids) and not any(marked)
 
     def _topics_tell(self, expected):
         """Each second's behavior is on the tenant's topic, and each alert under one sequence number."""

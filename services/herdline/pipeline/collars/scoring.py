@@ -83,6 +83,7 @@ class NewBehavior(_Scoring):
         self, tx: Tx, around: Surroundings, recent: RecentMotion, new: Records, through: int
     ) -> None:
         state, self._recent, self._through = tx.state, recent, through
+        self._live = state.live.get(FAMILY.name)
         if recent.sequence != state.scored_sequence:
             recent.reset(state.scored_sequence, state.scored_until_us)
         self._until_us = int(new.time_us.max(initial=0))
@@ -99,7 +100,11 @@ class NewBehavior(_Scoring):
 
     def commit(self) -> None:
         with self._farm.write() as tx:
-            if tx.state.scored_sequence != self._scored_sequence:
+            # If another model went live meanwhile, the seconds stay due for that one.
+            if (tx.state.scored_sequence, tx.state.live.get(FAMILY.name)) != (
+                self._scored_sequence,
+                self._live,
+            ):
                 return
             self._save(tx)
             tx.state.scored_sequence = self._through
