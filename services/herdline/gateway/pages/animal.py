@@ -11,9 +11,9 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.period import Period
 from herdline.domain.time import DAY_US, Grid, Steps
-from herdline.features.measures import ANIMAL_KINDS, Reduce
 from herdline.gateway.pages import events
-from herdline.gateway.pages.charts import COLORS, Chart, Json
+from herdline.gateway.pages.amounts import CHARTED, Amounts
+from herdline.gateway.pages.charts import COLORS, Chart, Json, converted
 from herdline.gateway.pages.collar import Collar
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.herd import newest_behavior, present_label
@@ -27,13 +27,7 @@ from herdline.wire.timelines import during, estimated, measured
 from herdline.wire.times import stamp, stamp_us
 
 _BUDGET = ("feeding_min", "rumination_min", "drinking_min", "active_min", "intense_min", "resting_min")
-_CHARTED = {n.variable: n for kind in ANIMAL_KINDS for n in kind.numbers if n.reduce and n.label}
-_HOURLY = tuple(dict.fromkeys((*_BUDGET, *(name for name, number in _CHARTED.items() if number.hourly))))
-_AMOUNTS = sorted(
-    (name for name in _CHARTED if name not in kinds.BUDGETS.variables),
-    key=lambda name: not _CHARTED[name].trends,
-)
-"""What is charted by the day. The time budgets and the collar's signal have charts of their own."""
+_HOURLY = tuple(dict.fromkeys((*_BUDGET, *(name for name, number in CHARTED.items() if number.hourly))))
 _HOURLY_BARS_DAYS_MAX = 7
 _DAYS, _AMOUNT_DAYS_MIN = 3, 14
 _DOWNLOADS = ("budget", "timeline", "signal", "rhythm", "forecast", "amounts")
@@ -76,10 +70,10 @@ class AnimalView:
             max(stamp_us(time), collar_us) for time in (her.last_seen, her.newest)
         )
         self.period = visit.period(_DAYS, max(stamp_us(her.newest_activity), collar_us) or newest_us)
-        self.amounts_period = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
+        self._amounts_period = self.period.last_days(max(self.period.days, _AMOUNT_DAYS_MIN))
         if not visit.has_dates:
-            first = self.amounts_period.first.isoformat()
-            self.amounts_period = visit.calendar.fitted(first, "", 1, newest_us, keep_last=True)
+            first = self._amounts_period.first.isoformat()
+            self._amounts_period = visit.calendar.fitted(first, "", 1, newest_us, keep_last=True)
 
     def _timeline(self, grid: str, start_us: int, end_us: int, **asked: Any) -> Timeline:
         asked |= {"animals": [self.name], "grid": grid, "start": stamp(start_us), "end": stamp(end_us)}
@@ -110,12 +104,6 @@ class AnimalView:
     def period_h(self, name: str) -> float:
         """How long the tag's readings of a variable are, if longer than an hour; else 1."""
         return self._hours.period_h.get(name, 1)
-
-    @cached_property
-    def _daily(self) -> pl.DataFrame:
-        return measured(
-            self._timeline("day", self.amounts_period.start_us, self.amounts_period.end_us), _AMOUNTS
-        )
 
     @cached_property
     def _daily_budget(self) -> pl.DataFrame:
@@ -187,7 +175,7 @@ class AnimalView:
     def rhythm_table(self) -> pl.DataFrame:
         return (
             rhythm(
-                self._converted(self._hourly.select("time_us", self.measure), self.measure),
+                converted(self._hourly.select("time_us", self._units.variable(self.measure)), self.measure),
                 self.measure,
                 self._zone,
             )
@@ -220,13 +208,9 @@ class AnimalView:
     @property
     def forecast_table(self) -> pl.DataFrame:
         expected = estimated([*self.forecast.past, *self.forecast.newest.estimates], self.measure)
-        expected = self._converted(expected, self.measure)
+        expected = converted(expected, self._units.variable(self.measure))
         actual = self._within(self._hourly, [self.measure])
         return actual.join(expected, on="time_us", how="full", coalesce=True).sort("time_us")
-
-    def _converted(self, table: pl.DataFrame, name: str) -> pl.DataFrame:
-        """For columns that are in a variable's unit without having its name."""
-        return table.with_columns(self._units.variable(name).convert(pl.exclude("time_us")).round(3))
 
     @property
     def forecast_figure(self) -> Json | None:
@@ -237,45 +221,12 @@ class AnimalView:
         return chart.figure
 
     @cached_property
-    def intake(self) -> Forecast:
-        return self._forecast("intake", **during(self.amounts_period))
-
-    @cached_property
-    def estimates(self) -> set[str]:
-        """The amounts that a model has estimated."""
-        return {estimate.target for estimate in self.intake.past}
-
-    def measured(self, name: str) -> bool:
-        return name in self._daily
-
-    @cached_property
-    def amounts_table(self) -> pl.DataFrame:
-        table = self._daily
-        for target in self.estimates:
-            estimates = self._converted(estimated(self.intake.past, target), target).rename(
-                {"forecast": "estimate"}
-            )
-            named = estimates.select(
-                "time_us", pl.exclude("time_us").name.prefix(f"{self._units.column(target)}_")
-            )
-            table = table.join(named, on="time_us", how="full", coalesce=True)
-        return table.sort("time_us")
+    def amounts(self) -> Amounts:
+        return Amounts(self._visit, self.name, self._amounts_period)
 
     @property
-    def amount_figures(self) -> dict[str, Json]:
-        figures = {}
-        for name in _AMOUNTS:
-            chart = self._chart(self.amounts_period, Grid.DAY, name)
-            if _CHARTED[name].reduce is not Reduce.SUM:
-                # What is measured only now and then, as weight is, has no gaps to show.
-                chart.line(self._daily, name, mode="lines+markers", connectgaps=not _CHARTED[name].hourly)
-            else:
-                chart.bars(self._daily, name, "Measured")
-                if name in self.estimates:
-                    chart.past_forecasts(self.intake, name, "Estimated")
-            if figure := chart.figure:
-                figures[name] = figure
-        return figures
+    def amounts_table(self) -> pl.DataFrame:
+        return self.amounts.table
 
     @property
     def alerts(self) -> list[Any]:

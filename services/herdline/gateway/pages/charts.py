@@ -45,6 +45,11 @@ def clock(time_us: Iterable[int], timezone: str) -> list[str]:
     return table["time"].dt.strftime("%F %T%.f").to_list()
 
 
+def converted(table: pl.DataFrame, shown: Variable) -> pl.DataFrame:
+    """For a table whose every column but `time_us` is a metric value of one variable."""
+    return table.with_columns(shown.convert(pl.exclude("time_us")).round(3))
+
+
 def model_name(model: Model) -> str:
     return "baseline" if model.baseline else f"model {model.version}"
 
