@@ -70,7 +70,7 @@ def main(
         _finish(service, days)
         key = keys.create(service.pipeline.history, Caller(settings.tenant), "benchmark")
         with serving(service) as at, httpx.Client(base_url=at.http, timeout=60) as http:
-            (csrf,) = re.findall(r'name="csrf" value="(\w+)"', http.get("/login").text)
+            csrf = re.findall(r'name="csrf" value="(\w+)"', http.get("/login").text)[0]
             http.post("/login", data={"csrf": csrf, "key": key})
             typer.echo(f"{'page':48}{'first':>8}{'median':>8}{'cpu':>8}")
             for page in _PAGES:

@@ -7,6 +7,7 @@ from tests.pages.conftest import visitor  # noqa: F401
 from tests.pages.test_login import *  # noqa: F403
 from tests.pages.test_overview_and_timelines import *  # noqa: F403
 from tests.pages.test_pages import *  # noqa: F403
+from tests.pages.test_uneven_figures import *  # noqa: F403
 from tests.pages.visiting import open_site
 
 pytestmark = pytest.mark.cluster

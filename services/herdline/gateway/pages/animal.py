@@ -175,7 +175,7 @@ class AnimalView:
     def rhythm_table(self) -> pl.DataFrame:
         return (
             rhythm(
-                converted(self._hourly.select("time_us", self._units.variable(self.measure)), self.measure),
+                converted(self._hourly.select("time_us", self.measure), self._units.variable(self.measure)),
                 self.measure,
                 self._zone,
             )
