@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Episode, Plan, Trouble
 
 TENANT = "load"
-BARNS = 200
+_TAGS_PER_BARN = 250
 HOUR_ENDS_US = to_us(datetime(2026, 6, 15, 12, tzinfo=UTC))
 """The processes' clock is set so that every run crosses this. On the first farm it is midnight."""
 START_US = HOUR_ENDS_US - 90 * SECOND_US
@@ -41,7 +42,7 @@ class Farm:
     def name(self) -> str:
         return f"farm-{self.number:02}"
 
-    @property
+    @cached_property
     def collar_names(self) -> list[str]:
         """Those that have a past come first."""
         return [f"collar-{number:05}" for number in range(self.sending_collars)]
@@ -111,8 +112,7 @@ class Farm:
 
 
 def shared_out(farms: int, collars: int, tags: int, burst: int, new_collars: int) -> list[Farm]:
-    # A barn of a few animals is no herd to the alert rules, so a small run has fewer.
-    counts = collars, tags, max(min(BARNS, tags // 50), farms), burst, new_collars
+    counts = collars, tags, max(tags // _TAGS_PER_BARN, farms), burst, new_collars
     return [
         Farm(number, *(count // farms + (number < count % farms) for count in counts))
         for number in range(farms)

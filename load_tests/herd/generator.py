@@ -3,6 +3,7 @@
 import heapq
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from math import inf
 from operator import itemgetter
 
@@ -28,9 +29,7 @@ class Collars:
     """Each second's messages. All blocks have one length, so a second is made by filling in an array."""
 
     def __init__(self, farms: list[Farm], per_message: int) -> None:
-        second, plan = np.arange(_POOL_S) + seconds(START_US), Plan(seed=99)
-        made = collars.acceleration(plan, collars.behavior(plan, _POOL_COLLARS, second), second, RATE_HZ)
-        self._pool = made.astype("<i2").reshape(_POOL_COLLARS, _POOL_S, -1).view(np.uint8)
+        self._pool = _pool()
         samples = b"\xff" * self._pool.shape[2]
         blocks = [_block(name, seconds(START_US), samples) for farm in farms for name in farm.collar_names]
         self._blocks = np.array([np.frombuffer(block, np.uint8) for block in blocks])
@@ -52,6 +51,14 @@ class Collars:
             self._blocks[:, self._samples] = self._pool[collar, (second + 7 * turn) % _POOL_S]
             self._blocks[:, self._stamp] = np.frombuffer(_stamp(second), np.uint8)
         return [(farm, self._blocks[rows].tobytes()) for farm, rows in self._messages]
+
+
+@cache
+def _pool() -> np.ndarray:
+    """`[collar, second, byte]`."""
+    second, plan = np.arange(_POOL_S) + seconds(START_US), Plan(seed=99)
+    made = collars.acceleration(plan, collars.behavior(plan, _POOL_COLLARS, second), second, RATE_HZ)
+    return made.astype("<i2").reshape(_POOL_COLLARS, _POOL_S, -1).view(np.uint8)
 
 
 def _block(animal: str, second: int, samples: bytes) -> bytes:

@@ -71,6 +71,17 @@ def _import(interface: str, site: Site, server: Server) -> Work:
     return work
 
 
+def _send_and_answer(site: Site, server: Server) -> Work:
+    """Work that is only put off until after the last message counts here."""
+    messages = site.protobuf
+
+    def work() -> None:
+        send(server.grpc, FARM, messages)
+        site.wait_for_features()
+
+    return work
+
+
 def _backup(site: Site) -> Work:
     (site.folder / "backup.zip").unlink(missing_ok=True)
     return site.command("backup backup.zip")
@@ -179,4 +190,5 @@ SERVED_ON_AN_EMPTY_FARM = [
     *(Case("import file", interface, partial(_import, interface)) for interface in ("REST", "gRPC", "page")),
     Case("send readings", "REST", lambda site, server: partial(send, server.rest, FARM, site.json)),
     Case("send readings", "gRPC", lambda site, server: partial(send, server.grpc, FARM, site.protobuf)),
+    Case("send readings, until answered", "gRPC", _send_and_answer),
 ]

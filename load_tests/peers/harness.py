@@ -1,6 +1,5 @@
 """What the comparisons share: a tenant on a Stack, and timing by the clock and by CPU."""
 
-import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -38,11 +37,14 @@ def wait_until(done: Callable[[], bool], worker: Process) -> None:
 @contextmanager
 def paused(worker: Process) -> Iterator[None]:
     """What is sent meanwhile is a backlog, and sending it takes none of the measured time."""
-    worker.signal(signal.SIGSTOP)
+    tree = worker.tree()
+    for process in tree:
+        process.suspend()
     try:
         yield
     finally:
-        worker.signal(signal.SIGCONT)
+        for process in tree:
+            process.resume()
 
 
 @dataclass

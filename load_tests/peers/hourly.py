@@ -29,6 +29,7 @@ from herdline.v1.readings_pb2 import ReadingBatch
 from herdline.wire.times import stamp
 from infra.local import servers
 from infra.local.install import CACHE
+from infra.local.process import Process
 from infra.local.stack import Stack
 from load_tests.peers.harness import Meter, new_farm, operator, paused, wait_until
 
@@ -37,8 +38,8 @@ QUIX = "quixstreams==3.27.0"
 QUIX_PYTHON = CACHE / "peers/bin/python"
 FAMILIES = ("stress", "animal_state")
 HISTORY_H, TIMED_H = 96, 6
-PEER_ANIMALS = {"by_sliding_windows": 100, "by_state": 1000}
-"""The first so many of the first farm: enough for some seconds of each way."""
+PEER_ANIMALS = 1000
+"""The first so many of the first farm: enough for some seconds of work."""
 _KEYS = ("animal", "time_us", "period_s")
 
 
@@ -82,14 +83,17 @@ def _wait_for(stack: Stack, herds: list[Herd], hour_us: int) -> None:
     wait_until(done, stack.processes["stream"])
 
 
-def _quix(stack: Stack, way: str, herd: Herd, timed_from_us: int, ours: list[Any]) -> dict[str, float]:
-    names, animals = sorted(ours[0].values), herd.plan.animal_names[: PEER_ANIMALS[way]]
+def _is_idle(stream: Process) -> bool:
+    return sum(process.cpu_percent(0.3) for process in stream.tree()) < 15
+
+
+def _quix(stack: Stack, herd: Herd, timed_from_us: int, ours: list[Any]) -> dict[str, float]:
+    names, animals = sorted(ours[0].values), herd.plan.animal_names[:PEER_ANIMALS]
     reports = herd.reports.filter(
         pl.col("animal").is_in(animals), pl.col("time_us") >= timed_from_us - 24 * HOUR_US
     )
     events = reports.with_columns(time_ms=pl.col("time_us") // 1000).drop("time_us").to_dicts()
     job = {
-        "way": way,
         "kafka": stack.settings.kafka_servers,
         "redis": f"127.0.0.1:{servers.REDIS_PORT},db=1",
         "variables": [name for name in reports.columns if name not in _KEYS],
@@ -136,17 +140,21 @@ def main(farms: int = 5, animals: int = 5000) -> None:
         stream, producer = stack.run("stream"), KafkaProducer(bootstrap_servers=stack.settings.kafka_servers)
         _wait_for(stack, herds, timed_from_us - HOUR_US)
         # What else the history made due must not fall into the first hour's time.
-        wait_until(lambda: stream.tree()[0].cpu_percent(1) < 15, stream)
+        wait_until(lambda: _is_idle(stream), stream)
 
-        meters = {50: Meter(stack), 1: Meter(stack)}
+        meters, all_work = {50: Meter(stack), 1: Meter(stack)}, Meter(stack)
+        count = sum(herd.plan.animals for herd in herds)
         for hour in range(TIMED_H):
             hour_us, (per_message, meter) = timed_from_us + hour * HOUR_US, list(meters.items())[hour % 2]
             with paused(stream):
                 for herd in herds:
                     herd.send(producer, hour_us, per_message)
                 producer.flush()
-            with meter.timing(sum(herd.plan.animals for herd in herds)):
-                _wait_for(stack, herds, hour_us)
+            with all_work.timing(count):
+                with meter.timing(count):
+                    _wait_for(stack, herds, hour_us)
+                # The answers may follow the features, and must not fall into the next hour's time.
+                wait_until(lambda: _is_idle(stream), stream)
         producer.close()
 
         first, answered = herds[0].history.farm.name, {}
@@ -158,18 +166,19 @@ def main(farms: int = 5, animals: int = 5000) -> None:
             answered[family] = round(len(found) / herds[0].plan.animals, 3)
         for name in ("stream", "ray"):
             stack.processes[name].stop(3)
-        quix = {way: _quix(stack, way, herds[0], timed_from_us, ours) for way in PEER_ANIMALS}
+        quix = _quix(stack, herds[0], timed_from_us, ours)
     result = {
         "animals": animals,
         "features": len(ours[0].values),
         "same": True,
         "quix": quix,
         "herdline_share_of_events_answered": answered,
+        "herdline_cpu_us_each_with_answers_and_alerts": all_work.figures()["cpu_us_each"],
         "herdline": [
             {
                 "reports_a_message": per_message,
                 **meter.figures(),
-                **{f"over_quix_{way}": round(meter.per_s / own["per_s"], 1) for way, own in quix.items()},
+                "over_quix": round(meter.per_s / quix["per_s"], 1),
             }
             for per_message, meter in meters.items()
         ],

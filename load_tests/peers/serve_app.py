@@ -1,135 +1,165 @@
-"""Collars through the same parts, each used as its own guide shows. `collars` runs this.
+"""Collars through the same parts, as a good engineer would join them. `collars` runs this.
 
-python -m load_tests.peers.serve_app BUNDLE TOPIC
+python -m load_tests.peers.serve_app BUNDLE INPUT_PATTERN OUTPUT_TOPIC
 
-Kafka's consumer, a Serve call for each collar's second with `serve.batch` and torch behind it, then one COPY to
-each of two hypertables and one Feast push for each poll.
+Each poll of Kafka is one array of features, one Serve call, one send to the output topic for each farm and
+second, and one transaction with a binary COPY into each of two hypertables.
 """
 
-import asyncio
 import gc
 import sys
-from collections import defaultdict, deque
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import psycopg
 import ray
-import torch
 import uvloop
-from feast.types import Float64, String
-from kafka import KafkaConsumer
+from kafka import KafkaConsumer, KafkaProducer
 from ray import serve
 
 from herdline.features import motion, motion_context
 from herdline.models.bundle import Bundle
-from herdline.models.families.behavior.architectures import GRAPH
 from herdline.models.model import Model
 from herdline.runtime.settings import load_settings
+from herdline.v1.predictions_pb2 import PredictionBatch
 from herdline.v1.readings_pb2 import ReadingBatch
-from infra.local.servers import REDIS_PORT
-from load_tests.peers.feast_push import pushed_store
 
-CALLS_IN_FLIGHT = 256
-MESSAGES_A_POLL = 20
-_TABLES = """
-CREATE TABLE peer_samples (time timestamptz NOT NULL, animal text NOT NULL, samples_mg bytea);
-CREATE TABLE peer_behavior (time timestamptz NOT NULL, animal text NOT NULL, behavior text, confidence float8);
-SELECT create_hypertable('peer_samples', 'time'), create_hypertable('peer_behavior', 'time');
-CREATE INDEX ON peer_samples (animal, time);
-CREATE INDEX ON peer_behavior (animal, time);
+MESSAGES_A_POLL = 100
+COLLARS_MAX = 500_000
+_KEY = "time timestamptz NOT NULL, farm text NOT NULL, animal text NOT NULL"
+_TABLES = f"""
+CREATE TABLE peer_samples ({_KEY}, samples_mg bytea);
+CREATE TABLE peer_behavior ({_KEY}, behavior text, confidence float4, vm_g float4, delta_vm_g float4);
+SELECT create_hypertable('peer_samples', 'time', create_default_indexes => false);
+SELECT create_hypertable('peer_behavior', 'time', create_default_indexes => false);
+CREATE INDEX ON peer_samples (farm COLLATE "C", animal COLLATE "C", time);
+CREATE INDEX ON peer_behavior (farm COLLATE "C", animal COLLATE "C", time);
 """
 
 
-@serve.deployment(
-    max_ongoing_requests=CALLS_IN_FLIGHT,
-    ray_actor_options={"num_cpus": 0.5},
-    logging_config={"enable_access_log": False},
-)
+@serve.deployment(ray_actor_options={"num_cpus": 0.5}, logging_config={"enable_access_log": False})
 class Classifier:
-    def __init__(self, network: torch.nn.Module, labels: list[str]) -> None:
-        torch.set_num_threads(1)
-        self._network, self._labels = network.eval(), labels
+    def __init__(self, bundle: bytes) -> None:
+        self._model = Model(Bundle.from_bytes(bundle))
 
-    # Features travel as bytes, which Ray serializes at less cost than an array.
-    @serve.batch(max_batch_size=CALLS_IN_FLIGHT // 2, batch_wait_timeout_s=0.005)
-    async def __call__(self, rows: list[bytes]) -> list[tuple[str, float]]:
-        features = torch.frombuffer(bytearray().join(rows), dtype=torch.float32).view(len(rows), -1)
-        with torch.inference_mode():
-            confidence, label = self._network(features).max(dim=1)
-        return list(zip((self._labels[index] for index in label.tolist()), confidence.tolist(), strict=True))
+    async def __call__(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        chances = self._model.predict({"motion": features})
+        return chances.argmax(axis=1), chances.max(axis=1)
+
+
+@dataclass
+class Frame:
+    """What a poll brought of one farm's second."""
+
+    animals: list[str] = field(default_factory=list)
+    samples: list[bytes] = field(default_factory=list)
+
+
+Frames = dict[tuple[int, str], Frame]
+
+
+class Features:
+    """Herdline's own array functions, over a ring of each collar's last seconds."""
+
+    def __init__(self) -> None:
+        columns = motion.summary_of(np.ones((3, motion.SUMMARY_HZ, 1), np.float32)).shape[1]
+        self._ring = np.zeros((COLLARS_MAX * motion.CONTEXT_S, columns), np.float32)
+        self._second = np.zeros(len(self._ring), np.int64)
+        self._number: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(counter))
+        counter = iter(range(COLLARS_MAX)).__next__
+
+    def of(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
+        """`[row, feature]`, and `[2, row]` of the mean VM and ΔVM. The frames are in order of time."""
+        by_second = defaultdict(list)
+        for (second, farm), frame in frames.items():
+            by_second[second].append((farm, frame))
+        features, sizes = zip(*(self._of_second(*own) for own in by_second.items()), strict=True)
+        return np.concatenate(features), np.hstack(sizes)
+
+    def _of_second(self, second: int, frames: list[tuple[str, Frame]]) -> tuple[np.ndarray, np.ndarray]:
+        collar = np.array(
+            [n for farm, frame in frames for n in map(self._number[farm].__getitem__, frame.animals)]
+        )
+        samples = np.frombuffer(b"".join(s for _, frame in frames for s in frame.samples), "<i2")
+        samples = samples.reshape(len(collar), -1, 3)
+        points = samples[:, :: samples.shape[1] // motion.SUMMARY_HZ].astype(np.float32) / np.float32(1000)
+        summary = motion.summary_of(np.ascontiguousarray(points.T))
+        wanted = np.arange(second + 1 - motion.CONTEXT_S, second + 1)
+        at = collar[:, None] * motion.CONTEXT_S + wanted % motion.CONTEXT_S
+        self._ring[at[:, -1]], self._second[at[:, -1]] = summary, second
+        present = self._second[at] == wanted
+        features = motion_context.in_context(self._ring, np.where(present, at, at[:, -1:]), present)
+        return features, summary[:, [motion.VM, motion.DELTA_VM]].T
 
 
 class Worker:
-    def __init__(self, bundle: Path, topic: str) -> None:
-        settings, model = load_settings(), Model(Bundle.from_bytes(bundle.read_bytes()))
+    def __init__(self, bundle: bytes, input_pattern: str, output_topic: str) -> None:
+        settings = load_settings()
         ray.init(address="auto", log_to_driver=False)
-        application = Classifier.bind(model.network(GRAPH), model.params["labels"])  # type: ignore[attr-defined]
-        self._classify = serve.run(application, name="peer", route_prefix=None)
-        fields = {"behavior": String, "confidence": Float64}
-        self._feast = pushed_store("collars", fields, f"127.0.0.1:{REDIS_PORT},db=1", bundle.parent)
+        self._classify = serve.run(Classifier.bind(bundle), name="peer", route_prefix=None)  # type: ignore[attr-defined]
+        self._labels = np.array(Bundle.from_bytes(bundle).manifest.params["labels"], object)
+        self._features, self._output_topic = Features(), output_topic
+        self._producer = KafkaProducer(bootstrap_servers=settings.kafka_servers, batch_size=1 << 18)
+        self._consumer = KafkaConsumer(
+            bootstrap_servers=settings.kafka_servers, group_id="peer", auto_offset_reset="earliest"
+        )
+        self._consumer.subscribe(pattern=input_pattern)
         self._database = psycopg.connect(settings.history_url, autocommit=True)
         self._database.execute(_TABLES)
-        self._consumer = KafkaConsumer(
-            topic, bootstrap_servers=settings.kafka_servers, group_id="peer", auto_offset_reset="earliest"
-        )
-        self._recent: dict[str, deque[np.ndarray]] = defaultdict(lambda: deque(maxlen=motion.CONTEXT_S))
 
     async def run(self) -> None:
-        """One poll is stored while the next one's calls are under way."""
+        """One poll is stored while the next is scored."""
         gc.freeze()
-        storing = asyncio.create_task(asyncio.sleep(0))
-        while True:
-            polled = await asyncio.to_thread(self._consumer.poll, 100, MESSAGES_A_POLL)
-            messages = (ReadingBatch.FromString(record.value) for own in polled.values() for record in own)
-            if blocks := [block for message in messages for block in message.acceleration]:
-                answers = await self._answers(self._features(blocks))
-                await storing
-                storing = asyncio.create_task(asyncio.to_thread(self._store, blocks, answers))
+        with ThreadPoolExecutor(1) as beside:
+            storing = beside.submit(int)
+            while True:
+                if frames := self._poll():
+                    features, sizes = self._features.of(frames)
+                    label, confidence = await self._classify.remote(features)
+                    storing.result()
+                    columns = [self._labels[label].tolist(), confidence.tolist(), *sizes.tolist()]
+                    storing = beside.submit(self._store, frames, columns)  # type: ignore[arg-type]
 
-    def _features(self, blocks: list[Any]) -> np.ndarray:
-        """With Herdline's own array functions, for the whole poll at once. These collars miss no second."""
-        samples = np.frombuffer(b"".join(block.samples_mg for block in blocks), "<i2").reshape(
-            len(blocks), -1, 3
-        )
-        points = samples[:, :: samples.shape[1] // motion.SUMMARY_HZ].astype(np.float32) / np.float32(1000)
-        seconds, known = [], []
-        for block, summary in zip(blocks, motion.summary_of(np.ascontiguousarray(points.T)), strict=True):
-            (recent := self._recent[block.animal]).append(summary)
-            seconds += [summary] * (motion.CONTEXT_S - len(recent)) + list(recent)
-            known.append(len(recent))
-        present = np.arange(motion.CONTEXT_S)[::-1] < np.array(known)[:, None]
-        return motion_context.in_context(
-            np.array(seconds), np.arange(len(seconds)).reshape(present.shape), present
-        )
+    def _poll(self) -> Frames:
+        frames: Frames = defaultdict(Frame)
+        for partition, records in self._consumer.poll(500, MESSAGES_A_POLL).items():
+            for record in records:
+                for block in ReadingBatch.FromString(record.value).acceleration:
+                    frame = frames[block.time.seconds, partition.topic]
+                    frame.animals.append(block.animal)
+                    frame.samples.append(block.samples_mg)
+        return dict(sorted(frames.items()))
 
-    async def _answers(self, features: np.ndarray) -> list[Any]:
-        answers, rows = [None] * len(features), enumerate(features)
-
-        async def ask() -> None:
-            for index, row in rows:
-                answers[index] = await self._classify.remote(row.tobytes())
-
-        await asyncio.gather(*(ask() for _ in range(CALLS_IN_FLIGHT)))
-        return answers
-
-    def _store(self, blocks: list[Any], answers: list[tuple[str, float]]) -> None:
-        keys = [(datetime.fromtimestamp(block.time.seconds, UTC), block.animal) for block in blocks]
-        rows = [(*key, *answer) for key, answer in zip(keys, answers, strict=True)]
-        self._feast.push("collars", pd.DataFrame(rows, columns=["time", "animal", "behavior", "confidence"]))
+    def _store(self, frames: Frames, columns: list[list[Any]]) -> None:
+        samples, answers, first = list[tuple](), list[tuple](), 0
+        for (second, farm), frame in frames.items():
+            own = [column[first : first + len(frame.animals)] for column in columns]
+            first += len(frame.animals)
+            told = PredictionBatch(farm=farm)
+            told.behavior.add(
+                time={"seconds": second}, animals=frame.animals, behaviors=own[0], confidences=own[1]
+            )
+            self._producer.send(self._output_topic, told.SerializeToString())
+            key = repeat(datetime.fromtimestamp(second, UTC)), repeat(farm), frame.animals
+            samples += zip(*key, frame.samples, strict=False)
+            answers += zip(*key, *own, strict=False)
         with self._database.transaction(), self._database.cursor() as cursor:
-            with cursor.copy("COPY peer_samples FROM STDIN (FORMAT BINARY)") as copy:
-                copy.set_types(["timestamptz", "text", "bytea"])
-                for key, block in zip(keys, blocks, strict=True):
-                    copy.write_row((*key, block.samples_mg))
-            with cursor.copy("COPY peer_behavior FROM STDIN (FORMAT BINARY)") as copy:
-                copy.set_types(["timestamptz", "text", "text", "float8"])
-                for row in rows:
-                    copy.write_row(row)
+            for table, rows, types in (
+                ("peer_samples", samples, ["bytea"]),
+                ("peer_behavior", answers, ["text", "float4", "float4", "float4"]),
+            ):
+                with cursor.copy(f"COPY {table} FROM STDIN (FORMAT BINARY)") as copy:
+                    copy.set_types(["timestamptz", "text", "text", *types])
+                    for row in rows:
+                        copy.write_row(row)
+            self._producer.flush()
 
 
 if __name__ == "__main__":
-    uvloop.run(Worker(Path(sys.argv[1]), sys.argv[2]).run())
+    uvloop.run(Worker(Path(sys.argv[1]).read_bytes(), *sys.argv[2:]).run())
