@@ -31,7 +31,12 @@ _KEY = text(
     "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint"
     " WHERE conrelid = CAST(:table AS regclass) AND contype = 'p'"
 )
-_UNSAFE = {"fsync": "off", "full_page_writes": "off", "maintenance_work_mem": "1GB"}
+_WHILE_LOADING = {
+    "fsync": "off",
+    "full_page_writes": "off",
+    "wal_recycle": "off",
+    "maintenance_work_mem": "1GB",
+}
 
 
 def collar_plan(farm: Farm) -> Plan:
@@ -114,7 +119,7 @@ def loading(history: History) -> Iterator[None]:
         if dialect.is_sqlite(connection):
             yield
             return
-        for name, value in _UNSAFE.items():
+        for name, value in _WHILE_LOADING.items():
             connection.execute(text(f"ALTER SYSTEM SET {name} = '{value}'"))
         connection.execute(text("SELECT pg_reload_conf()"))
         yield
