@@ -31,11 +31,11 @@ def estimated(estimates: Iterable[Estimate], target: str) -> pl.DataFrame:
     rows = [
         (
             one.time.seconds * SECOND_US,
-            one.value,
-            *((one.lower, one.upper) if one.HasField("lower") else (None, None)),
+            round(one.value, 3),
+            *((round(one.lower, 3), round(one.upper, 3)) if one.HasField("lower") else (None, None)),
         )
         for one in estimates
         if one.target == target
     ]
     columns = {"time_us": pl.Int64, **dict.fromkeys(("forecast", "lower", "upper"), pl.Float64)}
-    return pl.DataFrame(rows, columns, orient="row").with_columns(pl.col(pl.Float64).round(3))
+    return pl.DataFrame(rows, columns, orient="row")

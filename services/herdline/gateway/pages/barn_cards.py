@@ -68,7 +68,7 @@ def _card(animals: int, timeline: Timeline, forecast: Forecast) -> BarnCard:
 
 
 def _condition(name: str, table: pl.DataFrame, forecast: Forecast) -> Condition:
-    past = table.select("time_us", name).drop_nulls().rows()
+    past = [point for point in zip(table["time_us"], table[name], strict=True) if point[1] is not None]
     future = [row[:2] for row in estimated(forecast.newest.estimates, name).rows() if row[0] > past[-1][0]]
     times, values = zip(*past, *future, strict=True)
     low, span_us = min(values), max(times[-1] - times[0], 1)

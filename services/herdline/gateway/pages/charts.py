@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from itertools import islice, pairwise
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from herdline.domain.period import Period
 from herdline.domain.time import Grid, Steps
 from herdline.domain.variables import Variable, variable
-from herdline.importers.table_files import with_times
 from herdline.v1.predictions_pb2 import Model
 from herdline.v1.timelines_pb2 import Forecast
 from herdline.wire.timelines import estimated
@@ -41,8 +41,8 @@ def plain(text: str) -> str:
 
 def clock(time_us: Iterable[int], timezone: str) -> list[str]:
     """Plotly knows no zones, so it is given what the farm's clock showed."""
-    table = with_times(pl.DataFrame({"time_us": pl.Series(list(time_us), dtype=pl.Int64)}), timezone)
-    return table["time"].dt.strftime("%F %T%.f").to_list()
+    times = pl.lit(pl.Series(list(time_us), dtype=pl.Int64)).cast(pl.Datetime("us", "UTC"))
+    return pl.select(times.dt.convert_time_zone(timezone).dt.strftime("%F %T%.f")).to_series().to_list()
 
 
 def converted(table: pl.DataFrame, shown: Variable) -> pl.DataFrame:
@@ -140,13 +140,15 @@ class Chart:
         return self.line(table, "forecast", name, line={"color": FORECAST, "width": 1.6, "dash": dash})
 
     def _points(self, table: pl.DataFrame, column: str) -> Json:
-        if column not in table or not len(
-            table := table.select("time_us", column).drop_nulls().sort("time_us")
-        ):
+        """In NumPy, since a page has dozens of small traces and each Polars query has a fixed cost."""
+        if column not in table or table[column].null_count() == len(table):
             return {}
-        step = self._steps.at(table["time_us"].to_numpy())
-        self._last_us = max(self._last_us, table["time_us"][-1])
-        values = dict(zip(step.tolist(), self._variable.convert(table[column]).round(3), strict=True))
+        time_us, y = table["time_us"].to_numpy(), table[column].to_numpy().astype(float)
+        rows = np.flatnonzero(~np.isnan(y))
+        rows = rows[time_us[rows].argsort(kind="stable")]
+        self._last_us = max(self._last_us, int(time_us[rows[-1]]))
+        step = self._steps.at(time_us[rows])
+        values = dict(zip(step.tolist(), self._variable.convert(y[rows]).round(3).tolist(), strict=True))
         shown = sorted({*values, *(step[:-1] + 1).tolist()})
         return {
             "x": clock(self._steps.start_us(shown), self._steps.timezone),
