@@ -66,6 +66,8 @@ services:
 
   timescaledb:
     image: timescale/timescaledb:2.19.3-pg17
+    # Docker's 64 MB is too little for parallel queries.
+    shm_size: 1g
     restart: unless-stopped
     environment:
       POSTGRES_USER: herdline

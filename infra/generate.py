@@ -75,6 +75,7 @@ def _by_key() -> dict[str, Schema]:
             "type": "array",
             "items": {"type": "string", "pattern": "^[a-z0-9]([a-z0-9-]*[a-z0-9])?$"},
         },
+        "quotas": {"type": "object", "additionalProperties": {"type": "number", "exclusiveMinimum": 0}},
         "cpus": {"type": "number", "exclusiveMinimum": 0},
         "gpuShare": {"type": "number", "minimum": 0, "maximum": 1},
         "maxReplicas": {"type": "integer", "minimum": 1},

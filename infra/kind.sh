@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A trial on a new kind cluster named herdline. It needs docker, kind, kubectl, helm, 4 cores and 12 GB.
+# A trial on a new kind cluster named herdline. It needs docker, kind, kubectl, helm, 4 cores and 8 GB.
 # `kind delete cluster --name herdline` removes it.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -18,7 +18,11 @@ for operator in "${@:?name some of: kuberay strimzi keda kserve}"; do
     keda)
       install keda keda --namespace keda --version 2.20.2 --repo https://kedacore.github.io/charts ;;
     kserve)
-      # It needs cert-manager.
+      # cert-manager issues the certificate of KServe's webhooks. A cluster has room for only one.
+      if ! kubectl get crd certificates.cert-manager.io >/dev/null 2>&1; then
+        install cert-manager cert-manager --namespace cert-manager --version v1.21.3 --repo https://charts.jetstack.io \
+          --set crds.enabled=true
+      fi
       install kserve-crd oci://ghcr.io/kserve/charts/kserve-crd --namespace kserve --version v0.20.0
       install kserve oci://ghcr.io/kserve/charts/kserve-resources --namespace kserve --version v0.20.0 \
         --set kserve.controller.deploymentMode=Standard --set kserve.controller.gateway.disableIngressCreation=true ;;

@@ -13,6 +13,9 @@ database:
   existingSecret: ""
   # Holds postgresql://USER:PASSWORD@HOST/DATABASE?sslmode=verify-full
   key: url
+  # A Secret whose ca.crt signed the server's certificate. verify-full needs it, or an sslrootcert in the URL:
+  # for a public authority, sslrootcert=/etc/ssl/certs/ca-certificates.crt
+  caSecret: ""
 redis:
   existingSecret: ""
   # Holds rediss://:PASSWORD@HOST:6379
@@ -28,12 +31,25 @@ kafka:
   # A Secret whose ca.crt signed the brokers' certificates. Left empty: the system's authorities.
   caSecret: ""
 
-# Secrets to mount at /secrets/NAME, such as the authority that a database URL's sslrootcert names.
+# The key that encrypts the secrets in history; see docs/operations.md#secrets.
+encryption:
+  # Left empty: the chart makes the Secret RELEASE-encryption once, and never removes it. Keep a copy with your backups.
+  existingSecret: ""
+  # Holds 32 or more random characters.
+  key: key
+
+# For invitations and notifications. It needs settings.mail_from.
+mail:
+  existingSecret: ""
+  # Holds smtp://USER:PASSWORD@HOST:587
+  key: url
+
+# Secrets to mount at /secrets/NAME, such as the authority that a Redis URL's ssl_ca_certs names.
 mountSecrets: []
 
 # Any setting of docs/settings.md in lower case, without its prefix: {keep_acceleration_days: 3}
 settings: {}
-# More variables for the gateway, the stream service and the worker, such as settings that come from Secrets.
+# More variables for every container that runs Herdline, such as settings that come from Secrets.
 extraEnv: []
 
 gateway:
@@ -43,6 +59,8 @@ gateway:
   targetCpuPercent: 70
   # A kubernetes.io/tls Secret. With it the gateway itself accepts only TLS.
   tlsSecret: ""
+  # Behind routes or an Ingress, the networks whose X-Forwarded headers are believed. Narrow it to your proxy's.
+  trustedProxies: 10.0.0.0/8,100.64.0.0/10,172.16.0.0/12,192.168.0.0/16,fc00::/7
   service:
     type: ClusterIP
     annotations: {}
@@ -52,6 +70,19 @@ gateway:
   # nodeSelector, tolerations, affinity and priorityClassName.
   placement: {}
 
+# Gateway API routes, on a Gateway of your own.
+routes:
+  gateway: ""
+  # Left empty: the release's.
+  namespace: ""
+  # The name of its HTTPS listener. Required, since keys travel in headers.
+  listener: ""
+  # For the pages and REST. Left empty: no HTTPRoute.
+  host: ""
+  # gRPC needs a host of its own. Left empty: no GRPCRoute.
+  grpcHost: ""
+
+# The same through an Ingress controller.
 ingress:
   className: ""
   # For the pages and REST. Left empty: no Ingress.
@@ -71,8 +102,8 @@ stream:
     maxReplicas: 12
     lagMessages: 2000
   resources:
-    requests: {cpu: "1", memory: 1Gi}
-    limits: {memory: 3Gi}
+    requests: {cpu: "1", memory: 1536Mi}
+    limits: {memory: 3584Mi}
   placement: {}
 
 worker:
@@ -88,6 +119,7 @@ inference:
   # ray needs KubeRay; kserve needs KServe.
   runtime: ray
   # gpuShare is how much of a GPU a replica reserves; 0 runs on the CPU. KServe rounds it up to a whole one.
+  # From a minReplicas of 2, Ray never puts that many replicas in one pod, so the family outlives the loss of a pod.
   families:
     behavior: {minReplicas: 1, maxReplicas: 8, cpus: 1, gpuShare: 0}
     stress: {minReplicas: 1, maxReplicas: 2, cpus: 0.2, gpuShare: 0}
@@ -102,6 +134,13 @@ inference:
     upscaleDelaySeconds: 10
     downscaleDelaySeconds: 300
     lookBackSeconds: 30
+    # The container beside the head that adds and removes worker pods.
+    autoscaler:
+      # A pod with no replica in it is removed after this long.
+      idleSeconds: 60
+      resources:
+        requests: {cpu: 100m, memory: 256Mi}
+        limits: {memory: 512Mi}
     head:
       resources:
         requests: {cpu: 500m, memory: 3Gi}
@@ -159,7 +198,7 @@ trial:
     image: timescale/timescaledb:2.19.3-pg17
     storage: 20Gi
     resources:
-      requests: {cpu: 250m, memory: 1Gi}
+      requests: {cpu: 100m, memory: 512Mi}
       limits: {memory: 1Gi}
   redis:
     image: redis:7.4-alpine
@@ -170,7 +209,7 @@ trial:
   kafka:
     storage: 30Gi
     resources:
-      requests: {cpu: 250m, memory: 1Gi}
+      requests: {cpu: 200m, memory: 1Gi}
       limits: {memory: 1536Mi}
     # More Strimzi listeners, for senders outside the cluster.
     listeners: []
@@ -180,3 +219,5 @@ strimzi:
   # Left empty: the trial's.
   cluster: ""
   tenants: []
+  # Megabytes a second that a tenant may produce, as {acme: 200}. The others get settings.tenant_ingest_mb_per_s.
+  quotas: {}

@@ -4,6 +4,9 @@
 - name: HERDLINE_DATABASE_URL
   valueFrom:
     secretKeyRef: {name: {{ $database.existingSecret | quote }}, key: {{ $database.key | quote }}}
+{{- if .Values.database.caSecret }}
+- {name: PGSSLROOTCERT, value: /database/ca.crt}
+{{- end }}
 - {name: HERDLINE_DATA_DIR, value: /tmp/herdline}
 - {name: HERDLINE_HOST, value: 0.0.0.0}
 {{- with .Values.monitoring.otlpEndpoint }}
@@ -13,6 +16,9 @@
 - name: HERDLINE_{{ upper $name }}
   {{- /* As text, a large number would come out as 1e+06. */}}
   value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
+{{- end }}
+{{- with .Values.extraEnv }}
+{{ toYaml . }}
 {{- end }}
 {{- end }}
 
@@ -30,6 +36,21 @@
 - name: HERDLINE_REDIS_URL
   valueFrom:
     secretKeyRef: {name: {{ $servers.redis.existingSecret | quote }}, key: {{ $servers.redis.key | quote }}}
+- name: HERDLINE_ENCRYPTION_KEY
+  valueFrom:
+    secretKeyRef:
+      name: {{ .Values.encryption.existingSecret | default (print $name "-encryption") | quote }}
+      key: {{ quote .Values.encryption.key }}
+{{- if .Values.mail.existingSecret }}
+{{- $_ := required "mail.existingSecret needs settings.mail_from" .Values.settings.mail_from }}
+- name: HERDLINE_SMTP_URL
+  valueFrom:
+    secretKeyRef: {name: {{ quote .Values.mail.existingSecret }}, key: {{ quote .Values.mail.key }}}
+{{- end }}
+{{- $host := .Values.routes.host | default .Values.ingress.host }}
+{{- if and $host (not (hasKey .Values.settings "public_url")) }}
+- {name: HERDLINE_PUBLIC_URL, value: "https://{{ $host }}"}
+{{- end }}
 {{- with $servers.kafka }}
 - {name: HERDLINE_KAFKA_SERVERS, value: {{ quote .servers }}}
 - {name: HERDLINE_KAFKA_SECURITY_PROTOCOL, value: {{ .securityProtocol }}}
@@ -43,8 +64,5 @@
 {{- if .caSecret }}
 - {name: HERDLINE_KAFKA_CA_FILE, value: /kafka/ca.crt}
 {{- end }}
-{{- end }}
-{{- with .Values.extraEnv }}
-{{ toYaml . }}
 {{- end }}
 {{- end }}

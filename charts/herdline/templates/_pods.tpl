@@ -30,7 +30,7 @@ volumes:
   {{- range $index, $secret := $values.mountSecrets }}
   - {name: secret-{{ $index }}, secret: {secretName: {{ quote $secret }}}}
   {{- end }}
-  {{- range $folder, $secret := last . }}{{ if $secret }}
+  {{- range $folder, $secret := merge (dict "database" $values.database.caSecret) (last .) }}{{ if $secret }}
   - {name: {{ $folder }}, secret: {secretName: {{ quote $secret }}}}
   {{- end }}{{ end }}
 {{- end }}
@@ -43,7 +43,7 @@ volumeMounts:
   {{- range $index, $secret := (first .).Values.mountSecrets }}
   - {name: secret-{{ $index }}, mountPath: /secrets/{{ $secret }}, readOnly: true}
   {{- end }}
-  {{- range $folder, $secret := last . }}{{ if $secret }}
+  {{- range $folder, $secret := merge (dict "database" (first .).Values.database.caSecret) (last .) }}{{ if $secret }}
   - {name: {{ $folder }}, mountPath: /{{ $folder }}, readOnly: true}
   {{- end }}{{ end }}
 {{- end }}
@@ -51,5 +51,8 @@ volumeMounts:
 {{/* Takes (list RESOURCES GPUS). */}}
 {{- define "herdline.resources" -}}
 {{- $gpus := dict }}{{ with last . }}{{ $gpus = dict "limits" (dict "nvidia.com/gpu" .) }}{{ end -}}
-resources: {{- merge $gpus (deepCopy (first .)) | toYaml | nindent 2 }}
+{{- $resources := merge $gpus (deepCopy (first .)) -}}
+{{- /* An operator's schema takes 0.5 only as text. */ -}}
+{{- range $amounts := $resources }}{{ with $amounts.cpu }}{{ $_ := set $amounts "cpu" (toString .) }}{{ end }}{{ end -}}
+resources: {{- toYaml $resources | nindent 2 }}
 {{- end }}

@@ -21,6 +21,10 @@ applications:
       upscale_delay_s: {{ $ray.upscaleDelaySeconds }}
       downscale_delay_s: {{ $ray.downscaleDelaySeconds }}
       look_back_s: {{ $ray.lookBackSeconds }}
+    {{- if gt (int $own.minReplicas) 1 }}
+    deployments:
+      - {name: {{ $family }}, max_replicas_per_node: {{ sub $own.minReplicas 1 }}}
+    {{- end }}
   {{- end }}
 {{- end }}
 
@@ -48,6 +52,9 @@ spec:
         - {name: {{ $setting._0 }}, value: {{ quote $setting._1 }}}
         {{- end }}
         {{- end }}
+      # Calls keep coming until every node has heard that the pod is going. Ray then moves its replicas.
+      lifecycle:
+        preStop: {sleep: {seconds: 5}}
       ports:
         - {name: serve, containerPort: 8000}
         # KubeRay puts the gRPC port in the Service only under this name.

@@ -49,9 +49,9 @@ spec:
           env:
             {{- include "herdline.env" $ | nindent 12 }}
             - {name: HERDLINE_METRICS_PORT, value: "9464"}
-            {{- if and $isGateway $.Values.ingress.host }}
-            # So that the pages know from the Ingress that the browser used HTTPS.
-            - {name: FORWARDED_ALLOW_IPS, value: "*"}
+            {{- if and $isGateway (or $.Values.routes.host $.Values.ingress.host) }}
+            # So that the pages know from the proxy the browser's address, and that it used HTTPS.
+            - {name: FORWARDED_ALLOW_IPS, value: {{ quote $own.trustedProxies }}}
             {{- end }}
             {{- if $own.tlsSecret }}
             - {name: HERDLINE_TLS_CERT_FILE, value: /tls/tls.crt}

@@ -10,7 +10,11 @@
 {{- end }}
 apiVersion: ray.io/v1
 kind: RayService
-metadata: {{- include "herdline.metadata" (list . "models") | nindent 2 }}
+metadata:
+  {{- include "herdline.metadata" (list . "models") | nindent 2 }}
+  # KubeRay would add this by writing the whole object back in its own spelling. That would make it the owner of
+  # workerGroupSpecs, and the next `helm upgrade` would fail with a conflict.
+  finalizers: [ray.io/rayservice-finalizer]
 spec:
   upgradeStrategy: {type: {{ $ray.upgradeStrategy }}}
   serveConfigV2: | {{- include "herdline.serveConfig" . | nindent 4 }}
@@ -20,6 +24,10 @@ spec:
     authOptions: {mode: token}
     enableInTreeAutoscaling: true
     autoscalerOptions:
+      # With this, KubeRay also replaces a failed pod rather than restart its container, as Ray's autoscaler requires.
+      version: v2
+      idleTimeoutSeconds: {{ $ray.autoscaler.idleSeconds }}
+      {{- include "herdline.resources" (list $ray.autoscaler.resources 0) | nindent 6 }}
       {{- include "herdline.confinedContainer" . | nindent 6 }}
       volumeMounts:
         - {name: tmp, mountPath: /tmp}

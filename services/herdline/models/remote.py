@@ -1,5 +1,6 @@
 """Models on a server that speaks the Open Inference Protocol: Ray Serve or KServe."""
 
+import json
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,14 @@ from herdline.runtime import telemetry
 _CALL_BYTES_MAX = 3_500_000
 _CALLS_IN_FLIGHT = 4
 """Serve scales on the calls under way, so one at a time would never add a replica."""
+_RETRIES = {
+    "maxAttempts": 5,
+    "initialBackoff": "0.1s",
+    "maxBackoff": "1s",
+    "backoffMultiplier": 2,
+    "retryableStatusCodes": ["UNAVAILABLE"],
+}
+"""When a pod goes away with a call, the next try reaches another. Inference changes nothing, so it may be repeated."""
 
 Piece = tuple[int, Job]
 """Some rows of the job with this index."""
@@ -102,7 +111,10 @@ def _joined(parts: list[Outcome]) -> Outcome:
 def _stub(address: str, minute: int) -> Any:
     """A channel looks its name up once. A new one each minute finds the replicas that were added since."""
     options = [("grpc.max_reconnect_backoff_ms", 1000), ("grpc.max_receive_message_length", 64 << 20)]
-    channel = grpc.insecure_channel(address, [*options, ("grpc.lb_policy_name", "round_robin")])
+    config = {"loadBalancingPolicy": "round_robin", "methodConfig": [{"name": [{}], "retryPolicy": _RETRIES}]}
+    # gRPC tries again only if the request fits this buffer.
+    options += [("grpc.per_rpc_retry_buffer_size", 2 * _CALL_BYTES_MAX)]
+    channel = grpc.insecure_channel(address, [*options, ("grpc.service_config", json.dumps(config))])
     return channel.unary_unary(
         f"/{SERVICE}/{METHOD}", ModelInferRequest.SerializeToString, ModelInferResponse.FromString
     )

@@ -47,6 +47,7 @@ class Container:
         secrets = {
             "herdline-database": {"url": stack.env["HERDLINE_DATABASE_URL"]},
             "herdline-redis": {"url": stack.env["HERDLINE_REDIS_URL"]},
+            "herdline-encryption": {"key": stack.env["HERDLINE_ENCRYPTION_KEY"]},
         }
         self.env = {}
         for variable in self.spec["env"]:
@@ -62,7 +63,7 @@ class Container:
     @property
     def command(self):
         program, *arguments = self.spec["command"]
-        return [servers.BIN / program, *(a.replace("herdline-gateway:", "127.0.0.1:") for a in arguments)]
+        return [servers.BIN / program, *arguments]
 
     def start(self):
         name = f"chart-{self.spec['name']}"

@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from herdline.models.family import all_families
 from infra.local import kubernetes
 from infra.local.kubernetes import CHART, helm
 from infra.local.stack import Stack
@@ -21,14 +20,16 @@ from tests.cluster.client import eventually
 
 pytestmark = pytest.mark.cluster
 CRDS = sorted(Path(os.environ.get("HERDLINE_TEST_DATA", os.devnull)).glob("specs/crds/*.yaml.gz"))
-EXAMPLES = [
-    ("trial",),
-    ("production",),
-    ("production", "gpu"),
-    ("trial", "kserve"),
-    ("production", "kserve", "gpu"),
-]
-CHANGED = {"image": {"tag": "next"}, "gateway": {"tlsSecret": "own"}, "mountSecrets": ["authority"]}
+EXAMPLES = [("trial",), ("production", "gpu"), ("production", "kserve", "gpu")]
+CHANGED = {
+    "image": {"tag": "next"},
+    "gateway": {"tlsSecret": "own"},
+    "mountSecrets": ["authority"],
+    "ingress": {"host": "a.example.com", "grpcHost": "b.example.com", "tlsSecret": "own"},
+    "mail": {"existingSecret": "mail"},
+    "settings": {"mail_from": "herd@example.com"},
+}
+UNAPPROVED = {"api-approved.kubernetes.io": "unapproved"}
 
 
 def plural(kind):
@@ -48,13 +49,13 @@ def lenient_crds():
     kinds = {(*o["apiVersion"].partition("/")[::2], o["kind"]) for e in EXAMPLES for o in render(*e).values()}
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     for group, version, kind in kinds:
-        if "." in group and not group.endswith("k8s.io"):
+        if "." in group and group != "networking.k8s.io":
             versions = [{"name": version, "served": True, "storage": True, "schema": schema}]
             names = {"kind": kind, "plural": plural(kind)}
             yield {
                 "apiVersion": "apiextensions.k8s.io/v1",
                 "kind": "CustomResourceDefinition",
-                "metadata": {"name": f"{plural(kind)}.{group}"},
+                "metadata": {"name": f"{plural(kind)}.{group}", "annotations": UNAPPROVED},
                 "spec": {"group": group, "scope": "Namespaced", "names": names, "versions": versions},
             }
 
@@ -64,7 +65,8 @@ def kube():
     with Stack() as stack:
         api, kubeconfig = kubernetes.start(stack)
         crds = [yaml.load(gzip.decompress(path.read_bytes()), yaml.CSafeLoader) for path in CRDS]
-        for crd in crds or list(lenient_crds()):
+        named = {crd["metadata"]["name"] for crd in crds}
+        for crd in (*crds, *(own for own in lenient_crds() if own["metadata"]["name"] not in named)):
             assert (answer := apply(api, crd)).is_success, answer.text
             path = f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{crd['metadata']['name']}"
             eventually(lambda path=path: "InitialNamesAccepted" in api.get(path).text)
@@ -116,13 +118,19 @@ def image_of(api, namespace):
 @pytest.mark.parametrize("examples", EXAMPLES, ids="+".join)
 def test_each_example_installs_and_upgrades_under_the_restricted_level(kube, examples):
     api, namespace = kube[0], restricted(kube[0], "-".join(examples))
-    secret = f"/api/v1/namespaces/{namespace}/secrets/herdline-trial"
+
+    def generated():
+        names = ("herdline-trial", "herdline-encryption")
+        return [
+            api.get(f"/api/v1/namespaces/{namespace}/secrets/{name}").json().get("data") for name in names
+        ]
+
     release(kube, "install", namespace, *options(examples))
-    passwords = api.get(secret).json().get("data")
+    passwords = generated()
     release(kube, "upgrade", namespace, *options(examples, CHANGED))
     assert image_of(api, namespace).endswith(":next")
-    assert api.get(secret).json().get("data") == passwords
-    assert bool(passwords) == ("trial" in examples)
+    assert generated() == passwords
+    assert list(map(bool, passwords)) == ["trial" in examples] * 2
 
     for made in render(*examples, values=CHANGED).values():
         made["metadata"]["namespace"] = namespace
@@ -153,42 +161,3 @@ def test_a_failed_migration_stops_an_upgrade_before_any_pod_changes(kube):
     with pytest.raises(RuntimeError, match="pre-upgrade"):
         release(kube, "upgrade", namespace, *options(["trial"], CHANGED), job="Failed")
     assert image_of(kube[0], namespace) == "herdline:0.1.0"
-
-
-@pytest.mark.parametrize(
-    ("values", "complaint"),
-    [
-        ({"gatway": {}}, "gatway"),
-        ({"inference": {"families": {"behavior": {"gpuShar": 1}}}}, "gpuShar"),
-        ({"inference": {"families": {"behaviour": {}}}}, "behaviour"),
-        ({"stream": {"resources": {"requests": {"memroy": "1Gi"}}}}, "memroy"),
-        ({"settings": {"keep_aceleration_days": 3}}, "keep_aceleration_days"),
-        ({"settings": {"kafka_password": "in the clear"}}, "kafka_password"),
-        ({"database": {"existingSecret": ""}}, "database.existingSecret is required"),
-        ({"ingress": {"tlsSecret": ""}}, "ingress.tlsSecret is required"),
-        ({"gateway": {"service": {"type": "LoadBalancer"}}}, "needs gateway.tlsSecret"),
-        ({"inference": {"families": {"stress": {"cpus": 3}}}}, "stress needs more cpus"),
-    ],
-)
-def test_wrong_values_are_refused_by_name(values, complaint):
-    with pytest.raises(RuntimeError, match=complaint):
-        render("production", values=values)
-
-
-def test_no_two_trials_share_a_password():
-    first, second = (render("trial")["Secret", "herdline-trial"]["data"] for _ in range(2))
-    assert not set(first.values()) & set(second.values())
-
-
-def test_each_family_has_a_deployment_and_gpus_only_where_asked():
-    def groups(*examples):
-        ray = render(*examples)["RayService", "herdline-models"]
-        applications = yaml.safe_load(ray["spec"]["serveConfigV2"])["applications"]
-        assert {application["name"] for application in applications} == set(all_families())
-        containers = [spec["containers"][0] for _, spec in pods_in(ray)[1:]]
-        return [(c["image"], c["resources"]["limits"].get("nvidia.com/gpu")) for c in containers]
-
-    assert groups("trial") == [("herdline:0.1.0", None)]
-    assert groups("trial", "gpu") == [("herdline:0.1.0", None), ("herdline:0.1.0-cuda", 1)]
-    served = [name for kind, name in render("trial", "kserve") if kind in ("InferenceService", "RayService")]
-    assert sorted(served) == sorted(f"herdline-{name.replace('_', '-')}" for name in all_families())

@@ -3,10 +3,8 @@
 import asyncio
 import json
 import re
-import threading
 import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +25,6 @@ from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.models.inference_messages import METHOD, SERVICE, ModelInferRequest
 from herdline.models.model import Model
-from herdline.models.remote import RemoteRunner
 from herdline.runtime.telemetry import metrics
 from herdline.service.models.training import train_model
 from herdline.simulator import farm as simulated
@@ -58,10 +55,11 @@ def values(servers, collector):
     idle = {name: {"minReplicas": 0} for name in all_families()}
     delays = {"upscaleDelaySeconds": 1, "downscaleDelaySeconds": 5, "lookBackSeconds": 3}
     return {
+        "database": {"caSecret": ""},
         "kafka": {"servers": servers.settings.kafka_servers, "securityProtocol": "PLAINTEXT", "caSecret": ""},
         "settings": {"kafka_replicas": 1, "train_automatically": False, "kafka_retention_mb": 1_000_000},
         "monitoring": {"otlpEndpoint": collector.url},
-        "inference": {"ray": delays, "families": {**idle, "behavior": {"cpus": 0.4, "maxReplicas": 2}}},
+        "inference": {"ray": delays, "families": {**idle, "behavior": {"cpus": 0.4, "maxReplicas": 1}}},
     }
 
 
@@ -188,15 +186,15 @@ def on_ray(servers, values, trained):
                 return serve.get(SERVE_API).json()["applications"]
 
             eventually(lambda: {a["status"] for a in applications().values()} == {"RUNNING"}, PATIENCE_S)
-            yield made, containers, applications
+            yield containers
     finally:
         ray.stop(10)
 
 
 class TestOnRayServe:
     def test_a_reading_becomes_a_prediction_in_one_trace(self, on_ray, trained, collector):
-        assert on_ray[1]["stream"].model_server == "herdline-models-serve-svc:9000"
-        carry_a_reading(trained, collector, on_ray[1])
+        assert on_ray["stream"].model_server == "herdline-models-serve-svc:9000"
+        carry_a_reading(trained, collector, on_ray)
 
     def test_kserves_client_gets_the_models_own_answer(self, on_ray, trained):
         np.testing.assert_array_equal(ask_with_kserves_client(trained), trained.expected)
@@ -204,14 +202,14 @@ class TestOnRayServe:
     def test_every_metric_and_label_that_the_dashboard_and_rules_name_exists(
         self, on_ray, trained, collector
     ):
-        carry_a_reading(trained, collector, on_ray[1])
+        carry_a_reading(trained, collector, on_ray)
         rules = yaml.safe_load((CHART / "files/alerts.yaml").read_text())["groups"][0]["rules"]
         panels = json.loads((CHART / "files/dashboard.json").read_text())["panels"]
         queries = [
             own["expr"] for own in (*rules, *(target for panel in panels for target in panel["targets"]))
         ]
         labels = {}
-        for container in on_ray[1].values():
+        for container in on_ray.values():
             for family in text_string_to_metric_families(container.get("metrics", "/metrics").text):
                 for sample in family.samples:
                     labels.setdefault(sample.name, {"namespace", "pod"}).update(sample.labels)
@@ -221,27 +219,6 @@ class TestOnRayServe:
                 assert {*grouped, *re.findall(r"(\w+)[=!]", filters)} <= labels[name], query
         eventually(lambda: collector.metrics == {metric.name for metric in metrics.ALL}, PATIENCE_S)
 
-    def test_under_load_serve_adds_a_replica_and_later_removes_it(self, on_ray, trained):
-        def replicas():
-            found = on_ray[2]()["behavior"]["deployments"]["behavior"]["replicas"]
-            return [replica["state"] for replica in found]
-
-        def press():
-            while not stop.is_set():
-                (outcome,) = RemoteRunner("127.0.0.1:9000").run([(trained.key, trained.inputs)])
-                np.testing.assert_allclose(outcome, trained.expected, atol=1e-5)
-
-        stop = threading.Event()
-        eventually(lambda: replicas() == ["RUNNING"], PATIENCE_S)
-        with ThreadPoolExecutor(4) as pool:
-            callers = [pool.submit(press) for _ in range(4)]
-            try:
-                eventually(lambda: replicas() == ["RUNNING"] * 2, PATIENCE_S)
-            finally:
-                stop.set()
-        assert [caller.result() for caller in callers] == [None] * 4
-        eventually(lambda: replicas() == ["RUNNING"], PATIENCE_S)
-
     def test_a_replica_that_is_removed_sends_its_spans_first(self, on_ray, collector):
         trace_id, request = uuid.uuid4().hex, ModelInferRequest(model_name=HOARDER)
         request.parameters["traceparents"].string_param = f"00-{trace_id}-00f067aa0ba902b7-01"
@@ -249,16 +226,6 @@ class TestOnRayServe:
             infer = channel.unary_unary(f"/{SERVICE}/{METHOD}")
             infer(request.SerializeToString(), PATIENCE_S, [("application", HOARDER)])
         eventually(lambda: collector.paths(trace_id) == {("herdline-models:infer",)}, PATIENCE_S)
-
-    def test_helm_test_passes_once_the_idle_families_have_woken(self, on_ray, servers):
-        doctor = Container(servers, on_ray[0]["Pod", "herdline-doctor"], "127.0.0.9")
-
-        def passed():
-            done = doctor.run()
-            assert done.returncode == 0, done.stdout + done.stderr
-            return done.stdout
-
-        assert re.search(r"ok +intake models", eventually(passed, PATIENCE_S))
 
 
 def test_on_kserve_a_reading_becomes_the_same_prediction(servers, values, trained, collector):

@@ -17,5 +17,5 @@ spec:
       command: [herdline, doctor, --gateway, "{{ include "herdline.name" . }}-gateway:8080"]
       env: {{- include "herdline.env" . | nindent 8 }}
       resources:
-        requests: {cpu: 100m, memory: 512Mi}
+        requests: {cpu: 100m, memory: 256Mi}
         limits: {memory: 1Gi}

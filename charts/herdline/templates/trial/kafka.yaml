@@ -19,7 +19,10 @@ spec:
       transaction.state.log.replication.factor: 1
       transaction.state.log.min.isr: 1
   entityOperator:
-    userOperator: {}
+    userOperator:
+      resources:
+        requests: {cpu: 50m, memory: 256Mi}
+        limits: {memory: 512Mi}
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaNodePool
@@ -30,7 +33,7 @@ metadata:
 spec:
   replicas: 1
   roles: [controller, broker]
-  resources: {{ toJson .Values.trial.kafka.resources }}
+  {{- include "herdline.resources" (list .Values.trial.kafka.resources 0) | nindent 2 }}
   storage:
     type: persistent-claim
     size: {{ .Values.trial.kafka.storage }}

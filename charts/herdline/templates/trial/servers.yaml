@@ -24,7 +24,11 @@ spec:
     spec:
       {{- include "herdline.confinedPod" $own.user | nindent 6 }}
       automountServiceAccountToken: false
-      volumes: [{name: tmp, emptyDir: {}}, {name: run, emptyDir: {}}]
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        - {name: run, emptyDir: {}}
+        # A pod's own /dev/shm has 64 MB, which PostgreSQL's parallel queries outgrow.
+        - {name: shm, emptyDir: {medium: Memory}}
       containers:
         - name: {{ $server }}
           image: {{ $values.image }}
@@ -37,6 +41,7 @@ spec:
             - {name: data, mountPath: {{ $own.data }}}
             - {name: tmp, mountPath: /tmp}
             - {name: run, mountPath: /var/run/postgresql}
+            - {name: shm, mountPath: /dev/shm}
   volumeClaimTemplates:
     - metadata: {name: data}
       spec:
