@@ -11,7 +11,7 @@ DURATION ?= 600
 OUT ?= result.json
 OPTIONS ?=
 
-.PHONY: demo test test-browser test-cluster test-real-data test-sign-on load lint protos protos-check
+.PHONY: demo test test-browser test-cluster test-pods test-real-data test-sign-on load lint protos protos-check
 
 demo: $(VENV)/.embedded
 	$(BIN)/herdline demo
@@ -32,6 +32,9 @@ test-sign-on: $(VENV)/.dev
 
 test-cluster: $(VENV)/.dev
 	$(BIN)/python -m infra.local $(BIN)/pytest -m cluster
+
+test-pods: $(VENV)/.dev
+	$(BIN)/python -m infra.local.node $(BIN)/pytest -m pods tests/pods --exitfirst --verbose -rP
 
 load: $(VENV)/.dev
 	$(BIN)/python -m infra.local $(BIN)/python -m load_tests.herd --collars $(COLLARS) --duration $(DURATION) --out $(OUT) $(OPTIONS)

@@ -4,6 +4,8 @@ import fcntl
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "herdline"
@@ -30,13 +32,38 @@ _POM = f"""<project>
 </project>"""
 
 
-def install() -> None:
+@contextmanager
+def cache_lock() -> Iterator[None]:
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if missing := [package for program, package in _PACKAGES.items() if not shutil.which(program)]:
+        yield
+
+
+def install_from_debian(packages: Mapping[str, str]) -> None:
+    """`packages` maps a program to the package that has it."""
+    with cache_lock():
+        if missing := [package for program, package in packages.items() if not shutil.which(program)]:
             subprocess.run(["apt-get", "update", "-qq"], check=True)
-            subprocess.run(["apt-get", "install", "-y", "-qq", *missing], check=True)
+            subprocess.run(
+                ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing], check=True
+            )
+
+
+def install_from_conda(prefix: Path, *packages: str) -> None:
+    with cache_lock():
+        if not (finished := prefix / "finished").exists():
+            if not shutil.which("micromamba"):
+                raise SystemExit(f"put micromamba on PATH, to install {', '.join(packages)}")
+            shutil.rmtree(prefix, ignore_errors=True)
+            create = ["micromamba", "create", "--quiet", "--yes", "--prefix", str(prefix)]
+            subprocess.run([*create, "--channel", "conda-forge", *packages], check=True)
+            finished.touch()
+
+
+def install() -> None:
+    install_from_debian(_PACKAGES)
+    with cache_lock():
         unfinished = CACHE / "unfinished"
         shutil.rmtree(unfinished, ignore_errors=True)
         if not KAFKA_LIBS.exists():

@@ -1,9 +1,7 @@
 """A real Kubernetes API server, and Helm. With no kubelet and no controllers, it checks objects and runs none."""
 
-import fcntl
 import json
 import os
-import shutil
 import ssl
 import subprocess
 import uuid
@@ -12,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from infra.local.install import CACHE
+from infra.local.install import CACHE, install_from_conda
 from infra.local.process import Process, listening
 from infra.local.stack import Stack
 
@@ -24,17 +22,7 @@ _ETCD_PORT, _API_PORT = 2379, 6443
 
 def install() -> None:
     """From conda-forge, since Debian has none of the three that is recent."""
-    with (CACHE / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (finished := PROGRAMS.parent / "finished").exists():
-            if not shutil.which("micromamba"):
-                raise SystemExit(
-                    "the chart's tests need micromamba on PATH, to install Helm and kube-apiserver"
-                )
-            shutil.rmtree(PROGRAMS.parent, ignore_errors=True)
-            create = ["micromamba", "create", "--quiet", "--yes", "--prefix", str(PROGRAMS.parent)]
-            subprocess.run([*create, "--channel", "conda-forge", *PACKAGES], check=True)
-            finished.touch()
+    install_from_conda(PROGRAMS.parent, *PACKAGES)
 
 
 def helm(*arguments: object, kubeconfig: Path = Path(os.devnull)) -> str:

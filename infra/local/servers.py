@@ -54,9 +54,9 @@ def kafka(
     return Process([*java, "kafka.Kafka", config], log, ready)
 
 
-def redis(folder: Path) -> Process:
+def redis(folder: Path, *options: str) -> Process:
     command = ["redis-server", "--bind", "127.0.0.1", "--port", REDIS_PORT, "--save", "", "--dir", folder]
-    return Process(command, folder / "redis.log", listening(REDIS_PORT))
+    return Process([*command, *options], folder / "redis.log", listening(REDIS_PORT))
 
 
 def postgres_tool(name: str, *arguments: object) -> list[str]:
@@ -69,7 +69,7 @@ def postgres_dir(folder: Path) -> Path:
     return POSTGRES_ROOT / "tmp" / folder.name
 
 
-def postgres(folder: Path) -> Process:
+def postgres(folder: Path, **more: str) -> Process:
     shutil.rmtree(postgres_dir(folder), ignore_errors=True)
     data = f"/tmp/{folder.name}"
     subprocess.run(
@@ -83,6 +83,7 @@ def postgres(folder: Path) -> Process:
         "timescaledb.telemetry_level": "off",
         "dynamic_shared_memory_type": "mmap",
         "max_wal_size": "4GB",
+        **more,
     }
     command = postgres_tool(
         "postgres", "-D", data, *(f"--{name}={value}" for name, value in settings.items())

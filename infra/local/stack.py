@@ -1,6 +1,7 @@
 """The whole cluster profile on this machine. Use it under `python -m infra.local`."""
 
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -21,8 +22,9 @@ class Stack:
     """Starts what it is asked for, and ends all of it when its block ends."""
 
     def __init__(self) -> None:
-        if [name for _, name in socket.if_nameindex()] != ["lo"]:
-            raise RuntimeError("start this under `python -m infra.local`, where only loopback exists")
+        # Beside loopback, the local Kubernetes node has a bridge and its pods' links.
+        if not all(re.fullmatch(r"lo|cni0|veth\w+", name) for _, name in socket.if_nameindex()):
+            raise RuntimeError("start this under `python -m infra.local`, where there is no route out")
         self.folder = Path(tempfile.mkdtemp(prefix="hl-"))
         self.processes: dict[str, Process] = {}
         self.env = {

@@ -1,0 +1,31 @@
+"""An install of 0.1.0's chart and image, with data, becomes today's."""
+
+import pytest
+
+from infra.local.node.images import RELEASE
+from tests.pods.farm import Farm
+
+pytestmark = pytest.mark.pods
+
+# That chart has no value for the database's authority, and gives its migration none of extraEnv.
+URL = "postgresql://postgres@10.244.0.1/postgres?sslmode=require"
+
+
+def test_an_upgrade_from_0_1_0_keeps_its_data_and_fails_no_call(release):
+    release.kubectl("create", "secret", "generic", "old-database", f"--from-literal=url={URL}")
+    old = ["--set=database.existingSecret=old-database"]
+    release.deploy("install", "release", *old, chart=RELEASE / "charts/herdline")
+    release.wait_for("release", workers=1)
+    farm = Farm(release)
+    farm.send_past()
+    alert, activity = farm.alert_for_a_fever("patient"), farm.get("/readings/activity")["batch"]["activity"]
+
+    with farm.traffic():
+        # KubeRay owns a part of that chart's RayService, so this one upgrade must take it back.
+        release.deploy("upgrade", "current", "--force-conflicts")
+        release.wait_for("current")
+    assert farm.get("/readings/activity")["batch"]["activity"] == activity
+    assert farm.get(f"/alerts/{alert['id']}")["kind"] == alert["kind"]
+    assert farm.behavior_of_a_new_collar("collared") == "still"
+    release.helm("test")
+    release.deploy("upgrade", "next", "--dry-run=server")
