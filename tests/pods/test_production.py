@@ -4,6 +4,7 @@ import re
 import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import grpc
 import httpx
@@ -62,13 +63,16 @@ def test_a_gateway_api_proxy_carries_rest_and_grpc_over_tls(release, farm):
 
             def asked():
                 name = {"sni_hostname": HOST}
-                return client.get("/v1/farms/north", headers=farm.authorization, extensions=name).text
+                # Until the proxy has read the Gateway, it shows a certificate of its own.
+                with suppress(httpx.ConnectError):
+                    answer = client.get("/v1/farms/north", headers=farm.authorization, extensions=name)
+                    return answer.is_success and answer.json()
 
-            eventually(lambda: '"north"' in asked(), PATIENCE_S)
+            assert eventually(asked, 120)["name"] == "north"
         credentials = grpc.ssl_channel_credentials(certificate.read_bytes())
         name = [("grpc.ssl_target_name_override", GRPC_HOST)]
         with grpc.secure_channel(f"{ADDRESS}:{proxy.PORT}", credentials, name) as channel:
-            assert eventually(lambda: farm.predict(channel), PATIENCE_S).subject == "bella"
+            assert eventually(lambda: farm.predict(channel), 120).subject == "bella"
 
 
 def test_an_upgrade_and_its_rollback_fail_no_call(release, farm):

@@ -134,7 +134,12 @@ def test_each_example_installs_and_upgrades_under_the_restricted_level(kube, exa
 
     for made in render(*examples, values=CHANGED).values():
         made["metadata"]["namespace"] = namespace
-        assert (answer := apply(api, made, namespace, dryRun="All")).is_success, answer.text
+        answer = apply(api, made, namespace, dryRun="All")
+        # Rendering alone makes a new key, which must not replace the one in use.
+        if made["metadata"]["name"] == "herdline-encryption":
+            assert "field is immutable" in answer.text
+        else:
+            assert answer.is_success, answer.text
         for _, spec in pods_in(made):
             for claim in made["spec"].get("volumeClaimTemplates", []):
                 spec["volumes"].append({**claim["metadata"], "persistentVolumeClaim": {"claimName": "own"}})
