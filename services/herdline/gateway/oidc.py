@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 _TIMEOUT_S = 10
 
 
-class _Client(OAuth2Mixin, OpenIDMixin, BaseApp):  # type: ignore[misc]
+class _Client(OAuth2Mixin, OpenIDMixin, BaseApp):
     client_cls = OAuth2Session
 
 

@@ -24,11 +24,15 @@ def tenant_call(visit: Visit) -> Call:
 @page("/")
 def home(visit: Visit) -> Response:
     farms = visit.farms or []
-    return redirect(f"/farms/{farms[0].name}/today") if len(farms) == 1 else show_farms(visit)
+    return redirect(f"/farms/{farms[0].name}/today") if len(farms) == 1 else _farms_page(visit)
 
 
 @page("/farms")
-def show_farms(visit: Visit, problem: str = "") -> Response:
+def show_farms(visit: Visit) -> Response:
+    return _farms_page(visit)
+
+
+def _farms_page(visit: Visit, problem: str = "") -> Response:
     return visit.render("farms", 400 if problem else 200, problem=problem, zones=sorted(timezones()))
 
 
@@ -38,7 +42,7 @@ def create_farm(visit: Visit) -> Response:
     try:
         farm = call.ask("Farms.CreateFarm", name=_slug(visit.text("name")), timezone=visit.text("timezone"))
     except REFUSALS as error:
-        return show_farms(visit, str(error))
+        return _farms_page(visit, str(error))
     if visit.text("units") == "us":
         call.ask("Farms.UpdateFarm", farm=farm.name, settings={"units": "us"})
     return redirect(f"/farms/{farm.name}/setup")

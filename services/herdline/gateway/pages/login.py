@@ -54,7 +54,11 @@ def _key_id(visit: Visit) -> str:
 
 
 @page(links.PATH, public=True)
-def link_form(visit: Visit, error: HerdlineError | None = None) -> Response:
+def link_form(visit: Visit) -> Response:
+    return _link_page(visit)
+
+
+def _link_page(visit: Visit, error: HerdlineError | None = None) -> Response:
     """Opening a link does not use it up, since mail scanners open them too."""
     try:
         invited = logins.invited_by(visit.service.pipeline.history, visit.text("token"))
@@ -69,12 +73,16 @@ def use_link(visit: Visit) -> Response:
     try:
         person = logins.by_link(history, token, new_password(visit), visit.text("name"), visit.text("email"))
     except HerdlineError as error:
-        return link_form(visit, error)
+        return _link_page(visit, error)
     return enter(visit, person, "/")
 
 
 @page("/login/forgot", public=True)
-def forgot_form(visit: Visit, error: HerdlineError | None = None, sent: bool = False) -> Response:
+def forgot_form(visit: Visit) -> Response:
+    return _forgot_page(visit)
+
+
+def _forgot_page(visit: Visit, error: HerdlineError | None = None, sent: bool = False) -> Response:
     return public_form(
         visit, "login_forgot", error, sent=sent, can_mail=links.can_mail(visit.service.settings)
     )
@@ -83,12 +91,12 @@ def forgot_form(visit: Visit, error: HerdlineError | None = None, sent: bool = F
 @page("/login/forgot", "POST", public=True)
 def mail_new_password(visit: Visit) -> Response:
     if not links.can_mail(visit.service.settings):
-        return forgot_form(visit)
+        return _forgot_page(visit)
     try:
         links.mail_new_password(visit.service, visit.text("email"), client_of(visit))
     except HerdlineError as error:
-        return forgot_form(visit, error)
-    return forgot_form(visit, sent=True)
+        return _forgot_page(visit, error)
+    return _forgot_page(visit, sent=True)
 
 
 @page("/logout", "POST")

@@ -20,7 +20,11 @@ _CHANGES_SHOWN = 50
 
 
 @page("/people")
-def show_people(visit: Visit, problem: str = "", linked: Any = None) -> Response:
+def show_people(visit: Visit) -> Response:
+    return _people_page(visit)
+
+
+def _people_page(visit: Visit, problem: str = "", linked: Any = None) -> Response:
     everyone = tenant_call(visit).ask_all("People.ListPeople")
     url = linked and site_of(visit) + links.PATH + linked.link.url.partition(links.PATH)[2]
     return _render(visit, "people", problem, people=everyone, linked=linked, url=url, roles=list(Role))
@@ -33,9 +37,9 @@ def change_people(visit: Visit) -> Response:
     given = {name: visit.text(name) for name in ("name", "email", "role")}
     try:
         if action == "invite":
-            return show_people(visit, linked=call.ask("People.InvitePerson", **given, farms=_farms(visit)))
+            return _people_page(visit, linked=call.ask("People.InvitePerson", **given, farms=_farms(visit)))
         if action == "link":
-            return show_people(visit, linked=call.ask("People.CreateLoginLink", id=person_id))
+            return _people_page(visit, linked=call.ask("People.CreateLoginLink", id=person_id))
         if action == "save":
             call.ask("People.UpdatePerson", id=person_id, **_edited(visit, given))
         elif action == "remove":
@@ -43,12 +47,16 @@ def change_people(visit: Visit) -> Response:
         else:
             raise InvalidError("choose what to change")
     except REFUSALS as error:
-        return show_people(visit, str(error))
+        return _people_page(visit, str(error))
     return redirect(f"/people?done={action}")
 
 
 @page("/keys")
-def show_keys(visit: Visit, problem: str = "", made: Any = None) -> Response:
+def show_keys(visit: Visit) -> Response:
+    return _keys_page(visit)
+
+
+def _keys_page(visit: Visit, problem: str = "", made: Any = None) -> Response:
     keys = tenant_call(visit).ask_all("Keys.ListKeys")
     return _render(
         visit, "keys", problem, keys=keys, made=made, scopes=sorted(TENANT_SCOPES), site=site_of(visit)
@@ -66,8 +74,8 @@ def change_keys(visit: Visit) -> Response:
             raise InvalidError("choose what the key may do")
         made = call.ask("Keys.CreateKey", name=visit.text("name"), scopes=scopes, farms=_farms(visit))
     except REFUSALS as error:
-        return show_keys(visit, str(error))
-    return show_keys(visit, made=made)
+        return _keys_page(visit, str(error))
+    return _keys_page(visit, made=made)
 
 
 @page("/changes")
@@ -78,7 +86,11 @@ def show_changes(visit: Visit) -> Response:
 
 
 @page("/account")
-def show_account(visit: Visit, problem: str = "") -> Response:
+def show_account(visit: Visit) -> Response:
+    return _account_page(visit)
+
+
+def _account_page(visit: Visit, problem: str = "") -> Response:
     with visit.service.pipeline.history.connect() as connection:
         has_password = people.has_password(connection, visit.caller.person_id)
     return _render(visit, "account", problem, has_password=has_password, chars_min=PASSWORD_CHARS_MIN)
@@ -92,9 +104,9 @@ def change_password(visit: Visit) -> Response:
     try:
         logins.change_password(history, person, typed(visit, "old"), new_password(visit), client_of(visit))
     except UnauthenticatedError:
-        return show_account(visit, "your present password is wrong")
+        return _account_page(visit, "your present password is wrong")
     except HerdlineError as error:
-        return show_account(visit, reason(error))
+        return _account_page(visit, reason(error))
     return enter(visit, person, "/account?done=password")
 
 
