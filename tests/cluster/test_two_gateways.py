@@ -1,54 +1,45 @@
-"""People at two gateway processes that share nothing but the servers."""
+"""People at two gateways that share only TimescaleDB and Redis. Some tests for SQLite run here as they are."""
 
-import json
 import math
-import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from types import SimpleNamespace
 
 import pytest
 
 from herdline.domain.time import MINUTE_US
 from herdline.service.models.training import train_model
 from herdline.training.recipe import Recipe
-from infra.local.process import listening
-from infra.local.stack import HTTP_PORT
-from tests.cluster.client import Tenant, eventually
-from tests.pages.visiting import Site, words
+from tests.cluster.test_upkeep import new_database
+from tests.pages.visiting import open_site, words
+from tests.people.conftest import team  # noqa: F401
 from tests.people.joining import at_other_gateway, is_in, log_in, post, use_link
-from tests.rig import iso
+from tests.people.test_change_log import (  # noqa: F401
+    test_a_deleted_tenant_leaves_no_person_link_or_change,
+    test_a_farms_export_has_its_people_and_changes_and_its_deletion_takes_them_away,
+    test_corrections_from_before_the_log_move_into_it,
+    test_owners_read_who_changed_records_rules_and_access,
+)
+from tests.people.test_roles import test_an_email_belongs_to_one_present_person  # noqa: F401
+from tests.rig import NOW_US, iso
 
 pytestmark = pytest.mark.cluster
-SECOND_PORT = HTTP_PORT + 100
 
 
 @pytest.fixture(scope="module")
-def gateways(cluster):
-    ports = {"HERDLINE_HTTP_PORT": str(SECOND_PORT), "HERDLINE_GRPC_PORT": str(SECOND_PORT + 1)}
-    second = cluster.run("gateway", "second-gateway", **ports)
-    eventually(listening(SECOND_PORT + 1))
+def gateways(servers, tmp_path_factory):
+    stores = {"database_url": new_database(servers), "redis_url": f"{servers.env['HERDLINE_REDIS_URL']}/7"}
     with ExitStack() as stack:
-        stack.callback(second.stop)
-        yield [Site(None, f"http://127.0.0.1:{port}", stack) for port in (HTTP_PORT, SECOND_PORT)]
+        yield [stack.enter_context(open_site(tmp_path_factory.mktemp("gateway"), **stores)) for _ in range(2)]
+
+
+@pytest.fixture(scope="module")
+def site(gateways):
+    return gateways[0]
 
 
 @pytest.fixture
-def tenant(cluster):
-    made = Tenant(cluster, uuid.uuid4().hex[:8])
-    made.call("Farms.CreateFarm", name="north", timezone="UTC")
-    return made
-
-
-def invite(tenant, name, role):
-    return tenant.call("People.InvitePerson", name=name, email=f"{name}@{tenant.name}.test", role=role)
-
-
-def join(site, person):
-    visitor = site.stranger(SimpleNamespace(name="north"))
-    assert use_link(visitor, person.link.url).status_code == 303
-    return visitor
+def empty_database(servers):
+    return new_database(servers)
 
 
 def at_once(work, browsers):
@@ -56,74 +47,55 @@ def at_once(work, browsers):
         return sorted(pool.map(lambda browser: work(browser).status_code, browsers))
 
 
-def test_a_login_at_one_gateway_holds_at_the_other_and_so_does_its_end(gateways, tenant):
-    first, second = gateways
-    ann, ben = join(first, invite(tenant, "ann", "owner")), invite(tenant, "ben", "staff")
-    assert is_in(at_other_gateway(ann, second))
-
-    assert at_once(lambda one: use_link(one, ben.link.url), [s.stranger() for s in gateways * 2]) == [
-        303,
-        *[404] * 3,
-    ]
-    log_in(at_second := second.stranger(), ben.email)
+def test_a_login_at_one_gateway_holds_at_the_other_and_so_does_its_end(gateways, team):  # noqa: F811
+    ann, ben = team.join("Ann", "owner"), team.invite("Ben")
+    assert is_in(at_other_gateway(ann, gateways[1]))
+    browsers = [team.browser(site) for site in gateways * 2]
+    assert at_once(lambda one: use_link(one, ben.link.url), browsers) == [303, 404, 404, 404]
+    log_in(at_second := team.browser(gateways[1]), ben.email)
     assert is_in(at_second)
     post(ann, "/people", action="remove", id=ben.id)
     assert not is_in(at_second)
 
 
-def test_guesses_at_both_gateways_count_together(gateways, tenant):
-    join(gateways[0], ann := invite(tenant, "ann", "owner"))
-    browsers = [site.stranger() for site in gateways * 5]
-    assert at_once(lambda one: log_in(one, ann.email, "a wrong guess"), browsers) == [401] * 5 + [429] * 5
-    assert [log_in(site.stranger(), ann.email).status_code for site in gateways] == [429, 429]
+def test_guesses_at_both_gateways_count_together(gateways, team):  # noqa: F811
+    email, browsers = team.join("Ann").person.email, [site.stranger() for site in gateways * 5]
+    assert at_once(lambda one: log_in(one, email, "a wrong guess"), browsers) == [401] * 5 + [429] * 5
+    assert [log_in(site.stranger(), email).status_code for site in gateways] == [429, 429]
 
 
-def test_changes_at_both_gateways_at_once_are_all_logged(gateways, tenant):
-    ann = join(gateways[0], invite(tenant, "ann", "owner"))
+def test_changes_at_both_gateways_at_once_are_all_logged(gateways, team):  # noqa: F811
+    ann = team.join("Ann")
     browsers = [at_other_gateway(ann, site) for site in gateways * 4]
     assert at_once(lambda one: one.post("setup/barn", name=f"barn-{id(one)}"), browsers) == [303] * 8
-    logged = tenant.call("Changes.ListChanges", farm="north").changes
-    assert len({change.what for change in logged if change.finished and change.author == "ann"}) == 8
+    assert set(team.changes(farm="north")) == {("Ann", f"save barn: name barn-{id(one)}") for one in browsers}
 
 
-def test_a_model_switched_at_one_gateway_answers_at_the_other_and_the_log_says_who(gateways, tenant):
-    step_us, now_us = 10 * MINUTE_US, time.time_ns() // 1000
-    climate = [
-        {
-            "barn": "east",
-            "time": iso(now_us - step * step_us),
-            "temp_c": 20 + 5 * math.sin(step / 5),
-            "rh_pct": 60,
-        }
-        for step in range(1, 4 * 144)
-    ]
-    tenant.call("Readings.Ingest", farm="north", encoded=json.dumps({"climate": climate}).encode())
+def test_a_model_switched_at_one_gateway_answers_at_the_other_and_the_log_says_who(gateways, team):  # noqa: F811
+    key = {"Authorization": f"Bearer {team.site.key(team.farm)}"}
 
-    def answers(site):
-        path, key = "/v1/farms/north/predict/barn_climate", {"Authorization": f"Bearer {tenant.key}"}
-        found = site.stranger().http.get(path, headers=key, timeout=60).json().get("predictions", [])
-        return [
-            (one["model"]["version"], one["estimates"][-1]["value"]) for one in found if one.get("estimates")
-        ]
+    def answers():
+        """The version and its last forecast, which must be the same at both."""
+        team.farm.drain()
+        found = [s.stranger().http.get("/v1/farms/north/predict/barn_climate", headers=key) for s in gateways]
+        (one,), (other,) = (response.json()["predictions"] for response in found)
+        assert one == other
+        return one["model"]["version"], one["estimates"][-1]["value"]
 
-    (baseline,) = eventually(lambda: answers(gateways[1]))
-    farm = tenant.history.tenant(tenant.name).farm("north")
-    version = train_model(farm, Recipe.of("barn_climate", "ridge")).model.key.version
-    ann, ben = (
-        join(site, invite(tenant, name, "owner")) for site, name in zip(gateways, ("ann", "ben"), strict=True)
+    times = [iso(NOW_US - step * 10 * MINUTE_US) for step in range(1, 4 * 144)]
+    team.farm.send(
+        climate=[{"barn": "east", "time": t, "temp_c": 20 + 5 * math.sin(n / 5)} for n, t in enumerate(times)]
     )
-    eventually(lambda: all(answers(site)[0][0] == version for site in gateways))
+    baseline = answers()
+    version = train_model(team.farm.history, Recipe.of("barn_climate", "ridge")).model.key.version
+    trained = answers()
+    assert trained[0] == version != baseline[0] and trained[1] != baseline[1]
 
-    assert ann.post("models", family="barn_climate", live=version).status_code == 303
-    eventually(lambda: answers(gateways[1])[0][0] == baseline[0])
-    assert ben.post("models", family="barn_climate", version=version).status_code == 303
-    eventually(lambda: answers(gateways[0])[0][0] == version)
-    assert answers(gateways[0]) == answers(gateways[1]) and answers(gateways[0])[0][1] != baseline[1]
+    ann, ben = team.join("Ann", "owner"), at_other_gateway(team.join("Ben", "owner"), gateways[1])
+    assert ben.post("models", family="barn_climate", live=version).status_code == 303
+    assert answers() == baseline
+    assert ann.post("models", family="barn_climate", version=version).status_code == 303
+    assert answers() == trained
 
-    logged = tenant.call("Changes.ListChanges", topic="models").changes
-    assert [(c.author, c.method) for c in logged] == [
-        ("ben", "Models.PromoteModel"),
-        ("ann", "Models.RollBackModel"),
-        ("Herdline", "Models.TrainModel"),
-    ]
-    assert f"Promote model: family barn_climate, version {version}. ben" in words(ann.http.get("/changes"))
+    assert [author for author, _ in team.changes(topic="models")] == ["Ann", "Ben", "Herdline"]
+    assert f"Promote model: family barn_climate, version {version}. Ann" in words(ben.http.get("/changes"))

@@ -107,12 +107,18 @@ def test_a_deleted_tenant_leaves_no_person_link_or_change(team):
     assert not any(stored(team.site.rig.pipeline.history, team.tenant).values())
 
 
-def test_corrections_from_before_the_log_move_into_it(tmp_path):
-    history = History(f"sqlite:///{tmp_path}/history.db")
+@pytest.fixture
+def empty_database(tmp_path):
+    return f"sqlite:///{tmp_path}/history.db"
+
+
+def test_corrections_from_before_the_log_move_into_it(empty_database):
+    history = History(empty_database)
     with history.connect(write=True) as connection:
         migrate.upgrade(connection, "0007")
         for statement in (
-            "INSERT INTO farms VALUES (1, 'acme', 'north', 'UTC', 0, '{}', 0), (2, 'acme', 'south', 'UTC', 0, '{}', 0)",
+            "INSERT INTO farms VALUES (1, 'acme', 'north', 'UTC', false, '{}', false),"
+            " (2, 'acme', 'south', 'UTC', false, '{}', false)",
             "INSERT INTO corrections VALUES (1, 7, 30, 'key a', 'third'), (1, 2, 10, 'key a', 'first'),"
             " (2, 2, 20, 'key b', 'second'), (3, 1, 5, 'key c', 'of a deleted farm')",
         ):
