@@ -43,6 +43,8 @@ def empty_database(servers):
 
 
 def at_once(work, browsers):
+    for browser in browsers:
+        browser.http.timeout = 60
     with ThreadPoolExecutor(len(browsers)) as pool:
         return sorted(pool.map(lambda browser: work(browser).status_code, browsers))
 

@@ -31,6 +31,7 @@ class Team:
     def browser(self, site=None):
         """Each comes from an address of its own, as a proxy on this machine would report it."""
         visitor, number = (site or self.site).stranger(self.farm), next(_numbers)
+        visitor.http.timeout = 60
         visitor.http.headers["X-Forwarded-For"] = f"198.18.{number // 250}.{number % 250}"
         return visitor
 

@@ -4,6 +4,7 @@ from sqlalchemy import Connection, select
 
 from herdline.domain.farm import Farm
 from herdline.history.access import login_links, people, sessions
+from herdline.history.alerts import recipients
 
 
 def remove(connection: Connection, tenant: str, person_id: str, now_us: int) -> None:
@@ -11,6 +12,7 @@ def remove(connection: Connection, tenant: str, person_id: str, now_us: int) -> 
     people.change(connection, person_id, removed_us=now_us, password_hash="", oidc_subject="")
     sessions.end_all(connection, person_id)
     login_links.cancel(connection, tenant, person_id)
+    recipients.forget(connection, person_id)
 
 
 def withdraw_farm(connection: Connection, farm: Farm, now_us: int) -> None:
