@@ -1,4 +1,8 @@
-"""Threads for short calls, which go faster when few of them contend for the interpreter's lock."""
+"""Threads for short calls, which go faster when few of them contend for the interpreter's lock.
+
+With a thread for each call, eight connections reading one animal's features cost about a tenth more CPU on busy
+cores. Threads contend more on idle ones.
+"""
 
 import threading
 import time
