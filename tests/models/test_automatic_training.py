@@ -12,6 +12,7 @@ from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.worker import trainer
 from herdline.worker.chores import accuracy, training
+from tests.models.plain_install import without_torch
 from tests.rig import iso
 
 PLAN = Plan(seed=10, animals=4)
@@ -147,3 +148,25 @@ def test_a_training_that_cannot_work_is_refused_at_once(farm, fields, error):
     with pytest.raises(error):
         farm.call("Models.TrainModel", family="behavior", **fields)
     assert not listing(farm).trainings
+
+
+def test_without_torch_a_live_network_is_kept_until_the_default_beats_it(rig, farm, here):
+    def train(**fields):
+        farm.call("Models.TrainModel", family="behavior", **fields)
+        training.CHORE.run(rig.service, threading.Event())
+        return listing(farm).trainings[0].outcome
+
+    wear(farm, 120, labelled=True)
+    train(architecture="lstm", overrides={"epochs": "1"})
+    farm.call("Models.PromoteModel", family="behavior", version=2)
+    with without_torch():
+        for method in ("Models.TrainModel", "Models.EvaluateModel"):
+            with pytest.raises(
+                InvalidError, match=r"training lstm needs PyTorch.*pip install '\.\[networks\]'"
+            ):
+                farm.call(method, family="behavior", architecture="lstm")
+        with pytest.raises(InvalidError, match=r"\[networks\]"):
+            trainer.next_model(rig.service.settings.history_url, farm.history.farm.id, "behavior", None)
+        outcome = train()
+    assert "(motion_mlp) is now live" in outcome
+    assert "it beat the live model" in outcome

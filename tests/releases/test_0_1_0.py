@@ -15,6 +15,7 @@ from herdline.models.model import Model
 from herdline.runtime.settings import Settings
 from herdline.service.access import all_tenants
 from herdline.service.core import methods
+from tests.models.plain_install import without_torch
 from tests.releases.release import Release
 from tests.rig import Rig, TestFarm
 
@@ -92,8 +93,11 @@ def test_a_restore_that_fails_in_a_migration_leaves_this_releases_empty_tables(r
     assert history.farms() == []
 
 
-def test_its_bundles_open(release):
-    opened = [Model(Bundle.from_bytes(path.read_bytes())) for path in (release.folder / "bundles").iterdir()]
+def test_its_bundles_open_in_the_plain_install(release):
+    with without_torch():
+        opened = [
+            Model(Bundle.from_bytes(path.read_bytes())) for path in (release.folder / "bundles").iterdir()
+        ]
     trained = {model.manifest.family for model in opened if model.manifest.trained}
     assert trained == {"behavior", "animal_state", "barn_climate", "stress", "intake"}
 

@@ -9,11 +9,13 @@ from herdline.cli import processes
 from herdline.cli.compose import build_service
 from herdline.cli.terminal import progress_bars
 from herdline.domain.access import Caller
+from herdline.domain.predictions import Params
 from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, MINUTE_US, SECOND_US
 from herdline.history.access import keys
 from herdline.history.farm_history import FarmHistory
 from herdline.history.models import model_records
+from herdline.models.family import family_named
 from herdline.pipeline.pipeline import Pipeline
 from herdline.runtime.settings import Settings
 from herdline.simulator import episodes
@@ -26,6 +28,12 @@ _PAST_DAYS = 30
 _IRREGULARITY = 0.4
 """Among cows as irregular as real ones the rules miss some heats and raise some false alerts, as on a real farm.
 A demo should show what each alert looks like, so its cows are steadier."""
+_QUICK_SETTINGS: dict[str, Params] = {
+    "animal_state": {"trees": 20, "learning_rate": 0.25, "features": 20},
+    "barn_climate": {"trees": 25, "learning_rate": 0.25, "features": 20},
+    "intake": {"trees": 80, "learning_rate": 0.2},
+}
+"""Fewer, bolder trees than the defaults, so that nobody waits long to see trained models."""
 
 
 def run(settings: Settings, seed: int) -> None:
@@ -33,6 +41,7 @@ def run(settings: Settings, seed: int) -> None:
     pipeline, now_s = service.pipeline, service.pipeline.history.clock() // SECOND_US
     with progress_bars() as progress:
         farm, plan = create_farm(pipeline, settings.tenant, seed, now_s, progress)
+    _ask_for_quick_models(farm)
     key = keys.create(pipeline.history, Caller(settings.tenant), "demo")
     with (
         processes.embedded(service, stop) as at,
@@ -77,6 +86,13 @@ def create_farm(
     pipeline.drain(farm, progress)
     progress(task, 2, 2)
     return farm, plan
+
+
+def _ask_for_quick_models(farm: FarmHistory) -> None:
+    with farm.write() as tx:
+        for family, settings in _QUICK_SETTINGS.items():
+            request = model_records.Request(tx.now_us, family_named(family).default, settings, 0, 0, None)
+            model_records.save_request(tx, family, request)
 
 
 def _sender(

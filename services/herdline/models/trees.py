@@ -50,6 +50,13 @@ def export_boosted(graph: str, models: Sequence[Any]) -> Fitted:
     return _export(graph, trees, base, models[0].n_features_in_)
 
 
+def gains(model: Any) -> NDArray[Any]:
+    """`[feature]`: how much the splits on each lowered the loss of a histogram gradient boosting model."""
+    nodes = np.concatenate([predictor.nodes for iteration in model._predictors for predictor in iteration])
+    splits = nodes[nodes["is_leaf"] == 0]
+    return np.bincount(splits["feature_idx"], splits["gain"], model.n_features_in_)
+
+
 def export_forest(graph: str, forest: Any) -> Fitted:
     """A forest classifier. The graph gives `[row, class]` of probabilities, in the order of `classes_`."""
     trees = (

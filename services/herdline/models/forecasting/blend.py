@@ -10,8 +10,8 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import DAY_US
 from herdline.models.architecture import FitJob, Fitted
-from herdline.models.forecasting import ridge
-from herdline.models.forecasting.boosting import Growth, Task
+from herdline.models.forecasting import gaps, ridge
+from herdline.models.forecasting.boosting import PAIRS_MIN, Growth, Task
 from herdline.models.forecasting.design import Design, design
 from herdline.models.forecasting.forecaster import Forecaster, Sample
 from herdline.models.forecasting.gaps import Array
@@ -71,7 +71,8 @@ class Ridge(Forecaster):
 
 class Blend(Ridge):
     name = "blend"
-    hyper: ClassVar[Params] = {"trees": 120}
+    hyper: ClassVar[Params] = {"trees": 70, "learning_rate": 0.1, "features": 32}
+    """`features` is the most that one variable's trees read, of a hundred or more."""
 
     def __init__(self, half_life_days: float, growth: Growth, bridged_steps: int = 0) -> None:
         super().__init__(half_life_days, bridged_steps)
@@ -85,28 +86,36 @@ class Blend(Ridge):
 
         if job.hyper["trees"] < 1:
             raise InvalidError("setting trees must be at least 1; for none, choose the architecture ridge")
+        if not job.hyper["learning_rate"]:
+            raise InvalidError("setting learning_rate must be above 0")
         (rows, change, weight, trained), start = self._rows(job, valid), job.start
         first, final = ridge.fit(rows, change, weight, trained, start.arrays["ridge"] if start else None)
         linear, held = ridge.predict(first, rows), np.arange(trained, len(rows))
         members = _members(valid.inputs, rows[trained:], linear[trained:])
         fitted = Fitted(arrays={"ridge": final})
         if start:
-            self._run_trees(start, "trees", "ridge", rows[trained:], members[..., _INHERITED])
+            theirs = ridge.predict(start.arrays["ridge"], rows[trained:])
+            self._run_trees(start, "trees", rows[trained:], theirs, members[..., _INHERITED])
             fitted |= Fitted(arrays={"inherited_ridge": start.arrays["ridge"]})
         shares = np.zeros((change.shape[1], len(MEMBERS)), np.float32)
         for variable in range(len(shares)):
             job.progress("Growing trees", variable, len(shares))
-            task = Task(rows, variable, linear[:, variable], self._growth)
-            grow = partial(task.grow, change[:, variable], weight, trees=job.hyper["trees"], seed=job.seed)
-            if (trees := grow(trained)) is not None:
+            if (~np.isnan(own := change[:, variable])[:trained]).sum() >= PAIRS_MIN:
+                task = Task(rows, variable, linear[:, variable], self._growth)
+                task = task.narrowed(own, weight, trained, job.hyper["features"], job.seed)
+                grow = partial(task.grow, own, weight, hyper=job.hyper, seed=job.seed)
+                trees = grow(trained)
                 members[:, variable, :, _TREES] = task.predict(trees.predict, held)
-            shares[variable] = weigh(members[:, variable], change[trained:, variable])
+            shares[variable] = weigh(members[:, variable], own[trained:])
             if shares[variable, _TREES]:
-                fitted |= export_boosted(
-                    f"trees_{variable}", [grow(len(rows)) if self._growth.refit else trees]
-                )
+                graph = f"trees_{variable}"
+                fitted |= export_boosted(graph, [grow(len(rows)) if self._growth.refit else trees])
+                fitted |= Fitted({f"columns_{graph}": task.columns})
             if start and shares[variable, _INHERITED]:
-                fitted |= Fitted(graphs={f"inherited_{variable}": start.bundle.graphs[f"trees_{variable}"]})
+                fitted |= Fitted(
+                    {f"columns_inherited_{variable}": start.config.get(f"columns_trees_{variable}")},
+                    graphs={f"inherited_{variable}": start.bundle.graphs[f"trees_{variable}"]},
+                )
         job.progress("Growing trees", 1, 1)
         told = {
             name: dict(zip(MEMBERS, own.tolist(), strict=True))
@@ -116,20 +125,22 @@ class Blend(Ridge):
 
     def forecast(self, model: LoadedBundle, inputs: Inputs) -> Array:
         rows = design(inputs)
-        members = _members(inputs, rows, ridge.predict(model.arrays["ridge"], rows))
-        self._run_trees(model, "trees", "ridge", rows, members[..., _TREES])
+        linear = ridge.predict(model.arrays["ridge"], rows)
+        members = _members(inputs, rows, linear)
+        self._run_trees(model, "trees", rows, linear, members[..., _TREES])
         if "inherited_ridge" in model.arrays:
-            self._run_trees(model, "inherited", "inherited_ridge", rows, members[..., _INHERITED])
+            theirs = ridge.predict(model.arrays["inherited_ridge"], rows)
+            self._run_trees(model, "inherited", rows, theirs, members[..., _INHERITED])
         return _mixed(rows, members, model.arrays["shares"])
 
     def _run_trees(
-        self, model: LoadedBundle, graphs: str, weights: str, rows: Design, changes: Array
+        self, model: LoadedBundle, graphs: str, rows: Design, linear: Array, changes: Array
     ) -> None:
-        """Fill in `changes[row, variable, ahead]` for the variables that have such trees."""
-        linear = ridge.predict(model.arrays[weights], rows)
+        """Fill in `changes[row, variable, ahead]` for the variables that have such trees, given their ridge's."""
         for variable in range(linear.shape[1]):
             if (graph := f"{graphs}_{variable}") in model.bundle.graphs:
-                task = Task(rows, variable, linear[:, variable], self._growth)
+                columns = model.config.get(f"columns_{graph}")
+                task = Task(rows, variable, linear[:, variable], self._growth, columns)
                 changes[:, variable] = task.predict(partial(model.run, graph), np.arange(len(rows)))
 
 
@@ -140,7 +151,7 @@ def _members(inputs: Inputs, rows: Design, linear: Array) -> Array:
 
 
 def _mixed(rows: Design, members: Array, shares: Array) -> Array:
-    return rows.level + (np.nan_to_num(members) @ shares[:, :, None])[..., 0]
+    return rows.level + (gaps.either(members, 0) @ shares[:, :, None])[..., 0]
 
 
 def weigh(members: Array, truth: Array) -> Array:

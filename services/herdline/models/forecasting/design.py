@@ -74,7 +74,9 @@ def design(inputs: Inputs) -> Design:
 
 
 def _known(parts: list[Array], axis: int) -> Array:
-    return np.nan_to_num(np.concatenate(parts, axis, dtype=np.float32), copy=False)
+    joined = np.concatenate(parts, axis, dtype=np.float32)
+    joined[~np.isfinite(joined)] = 0
+    return joined
 
 
 def _means(values: Array, spans: list[int]) -> Array:

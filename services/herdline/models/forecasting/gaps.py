@@ -11,16 +11,21 @@ MIDDLE_COUNT_MIN = 9
 
 def latest(values: Array) -> tuple[Array, Array]:
     """At each step, the last known value and its age in steps. Before the first, the value is NaN."""
-    step = np.arange(values.shape[-1], dtype=np.int32)
-    known = np.maximum.accumulate(np.where(np.isnan(values), 0, step), axis=-1)
-    return np.take_along_axis(values, known, -1), (step - known).astype(np.float32)
+    step, missing = np.arange(values.shape[-1], dtype=np.int32), np.isnan(values)
+    value, age, gappy = values.copy(), np.zeros(values.shape, np.float32), missing.any(axis=-1)
+    known = np.maximum.accumulate(np.where(missing[gappy], 0, step), axis=-1)
+    value[gappy], age[gappy] = np.take_along_axis(values[gappy], known, -1), step - known
+    return value, age
 
 
 def last(values: Array) -> tuple[Array, Array]:
     """`latest` for the last step alone."""
-    backward = values[..., ::-1]
-    age = np.isnan(backward).argmin(axis=-1, keepdims=True)
-    return np.take_along_axis(backward, age, -1), age.astype(np.float32)
+    value = values[..., -1:].copy()
+    age, stale = np.zeros(value.shape, np.float32), np.isnan(value[..., 0])
+    backward = values[stale][:, ::-1]
+    age[stale] = back = np.isnan(backward).argmin(axis=-1, keepdims=True)
+    value[stale] = np.take_along_axis(backward, back, -1)
+    return value, age
 
 
 def _next(values: Array) -> tuple[Array, Array]:
@@ -44,10 +49,11 @@ def bridged(values: Array, steps_max: int) -> Array:
 
 def filled(values: Array) -> Array:
     """Straight lines across every gap, and the nearest value at the ends."""
-    if not np.isnan(values).any():
+    if not (gappy := np.isnan(values).any(axis=-1)).any():
         return values
-    (before, age), (after, wait) = latest(values), _next(values)
-    return either(before + (after - before) * age / np.maximum(age + wait, 1), before, after)
+    (before, age), (after, wait), whole = latest(values[gappy]), _next(values[gappy]), values.copy()
+    whole[gappy] = either(before + (after - before) * age / np.maximum(age + wait, 1), before, after)
+    return whole
 
 
 def without_spikes(values: Array, jump: Array, reach: int) -> Array:

@@ -33,12 +33,18 @@ _HALF_LIFE_DAYS = 14
 _TREES = Growth(corrects_ridge=False, steps_per_row=5, refit=True)
 
 
+class _ThoroughBlend(Blend):
+    """Barns are few, so answering costs little however many trees there are, and whatever they read."""
+
+    hyper: ClassVar[Params] = {"trees": 120, "learning_rate": 0.06, "features": 500}
+
+
 class BarnClimate(ForecastFamily):
     name = "barn_climate"
     view = BARN_CLIMATE
     subject = BARN_CLIMATE.subject
     architectures = (
-        Blend(_HALF_LIFE_DAYS, _TREES, _HOUR),
+        _ThoroughBlend(_HALF_LIFE_DAYS, _TREES, _HOUR),
         Ridge(_HALF_LIFE_DAYS, _HOUR),
         *RULES,
         PatchCrossFormer(_HOUR),
