@@ -118,7 +118,8 @@ def _repeat_answers(farm: FarmHistory, family: str, step_us: int, count: int) ->
     with farm.write() as tx:
         for stored in predictions.read(tx, family, np.array([1]))[-1:]:
             copies = stored[np.full(count, -1)]
-            predictions.save(tx, replace(copies, origin_us=copies.origin_us - step_us * np.arange(count)))
+            copies = replace(copies, origin_us=copies.origin_us - step_us * np.arange(count))
+            predictions.save(tx, predictions.differing(tx, copies), copies.subject_id)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ def test_a_forecast_over_the_limit_is_a_notice_until_it_comes_true(yard):
     with yard.farm.history.write() as tx:
         (made,) = predictions.read(tx, "barn_climate", np.array([1]))
         rising = np.linspace(2050, 2700, made.values.shape[1], dtype="f")[None, :, None].repeat(3, axis=2)
-        predictions.save(tx, Predictions(made.model, np.array([1]), made.origin_us[-1:], rising))
+        new = Predictions(made.model, np.array([1]), made.origin_us[-1:], rising)
+        predictions.save(tx, predictions.differing(tx, new), new.subject_id)
     yard.farm.call("Alerts.SetAlertRule", name="co2")
     yard.farm.drain()
     (alert,) = yard.worklist()

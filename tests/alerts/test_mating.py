@@ -15,7 +15,7 @@ def tell(yard, ago_s, seconds, label=1, confidence=0.9):
     source = yard.farm.data().herd.sources["subject_id"].arg_max()
     with yard.farm.history.write() as tx:
         due.behavior_told(
-            tx, Records(np.full(seconds, source, np.int32), time_us, values), ["grazing", "Mounting"]
+            tx, Records(np.full(seconds, source, np.int32), time_us, values), ["grazing", "Mounting"], True
         )
     yard.farm.drain()
 

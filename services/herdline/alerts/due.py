@@ -40,12 +40,13 @@ def steps_closed(tx: Tx, view: View, taken: Marks, striking: bool) -> None:
         wake(tx, ANIMALS if view.subject is Subject.ANIMAL else BARNS, newest_us, changed_us, not striking)
 
 
-def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str]) -> None:
-    """These seconds have just been stored, from a model with these labels."""
+def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str], again: bool) -> None:
+    """These seconds have just been stored, from a model with these labels. Some may have been told before."""
     if wanted := [index for index, label in enumerate(labels) if label.lower() in _MATING_LABELS]:
         sure = seconds.values[:, Second.CONFIDENCE_PER_10K] >= _MATING_CONFIDENCE_PER_10K
         mates = sure & np.isin(seconds.values[:, Second.LABEL], wanted)
-        rule_inputs.save_mating(tx, seconds, mates)
+        if again or mates.any():
+            rule_inputs.save_mating(tx, seconds, mates)
         if (seconds.time_us[mates] > tx.now_us - mating.LIVE_US).any():
             wake(tx, MATING)
             wake(tx, ANIMALS, calm=True)
@@ -84,9 +85,9 @@ def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US, ca
         last_us=np.maximum(mark.last_us, reading_us),
         due_us=np.minimum(np.minimum(mark.due_us, mark.published_us), changed_us),
         ready_us=np.minimum(mark.ready_us, np.maximum(looked_us + _pause_us(tx, job, calm), tx.now_us)),
-        stamp=mark.stamp + 1,
     )
-    marks.save(tx, job, woken)
+    if woken != mark:
+        marks.save(tx, job, woken)
 
 
 @dataclass(frozen=True)

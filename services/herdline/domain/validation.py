@@ -25,6 +25,7 @@ _NO_TEXT = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
 """How R, pandas and databases write a missing label or trait."""
 
 _NOTE_CHARS_MAX = 2000
+_CHECKS_KEPT_US = 10 * SECOND_US
 
 
 def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> None:
@@ -37,7 +38,7 @@ def admit(readings: Readings, kind: Kind, table: pl.DataFrame, now_us: int) -> N
         table = _admit_battery(readings, table, now_us)
     table = _clean_ids(kind, table.select(_every_column(kind, frozenset(table.columns))))
     table = _with_defaults(kind, table)
-    checks, bad = _checks(kind, -(-now_us // SECOND_US))
+    checks, bad = _checks(kind, -(-now_us // _CHECKS_KEPT_US) * _CHECKS_KEPT_US)
     is_bad = table.select(bad).to_series()
     if is_bad.any():
         salvaged = _salvage(readings, kind, table.filter(is_bad), checks)
@@ -138,9 +139,8 @@ def _with_defaults(kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
 
 
 @lru_cache(32)
-def _checks(kind: Kind, now_s: int) -> tuple[list[Check], pl.Expr]:
+def _checks(kind: Kind, now_us: int) -> tuple[list[Check], pl.Expr]:
     """The checks, and whether any fails. Building them costs more than checking a few rows."""
-    now_us = now_s * SECOND_US
     checks = [*_row_checks(kind, now_us), *_column_checks(kind), *kind.checks(now_us)]
     failed = pl.any_horizontal(pl.col("reason", "unread").is_not_null(), *(check.when for check in checks))
     return checks, failed.fill_null(False)

@@ -4,22 +4,28 @@ import json
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from sqlalchemy import (
     Connection,
     Dialect,
+    Double,
     Engine,
+    Select,
     Table,
     Text,
     TypeDecorator,
     bindparam,
+    cast,
     create_engine,
     event,
+    func,
+    literal_column,
     make_url,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -32,6 +38,8 @@ from sqlalchemy.types import TypeEngine
 ColumnLists = Mapping[str, Sequence[Any]]
 _WAIT_S = 60
 _STALL_S = 20
+_PG_DOUBLE = np.dtype([("size", ">i4"), ("value", ">f8")])
+"""An item of an array as PostgreSQL sends it, after a header of 20 bytes."""
 _writers: WeakKeyDictionary[Engine, threading.Lock] = WeakKeyDictionary()
 
 
@@ -44,7 +52,7 @@ def open_engine(url: str) -> Engine:
     if address.get_backend_name() != "sqlite":
         psycopg = address.set(drivername="postgresql+psycopg")
         return create_engine(
-            psycopg, connect_args={"connect_timeout": 3, "cursor_factory": _binary_cursor}, **pool
+            psycopg, connect_args={"connect_timeout": 3, "cursor_factory": _cursor_class()}, **pool
         )
     Path(address.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     engine = create_engine(address, connect_args={"timeout": _WAIT_S}, **pool)
@@ -57,13 +65,22 @@ def open_engine(url: str) -> Engine:
     return engine
 
 
-def _binary_cursor(connection: Any, **options: Any) -> Any:
-    """By default PostgreSQL would write every number in decimal, and every blob in hexadecimal."""
+@cache
+def _cursor_class() -> type:
     import psycopg
 
-    cursor = psycopg.Cursor(connection, **options)
-    cursor.format = psycopg.pq.Format.BINARY
-    return cursor
+    class Cursor(psycopg.Cursor[Any]):
+        def execute(self, query: Any, params: Any = None, **options: Any) -> Any:
+            """Rows come in binary, or PostgreSQL would write every number in decimal and every blob in hexadecimal.
+
+            Only text can hold several statements, as `begin` sends them.
+            """
+            super().execute(query, params, **{"binary": not str(query).startswith("BEGIN"), **options})
+            while self.nextset():
+                pass
+            return self
+
+    return Cursor
 
 
 def is_sqlite(connection: Connection) -> bool:
@@ -82,11 +99,37 @@ def turn(engine: Engine, write: bool) -> Iterator[None]:
             lock.release()
 
 
-def begin(connection: Connection) -> None:
-    """PostgreSQL ends a transaction whose process has stalled or vanished, which frees its farm for another."""
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(connection) else "BEGIN")
-    if not is_sqlite(connection):
-        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{_STALL_S}s'")
+def begin(connection: Connection, query: str = "") -> Any:
+    """Start a transaction; with a query for one value, lock that row and give the value.
+
+    PostgreSQL ends a transaction whose process has stalled or vanished, which frees its farm for another.
+    """
+    if is_sqlite(connection):
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        return connection.exec_driver_sql(query).scalar() if query else None
+    # One round trip, since most transactions have few more.
+    start = f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '{_STALL_S}s'"
+    result = connection.exec_driver_sql(f"{start}; {query} FOR UPDATE" if query else start)
+    return result.scalar() if query else None
+
+
+def numbers(connection: Connection, query: Select[Any], given: Mapping[str, Any]) -> np.ndarray:
+    """`[column, row]` of a query for numbers, with NaN for a null."""
+    if is_sqlite(connection):
+        with connection.execute(query, given) as result:
+            return np.array(result.cursor.fetchall(), np.float64).reshape(-1, len(query.selected_columns)).T
+    packed = connection.execute(_by_column(query), given).one()
+    return np.array(
+        [np.frombuffer(column or b"", _PG_DOUBLE, offset=20 * bool(column))["value"] for column in packed],
+        float,
+    )
+
+
+@lru_cache(256)
+def _by_column(query: Select[Any]) -> Select[Any]:
+    """Each column as one binary array, which spares an object for every value. They share the order of the rows."""
+    each = (func.coalesce(cast(column, Double), literal_column("'NaN'")) for column in query.selected_columns)
+    return query.with_only_columns(*(func.array_send(func.array_agg(column)) for column in each))
 
 
 def among(column: ColumnElement[Any], values: list[Any] | str) -> ColumnElement[bool]:

@@ -1,8 +1,8 @@
 """The handle through which one farm's rows, and no other's, are reached."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -21,7 +21,6 @@ from herdline.runtime.clock import Clock
 
 _FARM = bindparam("farm", type_=Integer)
 _STATE = select(schema.farms.c.state).where(schema.farms.c.id == _FARM)
-_LOCKED_STATE = _STATE.with_for_update()
 _SAVE_STATE = schema.farms.update().where(schema.farms.c.id == _FARM)
 _insert = cache(Table.insert)
 _POLARS_TYPES = {int: pl.Int64, float: pl.Float64, str: pl.String, bytes: pl.Binary, bool: pl.Boolean}
@@ -65,6 +64,8 @@ class FarmState:
     """The highest id of any alert that was deleted, so that it is not given out again."""
     reopened: dict[str, list[int]] = field(default_factory=dict)
     """For each job, a number for its last reopening, and the earliest start of any since work was last saved."""
+    published_until_us: dict[str, int] = field(default_factory=dict)
+    """For a job, a time that none of its marks' `published_us` is after."""
     held_back: dict[str, int] = field(default_factory=dict)
     """For a job whose answers stopped at the farm's newest reading, the time from which a reading carries them on."""
     imported: dict[str, list[int]] = field(default_factory=dict)
@@ -83,11 +84,11 @@ def own(table: Table) -> ColumnElement[bool]:
 
 
 @contextmanager
-def connect(engine: Engine, write: bool = False) -> Iterator[Connection]:
-    """A connection; with `write`, one transaction that is durable once the block ends."""
+def connect(engine: Engine, write: bool = False, begin: bool = True) -> Iterator[Connection]:
+    """A connection; with `write`, one transaction that is durable once the block ends. The caller may `begin` it."""
     try:
         with dialect.turn(engine, write), engine.connect() as connection:
-            if write:
+            if write and begin:
                 dialect.begin(connection)
             try:
                 yield connection
@@ -127,12 +128,14 @@ class FarmHistory:
     @contextmanager
     def write(self) -> Iterator["Tx"]:
         """A transaction that holds the farm's lock. Changes to its `state` are saved with it."""
-        with connect(self._engine, write=True) as connection:
+        with connect(self._engine, write=True, begin=False) as connection:
+            stored = dialect.begin(
+                connection, f"SELECT CAST(state AS text) FROM farms WHERE id = {self.farm.id:d}"
+            )
             tx = Tx(self, connection)
-            tx.state = tx.present_state(_LOCKED_STATE)
-            before = deepcopy(tx.state)
+            tx.state = tx.state_from(stored and json.loads(stored))
             yield tx
-            if tx.state != before:
+            if tx.state != FarmState(**json.loads(stored)):
                 due = tx.state.signal_sequence > tx.state.scored_sequence
                 connection.execute(
                     _SAVE_STATE, {"farm": self.farm.id, "state": vars(tx.state), "signal_due": due}
@@ -156,9 +159,11 @@ class Tx:
     def state(self) -> FarmState:
         return self.present_state()
 
-    def present_state(self, query: Select[Any] = _STATE) -> FarmState:
+    def present_state(self) -> FarmState:
         """Asked again: a read holds no snapshot."""
-        stored = self.connection.scalar(query, {"farm": self.farm.id})
+        return self.state_from(self.connection.scalar(_STATE, {"farm": self.farm.id}))
+
+    def state_from(self, stored: dict[str, Any] | None) -> FarmState:
         if stored is None:
             raise NotFoundError(f"farm {self.farm.name!r} no longer exists")
         state = FarmState(**stored)

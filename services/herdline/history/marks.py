@@ -103,6 +103,8 @@ def save(tx: Tx, job: str, changed: Marks) -> None:
     for name in _OPTIONAL:
         columns[name] = [None if value >= FOREVER_US else value for value in columns[name].tolist()]
     tx.upsert(marks, columns, job=job)
+    if job in (until_us := tx.state.published_until_us):
+        until_us[job] = int(changed.published_us.max(initial=until_us[job]))
 
 
 def unchanged(tx: Tx, job: str, taken: Marks) -> np.ndarray:
@@ -112,7 +114,11 @@ def unchanged(tx: Tx, job: str, taken: Marks) -> np.ndarray:
 
 def reopen(tx: Tx, job: str, ready_us: int, start_us: int = 1, end_us: int = FOREVER_US) -> None:
     """Make the newest step due again for every subject whose newest step starts in this range."""
-    tx.run(_REOPEN, of_job=job, by_us=ready_us, start_us=max(start_us, 1), end_us=end_us)
+    if job not in (until_us := tx.state.published_until_us):
+        until_us[job] = tx.run(tx.select(marks, func.max(_c.published_us)).where(_c.job == job)).scalar() or 0
+    # Most readings are of a step that nobody has published, and the search would go through the whole herd.
+    if start_us <= until_us[job]:
+        tx.run(_REOPEN, of_job=job, by_us=ready_us, start_us=max(start_us, 1), end_us=end_us)
     _, earliest_us = tx.state.reopened.get(job, (0, FOREVER_US))
     tx.state.reopened[job] = [tx.next_sequence(), min(earliest_us, max(start_us, 1))]
 

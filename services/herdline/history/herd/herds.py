@@ -107,8 +107,8 @@ def register_sources(tx: Tx, subject: Subject, named: Sequence[tuple[str, str]])
     Each id of an animal has sources of its own, so that ids that were joined by mistake can be parted.
     """
     ids = register_subjects(tx, subject, (name for name, _ in named))
-    of_animals = subject is Subject.ANIMAL
-    wanted = [(subject.value, device, ids[name], name if of_animals else "") for name, device in named]
+    of_animals, of = subject is Subject.ANIMAL, subject.value
+    wanted = [(of, device, ids[name], name if of_animals else "") for name, device in named]
     herd = load(tx)
     if new := [source for source in dict.fromkeys(wanted) if source not in herd.exact_source_ids]:
         count = len(herd.sources)

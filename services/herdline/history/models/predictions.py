@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from sqlalchemy import Select, bindparam, func, select, tuple_
@@ -33,28 +35,42 @@ _BOTH = _LATEST.add_columns(*_FIRST)
 _ORIGINS = _WITHIN.with_only_columns(_c.time_us).order_by(_c.time_us).limit(bindparam("most"))
 
 
-def differing(tx: Tx, new: Predictions) -> Predictions:
-    """Those that history does not already hold."""
-    stored = _stored(tx, new)
-    rows = zip(new.subject_id.tolist(), new.origin_us.tolist(), _pack(new), strict=True)
-    version = new.model.key.version
-    return new[np.array([stored.get((i, t), ())[:2] != (version, data) for i, t, data in rows], bool)]
+@dataclass(frozen=True)
+class Differing:
+    """Answers that history does not hold."""
+
+    answers: Predictions
+    first: list[tuple]
+    """For each, the version and the data of the answer that was first issued for its origin, or two Nones."""
 
 
-def save(tx: Tx, new: Predictions) -> None:
-    """Store answers. Where one replaces another, the one first issued is kept too: accuracy is judged on it."""
-    if not len(new):
-        return
-    stored, version, rows = _stored(tx, new), new.model.key.version, []
-    for key, data in zip(
-        zip(new.subject_id.tolist(), new.origin_us.tolist(), strict=True), _pack(new), strict=True
-    ):
-        if (before := stored.get(key, (None,) * 4))[:2] != (version, data):
-            rows.append((*key, version, data, *before[2:]))
-    if rows:
-        names = ("subject_id", "time_us", "version", "data", "first_version", "first_data")
-        columns = dict(zip(names, zip(*rows, strict=True), strict=True))
-        tx.upsert(table, columns, family=new.model.key.family, issued_us=tx.now_us)
+def differing(tx: Tx, new: Predictions) -> Differing:
+    stored, version = _stored(tx, new), new.model.key.version
+    before = [
+        stored.get(key, (None,) * 4)
+        for key in zip(new.subject_id.tolist(), new.origin_us.tolist(), strict=True)
+    ]
+    differs = [old[:2] != (version, data) for old, data in zip(before, _pack(new), strict=True)]
+    return Differing(new[np.array(differs, bool)], [old[2:] for old in compress(before, differs)])
+
+
+def save(tx: Tx, new: Differing, ids: Ints) -> None:
+    """Store these subjects' answers. Where one replaces another, the one first issued is kept too.
+
+    Accuracy is judged on that one.
+    """
+    own = np.isin(new.answers.subject_id, ids)
+    if len(answers := new.answers[own]):
+        columns = {
+            "subject_id": answers.subject_id,
+            "time_us": answers.origin_us,
+            "version": [answers.model.key.version] * len(answers),
+            "data": _pack(answers),
+            **dict(
+                zip(("first_version", "first_data"), zip(*compress(new.first, own), strict=True), strict=True)
+            ),
+        }
+        tx.upsert(table, columns, family=answers.model.key.family, issued_us=tx.now_us)
 
 
 def read(

@@ -15,7 +15,7 @@ from herdline.domain.readings import Reject
 from herdline.domain.records import Spans
 from herdline.domain.time import DAY_US, HOUR_US, Ints
 from herdline.features.measures import VISIT_KINDS, VISITS, Columns
-from herdline.history import schema
+from herdline.history import dialect, schema
 from herdline.history.corrections import journal, journal_rows
 from herdline.history.dialect import among
 from herdline.history.farm_history import Tx, own
@@ -116,9 +116,9 @@ def drop_empty_columns(tx: Tx, kind: Kind) -> bool:
 
 
 def numbers(tx: Tx, kind: Kind, names: Sequence[str], sources: Ints, start_us: int, end_us: int) -> Columns:
-    rows = tx.tuples(_numbers(kind, tuple(names)), sources=sources.tolist(), start_us=start_us, end_us=end_us)
-    values = np.array(rows, np.float64).reshape(-1, 3 + len(names))
-    return dict(zip(("source_id", "time_us", "period_s", *names), values.T, strict=True))
+    given = {"farm": tx.farm.id, "sources": sources.tolist(), "start_us": start_us, "end_us": end_us}
+    values = dialect.numbers(tx.connection, _numbers(kind, tuple(names)), given)
+    return dict(zip(("source_id", "time_us", "period_s", *names), values, strict=True))
 
 
 @cache

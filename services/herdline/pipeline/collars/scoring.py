@@ -64,7 +64,8 @@ class _Scoring(Task):
         if not len(self._answers):
             return
         BEHAVIOR.append(tx, self._answers)
-        due.behavior_told(tx, self._answers, self._labels)
+        again = (self._before_us < 0) | (self._answers.time_us <= self._before_us)
+        due.behavior_told(tx, self._answers, self._labels, bool(again.any()))
         # A mark a second would be most of the work. Only these seconds can change what is due.
         hours, time_us = Steps(Grid.HOUR, tx.farm.timezone), self._answers.time_us
         hour, end_us = hours.at(time_us), time_us + SECOND_US

@@ -1,5 +1,6 @@
 """What a change of a farm's settings or of its live model makes due."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +19,15 @@ from herdline.pipeline.collars import scoring
 from herdline.pipeline.steps import budgets
 
 
+def same_features(settings: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """The units in which figures are shown change none of them."""
+    return {**settings, "units": ""} == {**other, "units": ""}
+
+
 def configure(tx: Tx, settings: dict[str, Any]) -> None:
     """Replace the farm's settings."""
-    if settings == tx.state.settings:
+    if same_features(settings, tx.state.settings):
+        tx.state.settings = settings
         return
     if settings.get("behavior_map") != tx.state.settings.get("behavior_map"):
         mark = marks.of(tx, budgets.JOB, herds.load(tx).sources_of(Subject.ANIMAL))

@@ -38,7 +38,7 @@ class ClosedSteps(Task):
         self._written = (self._features.time_us > 0) | (taken.published_us == 0)
         self._windows: dict[str, dict[str, Window]] = {}
         self._questions: list[Question] = []
-        self._answers: list[Predictions] = []
+        self._answers: list[predictions.Differing] = []
         self._after: Marks | None = None
         self._failure: HerdlineError | None = None
 
@@ -126,13 +126,12 @@ class ClosedSteps(Task):
         for asked, outcome in zip(self._questions, outcomes, strict=True):
             if isinstance(outcome, HerdlineError):
                 self._failure = outcome
-            else:
-                self._answers.append(Predictions(asked.model, asked.ids, asked.origin_us, outcome))
-        if self._around.outputs and self._answers:
+                continue
             with self._memory.history.read() as tx:
-                self._answers = [predictions.differing(tx, answers) for answers in self._answers]
-            for new in filter(len, self._answers):
-                self._around.outputs.predictions(tx.farm, self._data.herd, new)
+                new = predictions.differing(tx, Predictions(asked.model, asked.ids, asked.origin_us, outcome))
+            self._answers.append(new)
+            if self._around.outputs and len(new.answers):
+                self._around.outputs.predictions(tx.farm, self._data.herd, new.answers)
 
     def commit(self) -> None:
         if self._after is not None:
@@ -145,7 +144,7 @@ class ClosedSteps(Task):
         job, settled_us = self._view.name, tx.now_us + SETTLE_US
         current = marks.unchanged(tx, job, self._taken)
         for answers in self._answers:
-            predictions.save(tx, answers[np.isin(answers.subject_id, self._taken.subject_id[current])])
+            predictions.save(tx, answers, self._taken.subject_id[current])
         due.steps_closed(tx, self._view, self._taken[current], self._striking)
         after = marks.with_missed(tx, job, after, self._sequence, settled_us)
         marks.save(tx, job, (self._left_due(tx) if self._failure else after)[current])

@@ -17,6 +17,7 @@ from herdline.history.readings import reader, reading_changes
 from herdline.models import tags
 from herdline.models.family import Family
 from herdline.pipeline.baselines import baseline
+from herdline.pipeline.corrections.changes import same_features
 from herdline.runtime.telemetry.traces import FOLLOWED_MAX
 
 
@@ -73,4 +74,4 @@ class FarmMemory:
 
 
 def _same_inputs(data: FarmData, tx: Tx) -> bool:
-    return (data.columns, data.settings) == (set(tx.state.columns), tx.state.settings)
+    return data.columns == set(tx.state.columns) and same_features(data.settings, tx.state.settings)
