@@ -127,8 +127,8 @@ class Farm:
             for thread in threads:
                 thread.join()
             print(f"Ingest: {weighings}. Predict: {predictions}.")
-        assert weighings.made and weighings.failures == []
-        assert predictions.made and (predict_may_fail or predictions.failures == [])
+        assert weighings.made and not weighings.failures, weighings.failures
+        assert predictions.made and (predict_may_fail or not predictions.failures), predictions.failures
         eventually(self.has_every_weighing, PATIENCE_S)
 
 

@@ -107,7 +107,7 @@ def test_deleting_a_ray_worker_fails_no_call(release, farm, grace_s):
 
 def test_after_rays_head_is_deleted_the_models_come_back_and_no_reading_is_lost(release, farm):
     with farm.traffic(predict_may_fail=True) as predictions:
-        release.kubectl("delete", "pods", f"--selector={HEAD}")
+        release.kubectl("delete", "pods", f"--selector={HEAD}", "--now")
         assert farm.behavior_of_a_new_collar("collared-meanwhile") == "still"
         release.wait_for_models("current")
         eventually(farm.predict, PATIENCE_S)

@@ -111,6 +111,8 @@ def _joined(parts: list[Outcome]) -> Outcome:
 def _stub(address: str, minute: int) -> Any:
     """A channel looks its name up once. A new one each minute finds the replicas that were added since."""
     options = [("grpc.max_reconnect_backoff_ms", 1000), ("grpc.max_receive_message_length", 64 << 20)]
+    # Channels would otherwise share one connection, and so stay with a Ray cluster that an upgrade has replaced.
+    options += [("grpc.use_local_subchannel_pool", 1)]
     config = {"loadBalancingPolicy": "round_robin", "methodConfig": [{"name": [{}], "retryPolicy": _RETRIES}]}
     # gRPC tries again only if the request fits this buffer.
     options += [("grpc.per_rpc_retry_buffer_size", 2 * _CALL_BYTES_MAX)]
