@@ -24,4 +24,4 @@ inference:
       resources: *small
     cpuWorkers:
       # KubeRay would spell these as 10m and 1Gi.
-      resources: {requests: {cpu: 0.01, memory: 1024Mi}}
+      resources: {requests: {cpu: "0.01", memory: 1024Mi}}

@@ -101,3 +101,9 @@ def test_a_strimzi_tenant_has_its_own_quota_or_the_usual_one():
 def test_helm_sets_kuberays_finalizer_so_that_the_operator_never_rewrites_the_spec():
     ray = render("production")["RayService", "herdline-models"]
     assert ray["metadata"]["finalizers"] == ["ray.io/rayservice-finalizer"]
+
+
+def test_a_fraction_of_a_core_reaches_an_operator_as_text():
+    values = {"inference": {"ray": {"head": {"resources": {"requests": {"cpu": 0.5}}}}}}
+    _, head = pods_in(render("production", values=values)["RayService", "herdline-models"])[0]
+    assert head["containers"][0]["resources"]["requests"]["cpu"] == "0.5"
