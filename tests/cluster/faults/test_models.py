@@ -115,7 +115,9 @@ def test_behavior_changes_its_model_under_traffic_and_the_hour_adds_up_across_bo
 
         switch_s = next(frame.time.seconds for frame in frames if frame.model.baseline)
         # A new model also answers the last minute again.
-        trial.feed_twins(before_minute=round(switch_s / 60) + 1)
+        minute = round(switch_s / 60) + 1
+        trial.answered_again["west"] = range(switch_s, minute * 60)
+        trial.feed_twins(before_minute=minute)
         trial.twins["west"].call("Models.RollBackModel", family="behavior")
         hour_us = switch_s * SECOND_US // HOUR_US * HOUR_US
         trial.clock.jump(max(hour_us + HOUR_US + 6 * MINUTE_US - trial.clock(), 0))

@@ -57,6 +57,8 @@ class Trial:
             bootstrap_servers=stack.settings.kafka_servers, auto_offset_reset="earliest"
         )
         self._told, self._events = {farm: {} for farm in sensors.PLANS}, {}
+        self.answered_again = {}
+        """By farm, seconds that a new model has answered again. That reaches history, but not the topic."""
         self._patients_farms = itertools.cycle(sensors.PLANS)
 
     def open(self):
@@ -268,6 +270,12 @@ class Trial:
                     self._told[batch.farm].update(behavior(batch.behavior))
         for farm, own in expected.items():
             seconds = {key: value for key, value in own.items() if key[0] == "second"}
+            assert seconds.keys() <= self._told[farm].keys()
+            seconds = {
+                key: value
+                for key, value in seconds.items()
+                if key[2] not in self.answered_again.get(farm, ())
+            }
             assert not differences({key: self._told[farm].get(key) for key in seconds}, seconds)[:10]
         patients = self.traffic.patients.items()
         opened = [(farm, name, "alert.opened") for farm, names in patients for name in names]
