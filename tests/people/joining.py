@@ -5,6 +5,7 @@ import re
 
 from herdline.domain.access import Caller, Scope
 from herdline.gateway.pages.visit import COOKIE
+from herdline.history.access import people
 from herdline.service.core import Call
 from tests.pages.visiting import csrf_in
 
@@ -49,6 +50,14 @@ class Team:
 
     def changes(self, **chosen):
         return [(change.author, change.what) for change in self.ask("Changes.ListChanges", **chosen).changes]
+
+
+def as_person(team, visitor):
+    """Her calls to the service."""
+    with team.site.rig.pipeline.history.connect() as connection:
+        return Call(
+            team.site.rig.service, people.find(connection, team.tenant, visitor.person.id).as_caller()
+        )
 
 
 def post(visitor, path, **form):

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from functools import partial
 
 import pytest
 from sqlalchemy import text
@@ -13,7 +14,7 @@ from herdline.service import core
 from herdline.service.core import Call
 from tests.api.running import stored
 from tests.pages.visiting import hours_ago, words
-from tests.people.joining import is_in, post, token_in
+from tests.people.joining import as_person, is_in, post, token_in
 
 
 def test_owners_read_who_changed_records_rules_and_access(team):
@@ -127,3 +128,19 @@ def test_corrections_from_before_the_log_move_into_it(empty_database):
         moved = [(c.farm, c.author, c.what) for c in change_log.newest(connection, "acme", 9, 0).values()]
     history.close()
     assert moved == [("north", "key a", "third"), ("south", "key b", "second"), ("north", "key a", "first")]
+
+
+def test_a_change_to_someone_elses_notifications_is_logged_without_its_url(team):
+    ann, ben = team.join("Ann", "owner"), team.join("Ben")
+    before = team.changes()
+    for who, named in ((ben, ""), (ann, ann.person.email.upper()), (ann, ben.person.email)):
+        ask = partial(as_person(team, who).ask, farm="north", person=named)
+        ask("Notifications.SetNotifications", choices={"severity": "none"})
+        channel = ask("Notifications.AddChannel", url="ntfy://127.0.0.1:9/hidden?mode=private")
+    ask("Notifications.DeleteChannel", id=channel.id)
+    assert team.changes() == [
+        ("Ann", f"delete channel: person {ben.person.email}, id {channel.id}"),
+        ("Ann", f"add channel: person {ben.person.email}"),
+        ("Ann", f"set notifications: person {ben.person.email}, severity none"),
+        *before,
+    ]

@@ -51,6 +51,10 @@ class Person:
     joined: bool = True
     """False until she has taken up her invitation."""
 
+    def is_named(self, text: str) -> bool:
+        """By her id or her email address."""
+        return text.strip().casefold() in (self.id, self.email.casefold())
+
     def as_caller(self, own_limits: Mapping[str, int] | None = None) -> "Caller":
         scopes = frozenset({Scope.READ}) if self.role is Role.VIEWER else TENANT_SCOPES
         return Caller(self.tenant, scopes, self.farms, own_limits=own_limits or {}, person=self)

@@ -83,6 +83,7 @@ api_keys = Table(
     required("farms", JSON),
     required("created_us", BigInteger),
     Column("revoked_us", BigInteger),
+    Column("maker_id", Text, nullable=False, server_default=""),
 )
 
 subjects = farm_table(

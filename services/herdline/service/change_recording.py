@@ -47,7 +47,7 @@ def recorded(
     if not _may_change(method) or getattr(request, "validate_only", False):
         return run()
     name = f"{method.containing_service.name}.{method.name}"
-    if name == "Readings.Ingest" and not caller.person:
+    if _is_routine(caller, name, request):
         return run()
     # A deleted farm's entries go with it, and this one must stay.
     farm = "" if name == "Farms.DeleteFarm" else getattr(request, "farm", "")
@@ -80,7 +80,16 @@ def recorded(
 def _may_change(method: MethodDescriptor) -> bool:
     verb = method.GetOptions().Extensions[annotations_pb2.http].WhichOneof("pattern")
     streams = method.client_streaming or method.server_streaming
-    return verb != "get" and scope_of(method) is not Scope.READ and not streams
+    # These need only the read scope, so that a viewer may choose her own.
+    notifying = method.containing_service.name == "Notifications" and method.name != "TestChannel"
+    return verb != "get" and (notifying or scope_of(method) is not Scope.READ) and not streams
+
+
+def _is_routine(caller: Caller, name: str, request: Any) -> bool:
+    """A machine's readings, and a person's changes to her own notifications."""
+    if not caller.person:
+        return name == "Readings.Ingest"
+    return hasattr(request, "person") and caller.person.is_named(request.person or caller.person_id)
 
 
 def _outcome(method: MethodDescriptor, details: list[str], answer: object) -> str:

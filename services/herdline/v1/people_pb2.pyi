@@ -94,7 +94,9 @@ class CreateLoginLinkRequest(_message.Message):
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class RemovePersonRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "keep_keys")
     ID_FIELD_NUMBER: _ClassVar[int]
+    KEEP_KEYS_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    keep_keys: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., keep_keys: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -97,7 +97,8 @@ class PeopleServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RemovePerson(self, request, context):
-        """End an account and its logins. What she did keeps her name, and keys that she made keep working.
+        """End an account and its logins. What she did keeps her name. Keys that she made are revoked, except for those
+        that can only send readings.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

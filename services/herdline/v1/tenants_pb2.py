@@ -28,7 +28,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19herdline/v1/tenants.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\";\n\x06Tenant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12#\n\x06limits\x18\x02 \x01(\x0b\x32\x13.herdline.v1.Limits\"\x92\x02\n\x06Limits\x12\x18\n\x0b\x63\x61lls_per_s\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x1c\n\x0fingest_mb_per_s\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x1b\n\x0eopen_calls_max\x18\x03 \x01(\rH\x02\x88\x01\x01\x12\x1d\n\x10open_streams_max\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x16\n\tfarms_max\x18\x05 \x01(\rH\x04\x88\x01\x01\x12\x15\n\x08keys_max\x18\x06 \x01(\rH\x05\x88\x01\x01\x42\x0e\n\x0c_calls_per_sB\x12\n\x10_ingest_mb_per_sB\x11\n\x0f_open_calls_maxB\x13\n\x11_open_streams_maxB\x0c\n\n_farms_maxB\x0b\n\t_keys_max\"\xa8\x01\n\x03Key\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06scopes\x18\x03 \x03(\t\x12\r\n\x05\x66\x61rms\x18\x04 \x03(\t\x12+\n\x07\x63reated\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07revoked\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06secret\x18\x07 \x01(\t\"]\n\tKafkaUser\x12\x10\n\x08username\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\x12\x16\n\x0esasl_mechanism\x18\x03 \x01(\t\x12\x14\n\x0cgroup_prefix\x18\x04 \x01(\t\"\x12\n\x10GetTenantRequest\"#\n\x13\x43reateTenantRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x14\x43reateTenantResponse\x12#\n\x06tenant\x18\x01 \x01(\x0b\x32\x13.herdline.v1.Tenant\x12\x1d\n\x03key\x18\x02 \x01(\x0b\x32\x10.herdline.v1.Key\";\n\x12ListTenantsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"T\n\x13ListTenantsResponse\x12$\n\x07tenants\x18\x01 \x03(\x0b\x32\x13.herdline.v1.Tenant\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"J\n\x13UpdateTenantRequest\x12\x0e\n\x06tenant\x18\x01 \x01(\t\x12#\n\x06limits\x18\x02 \x01(\x0b\x32\x13.herdline.v1.Limits\"%\n\x13\x44\x65leteTenantRequest\x12\x0e\n\x06tenant\x18\x01 \x01(\t\"?\n\x10\x43reateKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06scopes\x18\x02 \x03(\t\x12\r\n\x05\x66\x61rms\x18\x03 \x03(\t\"8\n\x0fListKeysRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"K\n\x10ListKeysResponse\x12\x1e\n\x04keys\x18\x01 \x03(\x0b\x32\x10.herdline.v1.Key\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10RevokeKeyRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x18\n\x16\x43reateKafkaUserRequest2\x9b\x04\n\x07Tenants\x12W\n\tGetTenant\x12\x1d.herdline.v1.GetTenantRequest\x1a\x13.herdline.v1.Tenant\"\x16\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x0c\x12\n/v1/tenant\x12o\n\x0c\x43reateTenant\x12 .herdline.v1.CreateTenantRequest\x1a!.herdline.v1.CreateTenantResponse\"\x1a\xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\x10\"\x0b/v1/tenants:\x01*\x12i\n\x0bListTenants\x12\x1f.herdline.v1.ListTenantsRequest\x1a .herdline.v1.ListTenantsResponse\"\x17\xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\r\x12\x0b/v1/tenants\x12o\n\x0cUpdateTenant\x12 .herdline.v1.UpdateTenantRequest\x1a\x13.herdline.v1.Tenant\"(\xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\x1e\x32\x14/v1/tenants/{tenant}:\x06limits\x12j\n\x0c\x44\x65leteTenant\x12 .herdline.v1.DeleteTenantRequest\x1a\x16.google.protobuf.Empty\" \xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\x16*\x14/v1/tenants/{tenant}2\x84\x03\n\x04Keys\x12U\n\tCreateKey\x12\x1d.herdline.v1.CreateKeyRequest\x1a\x10.herdline.v1.Key\"\x17\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\r\"\x08/v1/keys:\x01*\x12]\n\x08ListKeys\x12\x1c.herdline.v1.ListKeysRequest\x1a\x1d.herdline.v1.ListKeysResponse\"\x14\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\n\x12\x08/v1/keys\x12W\n\tRevokeKey\x12\x1d.herdline.v1.RevokeKeyRequest\x1a\x10.herdline.v1.Key\"\x19\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x0f*\r/v1/keys/{id}\x12m\n\x0f\x43reateKafkaUser\x12#.herdline.v1.CreateKafkaUserRequest\x1a\x16.herdline.v1.KafkaUser\"\x1d\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x13\"\x0e/v1/kafka-user:\x01*b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19herdline/v1/tenants.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\";\n\x06Tenant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12#\n\x06limits\x18\x02 \x01(\x0b\x32\x13.herdline.v1.Limits\"\x92\x02\n\x06Limits\x12\x18\n\x0b\x63\x61lls_per_s\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x1c\n\x0fingest_mb_per_s\x18\x02 \x01(\rH\x01\x88\x01\x01\x12\x1b\n\x0eopen_calls_max\x18\x03 \x01(\rH\x02\x88\x01\x01\x12\x1d\n\x10open_streams_max\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x16\n\tfarms_max\x18\x05 \x01(\rH\x04\x88\x01\x01\x12\x15\n\x08keys_max\x18\x06 \x01(\rH\x05\x88\x01\x01\x42\x0e\n\x0c_calls_per_sB\x12\n\x10_ingest_mb_per_sB\x11\n\x0f_open_calls_maxB\x13\n\x11_open_streams_maxB\x0c\n\n_farms_maxB\x0b\n\t_keys_max\"\xc9\x01\n\x03Key\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06scopes\x18\x03 \x03(\t\x12\r\n\x05\x66\x61rms\x18\x04 \x03(\t\x12+\n\x07\x63reated\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07revoked\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06secret\x18\x07 \x01(\t\x12\x10\n\x08maker_id\x18\x08 \x01(\t\x12\r\n\x05maker\x18\t \x01(\t\"]\n\tKafkaUser\x12\x10\n\x08username\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\x12\x16\n\x0esasl_mechanism\x18\x03 \x01(\t\x12\x14\n\x0cgroup_prefix\x18\x04 \x01(\t\"\x12\n\x10GetTenantRequest\"#\n\x13\x43reateTenantRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x14\x43reateTenantResponse\x12#\n\x06tenant\x18\x01 \x01(\x0b\x32\x13.herdline.v1.Tenant\x12\x1d\n\x03key\x18\x02 \x01(\x0b\x32\x10.herdline.v1.Key\";\n\x12ListTenantsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"T\n\x13ListTenantsResponse\x12$\n\x07tenants\x18\x01 \x03(\x0b\x32\x13.herdline.v1.Tenant\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"J\n\x13UpdateTenantRequest\x12\x0e\n\x06tenant\x18\x01 \x01(\t\x12#\n\x06limits\x18\x02 \x01(\x0b\x32\x13.herdline.v1.Limits\"%\n\x13\x44\x65leteTenantRequest\x12\x0e\n\x06tenant\x18\x01 \x01(\t\"?\n\x10\x43reateKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06scopes\x18\x02 \x03(\t\x12\r\n\x05\x66\x61rms\x18\x03 \x03(\t\"8\n\x0fListKeysRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"K\n\x10ListKeysResponse\x12\x1e\n\x04keys\x18\x01 \x03(\x0b\x32\x10.herdline.v1.Key\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10RevokeKeyRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x18\n\x16\x43reateKafkaUserRequest2\x9b\x04\n\x07Tenants\x12W\n\tGetTenant\x12\x1d.herdline.v1.GetTenantRequest\x1a\x13.herdline.v1.Tenant\"\x16\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x0c\x12\n/v1/tenant\x12o\n\x0c\x43reateTenant\x12 .herdline.v1.CreateTenantRequest\x1a!.herdline.v1.CreateTenantResponse\"\x1a\xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\x10\"\x0b/v1/tenants:\x01*\x12i\n\x0bListTenants\x12\x1f.herdline.v1.ListTenantsRequest\x1a .herdline.v1.ListTenantsResponse\"\x17\xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\r\x12\x0b/v1/tenants\x12o\n\x0cUpdateTenant\x12 .herdline.v1.UpdateTenantRequest\x1a\x13.herdline.v1.Tenant\"(\xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\x1e\x32\x14/v1/tenants/{tenant}:\x06limits\x12j\n\x0c\x44\x65leteTenant\x12 .herdline.v1.DeleteTenantRequest\x1a\x16.google.protobuf.Empty\" \xc8\xf3\x18\x04\x82\xd3\xe4\x93\x02\x16*\x14/v1/tenants/{tenant}2\x84\x03\n\x04Keys\x12U\n\tCreateKey\x12\x1d.herdline.v1.CreateKeyRequest\x1a\x10.herdline.v1.Key\"\x17\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\r\"\x08/v1/keys:\x01*\x12]\n\x08ListKeys\x12\x1c.herdline.v1.ListKeysRequest\x1a\x1d.herdline.v1.ListKeysResponse\"\x14\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\n\x12\x08/v1/keys\x12W\n\tRevokeKey\x12\x1d.herdline.v1.RevokeKeyRequest\x1a\x10.herdline.v1.Key\"\x19\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x0f*\r/v1/keys/{id}\x12m\n\x0f\x43reateKafkaUser\x12#.herdline.v1.CreateKafkaUserRequest\x1a\x16.herdline.v1.KafkaUser\"\x1d\xc8\xf3\x18\x03\x82\xd3\xe4\x93\x02\x13\"\x0e/v1/kafka-user:\x01*b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -58,35 +58,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LIMITS']._serialized_start=222
   _globals['_LIMITS']._serialized_end=496
   _globals['_KEY']._serialized_start=499
-  _globals['_KEY']._serialized_end=667
-  _globals['_KAFKAUSER']._serialized_start=669
-  _globals['_KAFKAUSER']._serialized_end=762
-  _globals['_GETTENANTREQUEST']._serialized_start=764
-  _globals['_GETTENANTREQUEST']._serialized_end=782
-  _globals['_CREATETENANTREQUEST']._serialized_start=784
-  _globals['_CREATETENANTREQUEST']._serialized_end=819
-  _globals['_CREATETENANTRESPONSE']._serialized_start=821
-  _globals['_CREATETENANTRESPONSE']._serialized_end=911
-  _globals['_LISTTENANTSREQUEST']._serialized_start=913
-  _globals['_LISTTENANTSREQUEST']._serialized_end=972
-  _globals['_LISTTENANTSRESPONSE']._serialized_start=974
-  _globals['_LISTTENANTSRESPONSE']._serialized_end=1058
-  _globals['_UPDATETENANTREQUEST']._serialized_start=1060
-  _globals['_UPDATETENANTREQUEST']._serialized_end=1134
-  _globals['_DELETETENANTREQUEST']._serialized_start=1136
-  _globals['_DELETETENANTREQUEST']._serialized_end=1173
-  _globals['_CREATEKEYREQUEST']._serialized_start=1175
-  _globals['_CREATEKEYREQUEST']._serialized_end=1238
-  _globals['_LISTKEYSREQUEST']._serialized_start=1240
-  _globals['_LISTKEYSREQUEST']._serialized_end=1296
-  _globals['_LISTKEYSRESPONSE']._serialized_start=1298
-  _globals['_LISTKEYSRESPONSE']._serialized_end=1373
-  _globals['_REVOKEKEYREQUEST']._serialized_start=1375
-  _globals['_REVOKEKEYREQUEST']._serialized_end=1405
-  _globals['_CREATEKAFKAUSERREQUEST']._serialized_start=1407
-  _globals['_CREATEKAFKAUSERREQUEST']._serialized_end=1431
-  _globals['_TENANTS']._serialized_start=1434
-  _globals['_TENANTS']._serialized_end=1973
-  _globals['_KEYS']._serialized_start=1976
-  _globals['_KEYS']._serialized_end=2364
+  _globals['_KEY']._serialized_end=700
+  _globals['_KAFKAUSER']._serialized_start=702
+  _globals['_KAFKAUSER']._serialized_end=795
+  _globals['_GETTENANTREQUEST']._serialized_start=797
+  _globals['_GETTENANTREQUEST']._serialized_end=815
+  _globals['_CREATETENANTREQUEST']._serialized_start=817
+  _globals['_CREATETENANTREQUEST']._serialized_end=852
+  _globals['_CREATETENANTRESPONSE']._serialized_start=854
+  _globals['_CREATETENANTRESPONSE']._serialized_end=944
+  _globals['_LISTTENANTSREQUEST']._serialized_start=946
+  _globals['_LISTTENANTSREQUEST']._serialized_end=1005
+  _globals['_LISTTENANTSRESPONSE']._serialized_start=1007
+  _globals['_LISTTENANTSRESPONSE']._serialized_end=1091
+  _globals['_UPDATETENANTREQUEST']._serialized_start=1093
+  _globals['_UPDATETENANTREQUEST']._serialized_end=1167
+  _globals['_DELETETENANTREQUEST']._serialized_start=1169
+  _globals['_DELETETENANTREQUEST']._serialized_end=1206
+  _globals['_CREATEKEYREQUEST']._serialized_start=1208
+  _globals['_CREATEKEYREQUEST']._serialized_end=1271
+  _globals['_LISTKEYSREQUEST']._serialized_start=1273
+  _globals['_LISTKEYSREQUEST']._serialized_end=1329
+  _globals['_LISTKEYSRESPONSE']._serialized_start=1331
+  _globals['_LISTKEYSRESPONSE']._serialized_end=1406
+  _globals['_REVOKEKEYREQUEST']._serialized_start=1408
+  _globals['_REVOKEKEYREQUEST']._serialized_end=1438
+  _globals['_CREATEKAFKAUSERREQUEST']._serialized_start=1440
+  _globals['_CREATEKAFKAUSERREQUEST']._serialized_end=1464
+  _globals['_TENANTS']._serialized_start=1467
+  _globals['_TENANTS']._serialized_end=2006
+  _globals['_KEYS']._serialized_start=2009
+  _globals['_KEYS']._serialized_end=2397
 # @@protoc_insertion_point(module_scope)

@@ -37,7 +37,7 @@ class Limits(_message.Message):
     def __init__(self, calls_per_s: _Optional[int] = ..., ingest_mb_per_s: _Optional[int] = ..., open_calls_max: _Optional[int] = ..., open_streams_max: _Optional[int] = ..., farms_max: _Optional[int] = ..., keys_max: _Optional[int] = ...) -> None: ...
 
 class Key(_message.Message):
-    __slots__ = ("id", "name", "scopes", "farms", "created", "revoked", "secret")
+    __slots__ = ("id", "name", "scopes", "farms", "created", "revoked", "secret", "maker_id", "maker")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     SCOPES_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +45,8 @@ class Key(_message.Message):
     CREATED_FIELD_NUMBER: _ClassVar[int]
     REVOKED_FIELD_NUMBER: _ClassVar[int]
     SECRET_FIELD_NUMBER: _ClassVar[int]
+    MAKER_ID_FIELD_NUMBER: _ClassVar[int]
+    MAKER_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     scopes: _containers.RepeatedScalarFieldContainer[str]
@@ -52,7 +54,9 @@ class Key(_message.Message):
     created: _timestamp_pb2.Timestamp
     revoked: _timestamp_pb2.Timestamp
     secret: str
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., scopes: _Optional[_Iterable[str]] = ..., farms: _Optional[_Iterable[str]] = ..., created: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., revoked: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., secret: _Optional[str] = ...) -> None: ...
+    maker_id: str
+    maker: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., scopes: _Optional[_Iterable[str]] = ..., farms: _Optional[_Iterable[str]] = ..., created: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., revoked: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., secret: _Optional[str] = ..., maker_id: _Optional[str] = ..., maker: _Optional[str] = ...) -> None: ...
 
 class KafkaUser(_message.Message):
     __slots__ = ("username", "password", "sasl_mechanism", "group_prefix")

@@ -62,9 +62,23 @@ def link(person: Email) -> None:
 
 
 @person_app.command()
-def remove(person: Email) -> None:
-    """End an account and its logins."""
-    typer.echo(f"Removed {_ask('RemovePerson', id=person).name}.")
+def remove(
+    person: Email,
+    keep_key: Annotated[
+        list[str] | None, typer.Option(help="The id of a key of hers that shall keep working.")
+    ] = None,
+) -> None:
+    """End an account and its logins, and revoke the keys that she made, unless they only send readings."""
+    from herdline.cli.compose import operator
+
+    call = operator()
+    removed = call.ask("People.RemovePerson", id=person, keep_keys=keep_key)
+    typer.echo(f"Removed {removed.name}.")
+    for key in call.ask_all("Keys.ListKeys"):
+        if key.maker_id == removed.id:
+            typer.echo(
+                f"Her key {key.id} ({key.name}) {'is revoked' if key.HasField('revoked') else 'keeps working'}."
+            )
 
 
 @app.command()

@@ -81,12 +81,13 @@ def list_keys() -> None:
             key.name,
             ", ".join(key.scopes),
             ", ".join(key.farms) or "all",
+            key.maker,
             local_time(key.created.ToMicroseconds(), "UTC"),
             local_time(key.revoked.ToMicroseconds(), "UTC") if key.HasField("revoked") else "",
         )
         for key in _operator().ask_all("Keys.ListKeys")
     )
-    show_table("", ["id", "name", "scopes", "farms", "made (UTC)", "revoked (UTC)"], rows)
+    show_table("", ["id", "name", "scopes", "farms", "made by", "made (UTC)", "revoked (UTC)"], rows)
 
 
 @key_app.command("revoke")

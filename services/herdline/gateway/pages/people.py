@@ -27,7 +27,11 @@ def show_people(visit: Visit) -> Response:
 def _people_page(visit: Visit, problem: str = "", linked: Any = None) -> Response:
     everyone = tenant_call(visit).ask_all("People.ListPeople")
     url = linked and site_of(visit) + links.PATH + linked.link.url.partition(links.PATH)[2]
-    return _render(visit, "people", problem, people=everyone, linked=linked, url=url, roles=list(Role))
+    keys = tenant_call(visit).ask_all("Keys.ListKeys") if (chosen := visit.text("id")) else []
+    hers = [key for key in keys if key.maker_id == chosen and not key.HasField("revoked")]
+    return _render(
+        visit, "people", problem, people=everyone, linked=linked, url=url, roles=list(Role), keys=hers
+    )
 
 
 @page("/people", "POST")
@@ -43,7 +47,10 @@ def change_people(visit: Visit) -> Response:
         if action == "save":
             call.ask("People.UpdatePerson", id=person_id, **_edited(visit, given))
         elif action == "remove":
-            call.ask("People.RemovePerson", id=person_id)
+            for key_id in _chosen(visit, "revoke"):
+                call.ask("Keys.RevokeKey", id=key_id)
+            kept = set(_chosen(visit, "offered")) - set(_chosen(visit, "revoke"))
+            call.ask("People.RemovePerson", id=person_id, keep_keys=sorted(kept))
         else:
             raise InvalidError("choose what to change")
     except REFUSALS as error:

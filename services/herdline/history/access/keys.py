@@ -3,6 +3,7 @@
 import hmac
 import re
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,9 +37,11 @@ class Key:
     name: str
     created_us: int
     revoked_us: int | None
+    maker_id: str
+    """The person who made it, or who made the key that made it. Empty if it came from the command line."""
 
 
-def create(history: History, rights: Caller, name: str) -> str:
+def create(history: History, rights: Caller, name: str, maker_id: str = "") -> str:
     check_name("tenant", rights.tenant)
     key_id, secret = secrets.token_hex(6), new_token()
     row = {
@@ -49,6 +52,7 @@ def create(history: History, rights: Caller, name: str) -> str:
         "scopes": sorted(rights.scopes),
         "farms": sorted(rights.farms),
         "created_us": history.clock(),
+        "maker_id": maker_id,
     }
     with history.connect(write=True) as connection:
         dialect.upsert(connection, tenants, {"name": [rights.tenant]}, {}, keep=False)
@@ -81,7 +85,8 @@ def of_tenant(history: History, tenant: str) -> list[Key]:
     query = select(api_keys).where(api_keys.c.tenant == tenant).order_by("created_us", "id")
     with history.connect() as connection:
         return [
-            Key(_rights(row), row.name, row.created_us, row.revoked_us) for row in connection.execute(query)
+            Key(_rights(row), row.name, row.created_us, row.revoked_us, row.maker_id)
+            for row in connection.execute(query)
         ]
 
 
@@ -89,6 +94,14 @@ def revoke(history: History, rights: Caller) -> None:
     own = (api_keys.c.tenant == rights.tenant) & (api_keys.c.id == rights.key_id)
     with history.connect(write=True) as connection:
         connection.execute(api_keys.update().where(own, _WORKING).values(revoked_us=history.clock()))
+
+
+def revoke_made_by(connection: Connection, person_id: str, kept: Collection[str], now_us: int) -> None:
+    """Those that can only send readings stay: they show her nothing, and the farm's sensors depend on them."""
+    query = select(api_keys).where(api_keys.c.maker_id == person_id, _WORKING).with_for_update()
+    for row in connection.execute(query.order_by("id")).all():
+        if row.scopes != [Scope.INGEST] and row.id not in kept:
+            connection.execute(api_keys.update().where(api_keys.c.id == row.id).values(revoked_us=now_us))
 
 
 def withdraw_farm(connection: Connection, farm: Farm, now_us: int) -> None:

@@ -20,6 +20,9 @@ def of_farm(tx: Tx) -> list[Person]:
 def named(among: Sequence[Person], text: str) -> Person:
     """By her id or her email address."""
     for person in among:
-        if text.strip().casefold() in (person.id, person.email.casefold()):
+        if person.is_named(text):
             return person
-    raise InvalidError(f"{text[:80]!r} is not the id or email address of someone who works on this farm")
+    raise InvalidError(
+        f"{text[:80]!r} is not the id or email address of someone who works on this farm."
+        " People count once they have taken up their invitations, and a viewer cannot take alerts"
+    )

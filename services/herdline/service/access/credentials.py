@@ -5,7 +5,7 @@ from dataclasses import replace
 from herdline.domain.access import TENANT_SCOPES, Caller, Scope
 from herdline.domain.errors import ForbiddenError, InvalidError, LimitError, NotFoundError
 from herdline.domain.ids import clean_id
-from herdline.history.access import keys, tenants
+from herdline.history.access import keys, people, tenants
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import tenants_pb2 as pb
@@ -24,8 +24,9 @@ def create_key(call: Call, request: pb.CreateKeyRequest) -> pb.Key:
         raise ForbiddenError("a key cannot make a key with a scope that it lacks itself")
     if sum(not key.revoked_us for key in keys.of_tenant(history, caller.tenant)) >= call.limits.keys_max:
         raise LimitError(f"a tenant may have {call.limits.keys_max:,} keys; revoke those no longer used")
-    secret = keys.create(history, rights, clean_id("name", request.name))
-    made = _describe(_find(call, call.service.authenticate(secret).key_id))
+    maker_id = _find(call, caller.key_id).maker_id if caller.key_id else caller.person_id
+    secret = keys.create(history, rights, clean_id("name", request.name), maker_id)
+    (made,) = _describe(call, _find(call, call.service.authenticate(secret).key_id))
     made.secret = secret
     return made
 
@@ -34,13 +35,13 @@ def create_key(call: Call, request: pb.CreateKeyRequest) -> pb.Key:
 def list_keys(call: Call, request: pb.ListKeysRequest) -> pb.ListKeysResponse:
     found = _within_reach(call)
     rows, next_page_token = paging.row_page(request, len(found), most=1000)
-    return pb.ListKeysResponse(keys=map(_describe, found[rows]), next_page_token=next_page_token)
+    return pb.ListKeysResponse(keys=_describe(call, *found[rows]), next_page_token=next_page_token)
 
 
 @handles("Keys.RevokeKey")
 def revoke_key(call: Call, request: pb.RevokeKeyRequest) -> pb.Key:
     keys.revoke(call.service.pipeline.history, _find(call, request.id).rights)
-    return _describe(_find(call, request.id))
+    return _describe(call, _find(call, request.id))[0]
 
 
 @handles("Keys.CreateKafkaUser")
@@ -79,12 +80,19 @@ def _find(call: Call, key_id: str) -> keys.Key:
     raise NotFoundError("there is no key with that id")
 
 
-def _describe(key: keys.Key) -> pb.Key:
-    return pb.Key(
-        id=key.rights.key_id,
-        name=key.name,
-        scopes=sorted(key.rights.scopes),
-        farms=sorted(key.rights.farms),
-        created=stamp(key.created_us),
-        revoked=stamp(key.revoked_us) if key.revoked_us else None,
-    )
+def _describe(call: Call, *found: keys.Key) -> list[pb.Key]:
+    with call.service.pipeline.history.connect() as connection:
+        names = people.names(connection, call.caller.tenant)
+    return [
+        pb.Key(
+            id=key.rights.key_id,
+            name=key.name,
+            scopes=sorted(key.rights.scopes),
+            farms=sorted(key.rights.farms),
+            created=stamp(key.created_us),
+            revoked=stamp(key.revoked_us) if key.revoked_us else None,
+            maker_id=key.maker_id,
+            maker=names.get(key.maker_id),
+        )
+        for key in found
+    ]

@@ -80,8 +80,9 @@ def _letter(person: Person, url: str) -> tuple[str, str]:
         subject, why = "A new password for Herdline", "A new password was asked for your account in Herdline"
     else:
         subject, why = "Your invitation to Herdline", "You are invited to Herdline"
+    where = "" if person.tenant == "default" else f" of {person.tenant}"
     return subject, (
-        f"Hello {person.name},\n\n{why} ({person.tenant}: {person.role}, {farms}). Choose a password here:\n\n"
+        f"Hello {person.name},\n\n{why}, as {person.role} on {farms}{where}. Choose a password here:\n\n"
         f"{url}\n\nThe link works once, within {lasts}."
         " If you did not expect it, you can ignore it.\n"
     )

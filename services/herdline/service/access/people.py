@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from herdline.domain.access import Person, Role
 from herdline.domain.errors import ConflictError, ForbiddenError, InvalidError, LimitError, NotFoundError
-from herdline.history.access import leaving, login_links, people, tenants
+from herdline.history.access import keys, leaving, login_links, people, tenants
 from herdline.service import paging
 from herdline.service.access import links
 from herdline.service.access.identity import clean_email, clean_name
@@ -82,11 +82,19 @@ def create_login_link(call: Call, request: pb.CreateLoginLinkRequest) -> pb.Pers
 @handles("People.RemovePerson")
 def remove_person(call: Call, request: pb.RemovePersonRequest) -> pb.Person:
     history = call.service.pipeline.history
+    known = {
+        key.rights.key_id
+        for key in keys.of_tenant(history, call.caller.tenant)
+        if call.caller.covers(key.rights)
+    }
+    if not known.issuperset(request.keep_keys):
+        raise NotFoundError("there is no key with the id that is to be kept")
     with history.connect(write=True) as connection:
         person = _find(call, connection, request.id)
         if person.id == call.caller.person_id:
             raise ConflictError("you cannot remove yourself; ask another owner")
         leaving.remove(connection, person.tenant, person.id, history.clock())
+        keys.revoke_made_by(connection, person.id, request.keep_keys, history.clock())
     return _describe(person)
 
 

@@ -103,11 +103,7 @@ def set_escalation(call: Call, request: pb.SetEscalationRequest) -> pb.Escalatio
 
 def _recipient(tx: Tx, call: Call, named: str) -> Recipient:
     caller, everyone = call.caller, recipients.of_farm(tx)
-    is_own = caller.person and named.strip().casefold() in (
-        "",
-        caller.person.id,
-        caller.person.email.casefold(),
-    )
+    is_own = caller.person and caller.person.is_named(named or caller.person_id)
     if not (is_own or named):
         raise InvalidError("a key has no notifications of its own: name a person")
     if not (is_own or (Scope.MANAGE in caller.scopes and caller.acts_as(Role.OWNER))):
