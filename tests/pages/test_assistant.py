@@ -25,12 +25,15 @@ TRICKLE = object()
 
 
 class Endpoint(BaseHTTPRequestHandler):
-    """Gives the server's `script` in turn: a message, a status, raw bytes, or an answer that never ends."""
+    """Gives the server's `script` in turn: a message, a status, raw bytes, or an answer that never ends.
+
+    Like hosted reasoning models, it refuses `max_tokens` and `temperature`.
+    """
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.seen.append({"path": self.path, "key": self.headers["Authorization"], **body})
-        step = self.server.script.pop(0)
+        step = 400 if {"max_tokens", "temperature"} & set(body) else self.server.script.pop(0)
         self.send_response(step if isinstance(step, int) else 200)
         self.end_headers()
         while step is TRICKLE and not self.server.done.wait(0.02):
@@ -89,6 +92,13 @@ def test_an_answer_comes_with_the_table_that_the_model_was_shown(ask, endpoint):
     assert "Monday 2026-06-15" in first["messages"][0]["content"]
     shown = second["messages"][-1]
     assert (shown["tool_call_id"], json.loads(shown["content"])["table"][1:]) == ("a1", cells(table))
+
+
+def test_a_tool_call_is_sent_back_with_the_fields_that_it_came_with(ask, endpoint):
+    signed = [{**YESTERDAY["tool_calls"][0], "extra_content": {"google": {"thought_signature": "abc"}}}]
+    ask({"tool_calls": signed, "reasoning_content": "Hm.", "refusal": None}, {"content": "."})
+    sent_back = endpoint.seen[1]["messages"][-2]
+    assert sent_back == {"role": "assistant", "tool_calls": signed, "reasoning_content": "Hm."}
 
 
 def test_the_pages_filters_fill_what_the_question_leaves_out(ask):
@@ -174,7 +184,8 @@ def test_queries_have_the_callers_rights(ask, endpoint, stocked, visitor):
 def test_with_no_endpoint_the_same_queries_are_ready_questions(stocked):
     with pytest.raises(InvalidError, match="no language model"):
         stocked.farm.call("Assistant.Ask", question="Who is ill?")
-    assert 'name="question"' not in stocked.get("assistant").text
+    page = stocked.get("assistant").text
+    assert 'name="question"' not in page and "herdline assistant fetch" in page
     answers = {
         ready.question: words(
             stocked.post(

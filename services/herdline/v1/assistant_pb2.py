@@ -26,7 +26,7 @@ from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bherdline/v1/assistant.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x18herdline/v1/access.proto\"\"\n\x12ListQueriesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"S\n\x13ListQueriesResponse\x12-\n\tquestions\x18\x01 \x03(\x0b\x32\x1a.herdline.v1.ReadyQuestion\x12\r\n\x05model\x18\x02 \x01(\t\"O\n\rReadyQuestion\x12\x10\n\x08question\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06\x66igure\x18\x03 \x01(\t\x12\r\n\x05order\x18\x04 \x01(\t\"\xa2\x01\n\x0fRunQueryRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tfirst_day\x18\x05 \x01(\t\x12\x10\n\x08last_day\x18\x06 \x01(\t\x12\x10\n\x08\x62\x65havior\x18\x07 \x01(\t\x12\x0e\n\x06\x66igure\x18\x08 \x01(\t\x12\r\n\x05order\x18\t \x01(\t\"q\n\nQueryTable\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x04 \x03(\t\x12#\n\x04rows\x18\x05 \x03(\x0b\x32\x15.herdline.v1.QueryRow\"\x19\n\x08QueryRow\x12\r\n\x05\x63\x65lls\x18\x01 \x03(\t\"\x81\x01\n\nAskRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tfirst_day\x18\x05 \x01(\t\x12\x10\n\x08last_day\x18\x06 \x01(\t\x12\x10\n\x08\x62\x65havior\x18\x07 \x01(\t\"?\n\x06\x41nswer\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x06tables\x18\x02 \x03(\x0b\x32\x17.herdline.v1.QueryTable2\xd4\x02\n\tAssistant\x12v\n\x0bListQueries\x12\x1f.herdline.v1.ListQueriesRequest\x1a .herdline.v1.ListQueriesResponse\"$\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/farms/{farm}/queries\x12o\n\x08RunQuery\x12\x1c.herdline.v1.RunQueryRequest\x1a\x17.herdline.v1.QueryTable\",\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\"\x12 /v1/farms/{farm}/queries/{query}\x12^\n\x03\x41sk\x12\x17.herdline.v1.AskRequest\x1a\x13.herdline.v1.Answer\")\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1f\"\x1a/v1/farms/{farm}/questions:\x01*b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bherdline/v1/assistant.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x18herdline/v1/access.proto\"\"\n\x12ListQueriesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\"f\n\x13ListQueriesResponse\x12-\n\tquestions\x18\x01 \x03(\x0b\x32\x1a.herdline.v1.ReadyQuestion\x12\r\n\x05model\x18\x02 \x01(\t\x12\x11\n\town_words\x18\x03 \x01(\x08\"O\n\rReadyQuestion\x12\x10\n\x08question\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06\x66igure\x18\x03 \x01(\t\x12\r\n\x05order\x18\x04 \x01(\t\"\xb1\x01\n\x0fRunQueryRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tfirst_day\x18\x05 \x01(\t\x12\x10\n\x08last_day\x18\x06 \x01(\t\x12\x10\n\x08\x62\x65havior\x18\x07 \x01(\t\x12\x0e\n\x06\x66igure\x18\x08 \x01(\t\x12\r\n\x05order\x18\t \x01(\t\x12\r\n\x05\x65vent\x18\n \x01(\t\"q\n\nQueryTable\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x04 \x03(\t\x12#\n\x04rows\x18\x05 \x03(\x0b\x32\x15.herdline.v1.QueryRow\"\x19\n\x08QueryRow\x12\r\n\x05\x63\x65lls\x18\x01 \x03(\t\"\x81\x01\n\nAskRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x0e\n\x06\x61nimal\x18\x03 \x01(\t\x12\x0c\n\x04\x62\x61rn\x18\x04 \x01(\t\x12\x11\n\tfirst_day\x18\x05 \x01(\t\x12\x10\n\x08last_day\x18\x06 \x01(\t\x12\x10\n\x08\x62\x65havior\x18\x07 \x01(\t\"?\n\x06\x41nswer\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x06tables\x18\x02 \x03(\x0b\x32\x17.herdline.v1.QueryTable2\xd4\x02\n\tAssistant\x12v\n\x0bListQueries\x12\x1f.herdline.v1.ListQueriesRequest\x1a .herdline.v1.ListQueriesResponse\"$\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/farms/{farm}/queries\x12o\n\x08RunQuery\x12\x1c.herdline.v1.RunQueryRequest\x1a\x17.herdline.v1.QueryTable\",\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\"\x12 /v1/farms/{farm}/queries/{query}\x12^\n\x03\x41sk\x12\x17.herdline.v1.AskRequest\x1a\x13.herdline.v1.Answer\")\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1f\"\x1a/v1/farms/{farm}/questions:\x01*b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,19 +42,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTQUERIESREQUEST']._serialized_start=100
   _globals['_LISTQUERIESREQUEST']._serialized_end=134
   _globals['_LISTQUERIESRESPONSE']._serialized_start=136
-  _globals['_LISTQUERIESRESPONSE']._serialized_end=219
-  _globals['_READYQUESTION']._serialized_start=221
-  _globals['_READYQUESTION']._serialized_end=300
-  _globals['_RUNQUERYREQUEST']._serialized_start=303
-  _globals['_RUNQUERYREQUEST']._serialized_end=465
-  _globals['_QUERYTABLE']._serialized_start=467
-  _globals['_QUERYTABLE']._serialized_end=580
-  _globals['_QUERYROW']._serialized_start=582
-  _globals['_QUERYROW']._serialized_end=607
-  _globals['_ASKREQUEST']._serialized_start=610
-  _globals['_ASKREQUEST']._serialized_end=739
-  _globals['_ANSWER']._serialized_start=741
-  _globals['_ANSWER']._serialized_end=804
-  _globals['_ASSISTANT']._serialized_start=807
-  _globals['_ASSISTANT']._serialized_end=1147
+  _globals['_LISTQUERIESRESPONSE']._serialized_end=238
+  _globals['_READYQUESTION']._serialized_start=240
+  _globals['_READYQUESTION']._serialized_end=319
+  _globals['_RUNQUERYREQUEST']._serialized_start=322
+  _globals['_RUNQUERYREQUEST']._serialized_end=499
+  _globals['_QUERYTABLE']._serialized_start=501
+  _globals['_QUERYTABLE']._serialized_end=614
+  _globals['_QUERYROW']._serialized_start=616
+  _globals['_QUERYROW']._serialized_end=641
+  _globals['_ASKREQUEST']._serialized_start=644
+  _globals['_ASKREQUEST']._serialized_end=773
+  _globals['_ANSWER']._serialized_start=775
+  _globals['_ANSWER']._serialized_end=838
+  _globals['_ASSISTANT']._serialized_start=841
+  _globals['_ASSISTANT']._serialized_end=1181
 # @@protoc_insertion_point(module_scope)

@@ -15,12 +15,14 @@ class ListQueriesRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ...) -> None: ...
 
 class ListQueriesResponse(_message.Message):
-    __slots__ = ("questions", "model")
+    __slots__ = ("questions", "model", "own_words")
     QUESTIONS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    OWN_WORDS_FIELD_NUMBER: _ClassVar[int]
     questions: _containers.RepeatedCompositeFieldContainer[ReadyQuestion]
     model: str
-    def __init__(self, questions: _Optional[_Iterable[_Union[ReadyQuestion, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+    own_words: bool
+    def __init__(self, questions: _Optional[_Iterable[_Union[ReadyQuestion, _Mapping]]] = ..., model: _Optional[str] = ..., own_words: _Optional[bool] = ...) -> None: ...
 
 class ReadyQuestion(_message.Message):
     __slots__ = ("question", "query", "figure", "order")
@@ -35,7 +37,7 @@ class ReadyQuestion(_message.Message):
     def __init__(self, question: _Optional[str] = ..., query: _Optional[str] = ..., figure: _Optional[str] = ..., order: _Optional[str] = ...) -> None: ...
 
 class RunQueryRequest(_message.Message):
-    __slots__ = ("farm", "query", "animal", "barn", "first_day", "last_day", "behavior", "figure", "order")
+    __slots__ = ("farm", "query", "animal", "barn", "first_day", "last_day", "behavior", "figure", "order", "event")
     FARM_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +47,7 @@ class RunQueryRequest(_message.Message):
     BEHAVIOR_FIELD_NUMBER: _ClassVar[int]
     FIGURE_FIELD_NUMBER: _ClassVar[int]
     ORDER_FIELD_NUMBER: _ClassVar[int]
+    EVENT_FIELD_NUMBER: _ClassVar[int]
     farm: str
     query: str
     animal: str
@@ -54,7 +57,8 @@ class RunQueryRequest(_message.Message):
     behavior: str
     figure: str
     order: str
-    def __init__(self, farm: _Optional[str] = ..., query: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., first_day: _Optional[str] = ..., last_day: _Optional[str] = ..., behavior: _Optional[str] = ..., figure: _Optional[str] = ..., order: _Optional[str] = ...) -> None: ...
+    event: str
+    def __init__(self, farm: _Optional[str] = ..., query: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., first_day: _Optional[str] = ..., last_day: _Optional[str] = ..., behavior: _Optional[str] = ..., figure: _Optional[str] = ..., order: _Optional[str] = ..., event: _Optional[str] = ...) -> None: ...
 
 class QueryTable(_message.Message):
     __slots__ = ("query", "title", "summary", "columns", "rows")

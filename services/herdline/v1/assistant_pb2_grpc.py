@@ -71,7 +71,7 @@ class AssistantServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Ask(self, request, context):
-        """Have the operator's language model choose queries for a question, and put their result in words.
+        """Have a model choose queries for a question. A language model also puts their result in words.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

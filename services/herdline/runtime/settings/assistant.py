@@ -1,5 +1,7 @@
 """Settings for the assistant."""
 
+from pathlib import Path
+
 from pydantic import BaseModel, Field, HttpUrl, SecretStr, ValidationInfo, field_validator
 
 
@@ -12,6 +14,8 @@ class AssistantSettings(BaseModel):
     """The endpoint's API key, if it needs one."""
     assistant_timeout_s: float = Field(60, gt=0)
     """How long one question may take in all."""
+    assistant_dir: Path | None = None
+    """Where `herdline assistant fetch` puts the sentence model; by default, `assistant` in the data folder."""
 
     @field_validator("assistant_model")
     @classmethod

@@ -5,12 +5,10 @@ import ssl
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from herdline.domain.errors import UnavailableError
 from herdline.runtime.settings import Settings
-
-_TOKENS_MAX = 1024
 
 
 @cache
@@ -20,18 +18,24 @@ def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-class Function(BaseModel):
+class _Echoed(BaseModel):
+    """Keeps fields that we do not know. Some models refuse a next turn without their signature or reasoning."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Function(_Echoed):
     name: str
     arguments: str = ""
 
 
-class ToolCall(BaseModel):
+class ToolCall(_Echoed):
     id: str = ""
     type: str = "function"
     function: Function
 
 
-class Reply(BaseModel):
+class Reply(_Echoed):
     role: str = "assistant"
     content: str | None = None
     tool_calls: list[ToolCall] | None = None
@@ -51,7 +55,8 @@ def complete(settings: Settings, timeout_s: float, **request: Any) -> Reply:
 
     url, key = f"{str(settings.assistant_url).rstrip('/')}/chat/completions", settings.assistant_key
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
-    body = {"model": settings.assistant_model, "temperature": 0, "max_tokens": _TOKENS_MAX, **request}
+    # Reasoning models refuse `temperature` and `max_tokens`. The time limit ends an answer that runs on.
+    body = {"model": settings.assistant_model, **request}
 
     async def post() -> httpx.Response:
         # httpx's own time limits are for each read, so an answer that trickles in would never meet them.

@@ -1,6 +1,6 @@
-"""The assistant's queries. Each reads through the service, so it has the caller's rights and no others."""
+"""The assistant's queries. Each opens the farm as the caller, so it has their rights and no others."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from herdline.domain import kinds
@@ -8,21 +8,15 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.period import day_at, day_text
 from herdline.domain.variables import duration, variable
+from herdline.service.assistant.production import milk, weight_change
 from herdline.service.assistant.query_arguments import Asked
+from herdline.service.assistant.rankings import rank_animals
+from herdline.service.assistant.records import events, heats
+from herdline.service.assistant.tables import ROWS_MAX, query_table
 from herdline.service.core import Call, handles
 from herdline.v1 import assistant_pb2 as pb
 from herdline.wire.timelines import during
 from herdline.wire.times import stamp_us
-
-ROWS_MAX = 20
-
-
-def _table(
-    title: str, summary: str, columns: Sequence[str] = (), rows: Iterable[Sequence[str]] = ()
-) -> pb.QueryTable:
-    return pb.QueryTable(
-        title=title, summary=summary, columns=columns, rows=[pb.QueryRow(cells=row) for row in rows]
-    )
 
 
 def _time_budget(asked: Asked) -> pb.QueryTable:
@@ -40,7 +34,7 @@ def _time_budget(asked: Asked) -> pb.QueryTable:
             indicators = {lane.behavior: lane.indicator for lane in lanes}
     title, total, wanted = f"What {animal} did, {period}", sum(minutes.values()), asked.request.behavior
     if not total:
-        return _table(title, f"No behavior of {animal} was recorded then.")
+        return query_table(title, f"No behavior of {animal} was recorded then.")
     names = {
         name: (name.lower(), indicators[name], variable(indicators[name]).label.lower()) for name in minutes
     }
@@ -52,7 +46,7 @@ def _time_budget(asked: Asked) -> pb.QueryTable:
     rows = [(name, duration(minutes[name]), f"{minutes[name] / total:.0%}") for name in shown]
     lead = f"{animal}, {shown[0]}" if wanted else f"{animal} spent the most time on {shown[0]}"
     summary = f"{lead}: {rows[0][1]} of the {duration(total)} recorded."
-    return _table(title, summary, ("Behavior", "Time", "Share"), rows)
+    return query_table(title, summary, ("Behavior", "Time", "Share"), rows)
 
 
 def _daily_figures(asked: Asked) -> pb.QueryTable:
@@ -60,8 +54,8 @@ def _daily_figures(asked: Asked) -> pb.QueryTable:
     names = ("water_l", "dmi_kg", "feed_kg", "weight_kg", "rumination_min", "feeding_min", "body_temp_c")
     table, title = asked.measured(names, period, "day", animals=[animal]), f"{animal} by day, {period}"
     if table.width == 1:
-        return _table(title, f"No daily figures of {animal} were recorded then.")
-    shown = [variable(name) for name in table.columns[1:]]
+        return query_table(title, f"No daily figures of {animal} were recorded then.")
+    shown = [asked.units.variable(name) for name in table.columns[1:]]
     rows = [
         (
             day_text(day_at(time_us, asked.timezone)),
@@ -72,30 +66,7 @@ def _daily_figures(asked: Asked) -> pb.QueryTable:
     means = ", ".join(
         f"{v.label.lower()} {v.amount(x)}" for v, x in zip(shown, table.mean().row(0)[1:], strict=True)
     )
-    return _table(title, f"On an average day: {means}.", ("Day", *(v.heading for v in shown)), rows)
-
-
-def _rank_animals(asked: Asked) -> pb.QueryTable:
-    figure, order, barn = (
-        asked.request.figure,
-        asked.request.order or "lowest",
-        asked.name(Subject.BARN, False),
-    )
-    if not figure or order not in ("lowest", "highest"):
-        raise InvalidError("give a figure, and lowest or highest as the order")
-    found = asked.call(
-        "Overview.SearchHerd", barn=barn, sort=figure, descending=order == "highest", page_size=10
-    )
-    shown = variable(figure)
-    rows = [
-        (row.animal, row.barn, shown.amount(row.figures[figure]))
-        for row in found.rows
-        if figure in row.figures
-    ]
-    title = f"{shown.label}: the {order} in {barn or 'the herd'}, by the newest figures"
-    if not rows:
-        return _table(title, "No animal has this figure.")
-    return _table(title, f"{rows[0][0]} is {order}, at {rows[0][2]}.", ("Animal", "Barn", shown.label), rows)
+    return query_table(title, f"On an average day: {means}.", ("Day", *(v.heading for v in shown)), rows)
 
 
 def _barn_conditions(asked: Asked) -> pb.QueryTable:
@@ -105,14 +76,14 @@ def _barn_conditions(asked: Asked) -> pb.QueryTable:
     )
     known = [column.drop_nulls().to_numpy() for column in table.drop("time_us")]
     rows = [
-        (variable(name).label, *map(variable(name).amount, (x.min(), x.mean(), x.max(), x[-1])))
+        (variable(name).label, *map(asked.units.variable(name).amount, (x.min(), x.mean(), x.max(), x[-1])))
         for name, x in zip(table.columns[1:], known, strict=True)
     ]
     title = f"The air in {barn}, {period}"
     if not rows:
-        return _table(title, f"Nothing was measured in {barn} then.")
+        return query_table(title, f"Nothing was measured in {barn} then.")
     summary = f"{rows[0][0]} ran from {rows[0][1]} to {rows[0][3]}."
-    return _table(title, summary, ("Measure", "Lowest", "Mean", "Highest", "Last"), rows)
+    return query_table(title, summary, ("Measure", "Lowest", "Mean", "Highest", "Last"), rows)
 
 
 def _open_alerts(asked: Asked) -> pb.QueryTable:
@@ -125,12 +96,14 @@ def _open_alerts(asked: Asked) -> pb.QueryTable:
     else:
         worklist = asked.call("Alerts.GetWorklist", barn=barn, page_size=ROWS_MAX)
         alerts, total, not_watched = worklist.alerts, worklist.total, worklist.not_watched
-    rows = [(a.animal or a.barn or "the farm", a.severity, a.state, a.reason) for a in alerts]
+    rows = [
+        (a.animal or a.barn or "the farm", a.severity, a.state, asked.units.text(a.reason)) for a in alerts
+    ]
     title = f"Present alerts for {animal or barn or 'the farm'}"
     if not rows:
-        return _table(title, not_watched or "Nothing needs attention.")
+        return query_table(title, not_watched or "Nothing needs attention.")
     summary = f"{total:,} in all. The first is for {rows[0][0]}: {alerts[0].title.lower()}."
-    return _table(title, summary, ("For", "Severity", "State", "Reason"), rows)
+    return query_table(title, summary, ("For", "Severity", "State", "Reason"), rows)
 
 
 def _quiet_sensors(asked: Asked) -> pb.QueryTable:
@@ -149,7 +122,7 @@ def _quiet_sensors(asked: Asked) -> pb.QueryTable:
         if sensor.quiet
     ]
     summary = f"{sum(found.quiet for found in lists):,} of {sum(found.total for found in lists):,} are quiet."
-    return _table(
+    return query_table(
         "Sensors that have gone quiet", summary, ("Sends", "Device", "Of", "Last seen"), rows[:ROWS_MAX]
     )
 
@@ -173,9 +146,9 @@ QUERIES = {
         _daily_figures, "One animal's water, feed, weight and body temperature, by day.", ("animal", *_DAYS)
     ),
     "rank_animals": Query(
-        _rank_animals,
-        "The ten animals that are now lowest or highest on a figure.",
-        ("figure", "order", "barn"),
+        rank_animals,
+        "The ten animals that are lowest or highest on a figure: now, or over the days given.",
+        ("figure", "order", "barn", *_DAYS),
     ),
     "barn_conditions": Query(
         _barn_conditions, "A barn's temperature, humidity, THI, CO2 and ammonia.", ("barn", *_DAYS)
@@ -184,6 +157,18 @@ QUERIES = {
         _open_alerts, "Which animals and barns need attention now, and why.", ("animal", "barn")
     ),
     "quiet_sensors": Query(_quiet_sensors, "Sensors that have stopped sending.", ()),
+    "events": Query(
+        events,
+        "What was logged, such as calvings, inseminations and treatments.",
+        ("animal", "barn", *_DAYS, "event"),
+    ),
+    "heats": Query(
+        heats, "Heats (estrus) that were logged or that sensors found.", ("animal", "barn", *_DAYS)
+    ),
+    "milk": Query(milk, "Milk by day, of one animal, a barn or the herd.", ("animal", "barn", *_DAYS)),
+    "weight_change": Query(
+        weight_change, "One animal's weighings, and her gain or loss.", ("animal", *_DAYS)
+    ),
 }
 
 

@@ -1,6 +1,5 @@
 """Names and days as people say them to the assistant."""
 
-import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Any
@@ -10,7 +9,9 @@ import polars as pl
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.period import Period, day_at, day_named
-from herdline.history.herd import herds
+from herdline.domain.units import Units
+from herdline.history.readings import reader
+from herdline.service.assistant.names import meant
 from herdline.service.core import Call
 from herdline.v1 import assistant_pb2 as pb
 from herdline.wire.timelines import during, measured
@@ -22,28 +23,20 @@ class Asked:
     def __init__(self, call: Call, request: pb.RunQueryRequest) -> None:
         self._call, self.request = call, request
         with call.farm(request.farm).read() as tx:
-            self._herd, self.timezone = herds.load(tx), tx.farm.timezone
+            self.data, self.timezone, self.now_us = reader.farm_data(tx), tx.farm.timezone, tx.now_us
+            self.units = Units.of(tx.state.settings.get("units"))
+        self.herd, self.has_days = self.data.herd, bool(request.first_day or request.last_day)
         self.today = day_at(tx.now_us, self.timezone)
 
     def call(self, method: str, **fields: Any) -> Any:
         return self._call.ask(method, farm=self.request.farm, **fields)
 
     def name(self, subject: Subject, needed: bool = True) -> str:
-        """People say "ewe 12" for ewe-0012, so the best fit is taken where there is just one."""
-        said, names = getattr(self.request, subject.value).strip(), self._herd.names[subject]
+        """As the farm spells it. Where one is needed and the farm has only one, it need not be said."""
+        said, names = getattr(self.request, subject.value).strip(), self.herd.names[subject]
         if not said and needed and len(names) != 2:
             raise InvalidError(f"say which {subject}")
-        if not said or said in names.ids:
-            return names.texts[names.ids[said] if said else int(needed)]
-        known = pl.Series(names.texts, dtype=pl.String)
-        fits = [_bare(known) == _bare(pl.Series([said]))[0]]
-        if number := re.fullmatch(r"\D*?0*([0-9]+)\D*", said):
-            fits.append(known.str.contains(rf"^\D*0*{number[1]}$"))
-        found = next((known.filter(fit) for fit in fits if fit[1:].any()), known.clear())
-        if len(found) != 1:
-            several = f"{said!r} could be {' or '.join(found[:5])}; say which"
-            raise InvalidError(several if len(found) else f"this farm has no {subject} {said!r}")
-        return found[0]
+        return meant(names, said) if said else names.texts[int(needed)]
 
     def period(self, days: int) -> Period:
         """One day where one is named; with none, so many days up to today."""
@@ -60,8 +53,3 @@ class Asked:
         return measured(
             self.call("Timelines.GetTimelines", grid=grid, **whose, **during(period)).timelines[0], names
         )
-
-
-def _bare(names: pl.Series) -> pl.Series:
-    """Without letter case, separators or leading zeros."""
-    return names.str.to_lowercase().str.replace_all(r"(^|\D)0+(\d)", "${1}${2}").str.replace_all(r"[\W_]", "")

@@ -1,4 +1,4 @@
-"""Questions in words. The language model only chooses among the queries, and words what they return."""
+"""Questions in words. A model only chooses among the queries; a language model also words what they return."""
 
 import json
 import threading
@@ -14,11 +14,13 @@ from herdline.domain.errors import (
     NotFoundError,
     UnavailableError,
 )
+from herdline.domain.farm import Subject
 from herdline.domain.period import day_at
-from herdline.service.assistant import chat
+from herdline.history.herd import herds
+from herdline.service.assistant import chat, own_words, sentence_model
 from herdline.service.assistant.queries import QUERIES, run_query
+from herdline.service.assistant.rankings import FIGURES
 from herdline.service.core import Call, handles
-from herdline.service.herd.herd_search import FIGURES
 from herdline.v1 import assistant_pb2 as pb
 
 _QUESTION_CHARS_MAX = 1000
@@ -35,6 +37,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "first_day": {"description": "today, yesterday or YYYY-MM-DD."},
     "last_day": {"description": "Only for a range of days: YYYY-MM-DD."},
     "behavior": {"description": "Only if the user asks about one, such as rumination."},
+    "event": {"description": "Only if the user asks about one kind, such as calving or treatment."},
     "figure": {"enum": list(FIGURES)},
     "order": {"enum": ["lowest", "highest"]},
 }
@@ -69,6 +72,10 @@ _READY = [
     pb.ReadyQuestion(
         question="Who lost most weight this week?", query="rank_animals", figure="weight_change_kg"
     ),
+    pb.ReadyQuestion(question="How has this animal's weight changed?", query="weight_change"),
+    pb.ReadyQuestion(question="Who is in heat?", query="heats"),
+    pb.ReadyQuestion(question="How much milk was given?", query="milk"),
+    pb.ReadyQuestion(question="What was logged?", query="events"),
     pb.ReadyQuestion(question="How was the air in this barn?", query="barn_conditions"),
     pb.ReadyQuestion(question="Which sensors have gone quiet?", query="quiet_sensors"),
 ]
@@ -79,18 +86,21 @@ def list_queries(call: Call, request: pb.ListQueriesRequest) -> pb.ListQueriesRe
     call.farm(request.farm)
     settings = call.service.settings
     return pb.ListQueriesResponse(
-        questions=_READY, model=settings.assistant_model if settings.assistant_url else ""
+        questions=_READY,
+        model=settings.assistant_model if settings.assistant_url else "",
+        own_words=bool(settings.assistant_url)
+        or sentence_model.is_fetched(sentence_model.folder_of(settings)),
     )
 
 
 @handles("Assistant.Ask")
 def ask(call: Call, request: pb.AskRequest) -> pb.Answer:
     farm = call.farm(request.farm)
-    if not call.service.settings.assistant_url:
-        raise InvalidError("the operator has named no language model; use a ready question")
     if not 0 < len(request.question.strip()) <= _QUESTION_CHARS_MAX:
         raise InvalidError(f"ask a question of up to {_QUESTION_CHARS_MAX:,} characters")
     filters = {name: getattr(request, name)[:200] for name in _FILTERS if getattr(request, name)}
+    if not call.service.settings.assistant_url:
+        return _answer_here(call, request, filters)
     instructions = (
         "You answer a farmer's questions about a livestock farm. Always call a tool first. Then answer in one or"
         " two plain sentences, in the farmer's language, using only the figures that tools returned. What a tool"
@@ -105,6 +115,22 @@ def ask(call: Call, request: pb.AskRequest) -> pb.Answer:
         return _converse(call, request.farm, filters, messages)
     finally:
         _waiting.release()
+
+
+def _answer_here(call: Call, request: pb.AskRequest, filters: dict[str, str]) -> pb.Answer:
+    """With the sentence model, so that nothing leaves the machine."""
+    folder = sentence_model.folder_of(call.service.settings)
+    if not sentence_model.is_fetched(folder):
+        raise InvalidError(
+            "the operator has named no language model, and has not run `herdline assistant fetch`;"
+            " use a ready question"
+        )
+    with call.farm(request.farm).read() as tx:
+        names, today = herds.load(tx).names, day_at(tx.now_us, tx.farm.timezone)
+    query, given = own_words.chooser(folder).choose(
+        request.question, today, names[Subject.ANIMAL], names[Subject.BARN]
+    )
+    return pb.Answer(tables=[run_query(call, _filtered(request.farm, query, filters, given))])
 
 
 def _converse(call: Call, farm: str, filters: dict[str, str], messages: list[dict[str, Any]]) -> pb.Answer:
@@ -124,7 +150,7 @@ def _converse(call: Call, farm: str, filters: dict[str, str], messages: list[dic
             answer.text = (reply.content or "").strip()
             break
         reply.tool_calls = reply.tool_calls[:_CALLS_PER_TURN_MAX]
-        messages.append(reply.model_dump())
+        messages.append(reply.model_dump(exclude_none=True))
         for tool_call in reply.tool_calls:
             try:
                 table = run_query(call, _request(farm, filters, tool_call.function))
@@ -159,9 +185,14 @@ def _request(farm: str, filters: dict[str, str], function: chat.Function) -> pb.
         raise InvalidError(
             f"{function.name} takes no {min(unknown)!r}: it takes {', '.join(fields) or 'nothing'}"
         )
+    return _filtered(farm, function.name, filters, given)
+
+
+def _filtered(farm: str, query: str, filters: dict[str, str], given: dict[str, str]) -> pb.RunQueryRequest:
+    fields = QUERIES[query].fields
     # A question that names a day, or a subject, replaces both of the page's.
     replaced = [
         n for pair in (("first_day", "last_day"), ("animal", "barn")) if given.keys() & pair for n in pair
     ]
     kept = {name: value for name, value in filters.items() if name in fields and name not in replaced}
-    return pb.RunQueryRequest(farm=farm, query=function.name, **kept | given)
+    return pb.RunQueryRequest(farm=farm, query=query, **kept | given)
