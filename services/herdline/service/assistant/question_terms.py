@@ -54,10 +54,12 @@ _CANNOT = {
     r"heifers|calves|lambs|bulls|steers|rams|(?:dry|fresh|pregnant|young|old) cows": "a part of the herd",
     r"^(?:please |can you )?(?:log|record|add|set|schedule|book|remove|delete|move|close|snooze|turn|change"
     r"|mark|send|remind|order|assign|rename|update) (?!of|for|in|me (?:on|about))": "changing anything",
-    r"should (?!i |we )|how (?:do|can|should) (?:i|we|you)|how to|what causes|why(?!.*(?:alert|flag|list))": "causes or advice",
+    r"should (?!i |we )|how (?:do|can|should) (?:i|we|you)|how to|what causes"
+    r"|why(?!.*(?:alert|flag|list))": "causes or advice",
 }
 _TOPICS = {
-    "time_budget": rf"{_TIME}|do|doing|up to|behavio\w+|activ\w+|spen[dt]\w*|graz\w+|walk\w*|stand\w*|{'|'.join(_BEHAVIORS.values())}",
+    "time_budget": rf"{_TIME}|do|doing|up to|behavio\w+|activ\w+|spen[dt]\w*|graz\w+|walk\w*|stand\w*|"
+    + "|".join(_BEHAVIORS.values()),
     "barn_conditions": r"temp\w*|hot|warm\w*|cold|cool|chilly|freez\w+|humid\w*|damp|stuffy|air|thi|co2|nh3|carbon"
     r"|ammonia|gas\w*|\w*climat\w+|conditions|environment\w*|ventilat\w+|heat (?:stress|load|index)|degrees",
     "quiet_sensors": r"quiet|silent|stop\w*|work\w*|off\w*|online|down|dead|died|broke\w*|fault\w*|fail\w*|miss\w*|lost"
