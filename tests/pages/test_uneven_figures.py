@@ -77,6 +77,24 @@ def test_a_weight_is_the_newest_weighing_and_its_change_is_from_the_one_nearest_
     }
 
 
+def test_a_weighing_is_shown_and_sorted_by_before_the_worker_has_seen_it(farm):
+    def heaviest_first():
+        rows = farm.call("Overview.SearchHerd", sort="weight_kg", descending=True).rows
+        return [(row.animal, dict(row.figures)) for row in rows]
+
+    farm.send(weights=[weighing("bella", 6, 600), weighing("daisy", 1, 580)])
+    refresh_figures(farm)
+    farm.send(weights=[weighing("bella", 0, 560), weighing("new", 0, 45)], drain=False)
+    expected = [
+        ("daisy", {"weight_kg": 580}),
+        ("bella", {"weight_kg": 560, "weight_change_kg": -40}),
+        ("new", {"weight_kg": 45}),
+    ]
+    assert heaviest_first() == expected
+    refresh_figures(farm)
+    assert heaviest_first() == expected
+
+
 def test_a_newer_weighing_leaves_the_other_figures_as_they_were(rig, farm):
     farm.send(
         activity=[row for name in ("bella", "daisy") for row in hourly(name, 204, 109, rumination_min=20)],

@@ -1,9 +1,10 @@
 """Each animal's newest figures, kept ready so that a whole herd can be sorted in one read."""
 
+import numpy as np
 import polars as pl
 from sqlalchemy import BigInteger, Column, Double, Integer, Table, and_, or_
 
-from herdline.domain.time import MINUTE_US
+from herdline.domain.time import MINUTE_US, Ints
 from herdline.features.views import ANIMAL_DAILY, ANIMAL_HOURLY, View
 from herdline.history.farm_history import Tx
 from herdline.history.schema import farm_table, key, marks, required
@@ -21,6 +22,8 @@ GROUPS = {
 """Each group has a column such as `water_us`: the start of the step that its figures are of, or 0."""
 FEATURES = {view: sum(groups.values(), ()) for view, groups in GROUPS.items()}
 _CORRECTIONS_WAIT_US = 2 * MINUTE_US
+_WEIGHED = -1
+"""In place of a row's step, from a weighing until the row is next worked out."""
 
 
 def _table(view: View) -> Table:
@@ -46,14 +49,28 @@ def outdated(tx: Tx, view: View, limit: int) -> pl.DataFrame:
     return tx.frame(query.where(c.job == view.name, changed).limit(limit))
 
 
+def note_weighings(tx: Tx, ids: Ints) -> None:
+    """Whoever weighs an animal looks for the weight at once, so these rows are known to be out of date."""
+    if len(ids := np.unique(ids)):
+        rows = {"subject_id": ids, "step_us": np.full(len(ids), _WEIGHED)}
+        tx.upsert(_TABLES[ANIMAL_DAILY], rows, stamp=0, copied_us=0)
+
+
+def just_weighed(tx: Tx, limit: int) -> Ints:
+    table = _TABLES[ANIMAL_DAILY]
+    query = tx.select(table, "subject_id").where(table.c.step_us == _WEIGHED).order_by("subject_id")
+    return tx.frame(query.limit(limit))["subject_id"].to_numpy()
+
+
 def save(tx: Tx, view: View, rows: pl.DataFrame) -> None:
     tx.upsert(_TABLES[view], rows, copied_us=tx.now_us)
 
 
 def read(tx: Tx, view: View) -> pl.DataFrame:
     """subject_id, the view's features, and their groups' times."""
-    times = (f"{group}_us" for group in GROUPS[view])
-    return tx.frame(tx.select(_TABLES[view], "subject_id", *FEATURES[view], *times))
+    times = [f"{group}_us" for group in GROUPS[view]]
+    rows = tx.frame(tx.select(_TABLES[view], "subject_id", *FEATURES[view], *times))
+    return rows.with_columns(pl.col(times).fill_null(0))
 
 
 def last_seen(tx: Tx) -> pl.DataFrame:

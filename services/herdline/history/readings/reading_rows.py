@@ -10,7 +10,8 @@ import polars as pl
 from sqlalchemy import Delete, Select, bindparam, func, literal, select
 
 from herdline.domain.farm import Subject
-from herdline.domain.kinds import BUDGETS, Kind
+from herdline.domain.herd import NOBODY
+from herdline.domain.kinds import BUDGETS, WEIGHTS, Kind
 from herdline.domain.readings import Reject
 from herdline.domain.records import Spans
 from herdline.domain.time import DAY_US, HOUR_US, Ints
@@ -19,7 +20,7 @@ from herdline.history import dialect, schema
 from herdline.history.corrections import journal, journal_rows
 from herdline.history.dialect import among
 from herdline.history.farm_history import Tx, own
-from herdline.history.herd import herds
+from herdline.history.herd import herd_summary, herds
 
 _Query = TypeVar("_Query", Select, Delete)
 REJECTS_KEPT = 10_000
@@ -70,6 +71,9 @@ def save(tx: Tx, kind: Kind, table: pl.DataFrame, arrived_us: int = 0) -> bool:
     if kind in VISIT_KINDS and 0 in rows["period_s"]:
         sent.add(VISITS)
     tx.state.columns = sorted({*tx.state.columns, *(f"{kind.name}.{name}" for name in sent)})
+    if kind is WEIGHTS:
+        ids = herds.load(tx).subject_of(table["source_id"].to_numpy(), table["time_us"].to_numpy())
+        herd_summary.note_weighings(tx, ids[ids != NOBODY])
     tx.revise()
     return True
 

@@ -80,6 +80,15 @@ def daily(farm: FarmHistory, data: FarmData, online: OnlineStore, ids: Ints, ste
     return pl.DataFrame(values, features, orient="row").with_columns(**times)
 
 
+def newest_weights(farm: FarmHistory, data: FarmData, ids: Ints) -> pl.DataFrame:
+    """subject_id and the group weights, from the weighings alone. Those with no weight are left out."""
+    days, newest_us = Steps(Grid.DAY, farm.farm.timezone), _newest_us(farm, data, _KINDS["weights"], ids)
+    ids, day = ids[newest_us > 0], days.at(newest_us[newest_us > 0])
+    table = pl.DataFrame(_weights(data, ids, day), GROUPS[ANIMAL_DAILY]["weights"], orient="row")
+    table = table.fill_nan(None).with_columns(subject_id=ids, weights_us=days.start_us(day))
+    return table.drop_nulls("weight_kg_last_120d")
+
+
 def _weights(data: FarmData, ids: Ints, day: Ints) -> Floats:
     """`[animal, figure]`: her weight on that day, and its change since the weighing nearest to a week before."""
     days = np.full((len(ids), _DAYS_BACK.max() + 1), np.nan)

@@ -100,9 +100,10 @@ def search_herd(call: Call, request: pb.SearchHerdRequest) -> pb.SearchHerdRespo
         raise InvalidError(f"the herd cannot be sorted by {sort!r}: choose from {', '.join(_SORTED_BY)}")
     if request.stage and request.stage not in STAGES:
         raise InvalidError(f"{request.stage!r} is not a stage: choose from {', '.join(STAGES)}")
+    weighed = _just_weighed(farm)
     with farm.read() as tx:
         index = lives.of_farm(tx)
-        table, newest_us = _table(tx, index.herd)
+        table, newest_us = _table(tx, index.herd, weighed)
         table = _with_life(table, index, tx.now_us)
         known = [name for name in (*_OF_LIFE, *FIGURES) if table[name].null_count() < len(table)]
         stages = table["stage"].unique().sort()
@@ -143,7 +144,16 @@ def _filtered(table: pl.DataFrame, herd: Herd, request: pb.SearchHerdRequest) ->
     return table
 
 
-def _table(tx: Tx, herd: Herd) -> tuple[pl.DataFrame, dict[str, int]]:
+def _just_weighed(farm: FarmHistory) -> pl.DataFrame | None:
+    """The weights that the worker has yet to copy. Of a very large batch, the rest wait for it."""
+    with farm.read() as tx:
+        if not len(ids := herd_summary.just_weighed(tx, _COPIED_AT_ONCE)):
+            return None
+        data = reader.farm_data(tx)
+    return herd_figures.newest_weights(farm, data, ids)
+
+
+def _table(tx: Tx, herd: Herd, weighed: pl.DataFrame | None) -> tuple[pl.DataFrame, dict[str, int]]:
     """Every animal's row, and the time of the herd's newest figures of each group."""
     table = roster.of(herd).drop("searched")
     barn_id = herd.barn_of(table["subject_id"].to_numpy(), tx.now_us)
@@ -153,6 +163,8 @@ def _table(tx: Tx, herd: Herd) -> tuple[pl.DataFrame, dict[str, int]]:
     # Days come first, so that hours are also held against the tags that report only days.
     for view in (ANIMAL_DAILY, ANIMAL_HOURLY):
         rows, shown = herd_summary.read(tx, view), []
+        if view is ANIMAL_DAILY and weighed is not None:
+            rows = rows.update(weighed, on="subject_id", include_nulls=True)
         for group, names in herd_summary.GROUPS[view].items():
             newest_us[group] = max(
                 newest_us.get(group, 0), int(rows[f"{group}_us"].to_numpy().max(initial=0))
