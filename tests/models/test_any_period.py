@@ -73,6 +73,8 @@ def test_a_cow_that_stops_ruminating_is_high_and_every_cow_has_a_forecast(farm, 
         values(stress["cow-1"], "period_h") == values(forecasts["cow-1"], "rumination_min_period_h") == told
     )
     assert values(forecasts["cow-1"], "rumination_min") == pytest.approx([20] * 12, abs=9)
+    scale = f"Score {scores[0]:.1f} (0 is its usual day, and 4 or more is far from it)"
+    assert scale in stress["cow-0"].explanation and scores[0] >= 4 > max(scores[1:])
     assert ("next reading" in stress["cow-1"].explanation) == bool(told)
     assert ("mean hour of such a reading" in forecasts["cow-1"].explanation) == bool(told)
 
