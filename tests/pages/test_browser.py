@@ -145,8 +145,8 @@ def test_a_file_is_mapped_with_menus_mended_and_imported_and_the_next_starts_afr
     file.write_text(rows.format(-4))
     tab.locator("[type=file]").set_input_files(file)
     tab.get_by_label("Live Wt").select_option(label="Weight, lb")
-    expect(tab.locator(".problem")).to_contain_text("--dates")
-    tab.get_by_label("--dates").select_option("dmy")
+    expect(tab.locator(".problem")).to_contain_text("Date order")
+    tab.get_by_label("Date order").select_option("dmy")
     expect(tab.locator("#result")).to_contain_text("1 refused")
 
     file.write_text(rows.format(1100))
@@ -160,7 +160,7 @@ def test_a_file_is_mapped_with_menus_mended_and_imported_and_the_next_starts_afr
         ("2026-04-03", 454),
         ("2026-04-03", 499),
     ]
-    expect(tab.get_by_label("--dates")).to_have_value("")
+    expect(tab.get_by_label("Date order")).to_have_value("")
     tab.locator("[type=file]").set_input_files(file)
     expect(tab.get_by_label("Live Wt")).to_have_value("")
 

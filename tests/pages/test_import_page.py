@@ -25,7 +25,7 @@ def weights(farm):
 def test_a_file_with_unknown_headings_gets_a_menu_for_each_column(visitor):
     file = {"file": ("w.csv", "Beast,When,Live Wt\n007,2026-06-14 18:00,1000\n")}
     asked = visitor.post("import", files=file)
-    assert "choose below what each column holds" in words(asked) and "--map" not in asked.text
+    assert "name each with the menus below" in words(asked) and "--map" not in asked.text
     assert re.search(r"Beast .* 007 When .* Live Wt .* 1000", words(asked))
     chosen = ["Beast=animal", "When=time", "Live Wt=weight_kg:lb"]
     assert set(chosen) <= offered(asked)
@@ -41,6 +41,30 @@ def test_a_file_with_no_headings_gets_menus_too_and_keeps_its_first_row(visitor)
     assert asked.text.count('name="place"') == 4 and set(chosen) <= offered(asked)
     visitor.post("import", files=file, place=chosen, action="import")
     assert weights(visitor.farm) == [("2026-06-13", 500), ("2026-06-14", 510)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "advice"),
+    [
+        (
+            "animal,time,weight_kg\n007,03/04/2026,500",
+            "choose “Day, month, year” or “Month, day, year” for the option “Date order”.",
+        ),
+        ("animal,time,feed_kg\n007,0:41:05,1", "as in “2026-03-31” for the option “Date”, or name"),
+        ("time,steps\n2026-06-14 18:00,5", "“Animal” in its menu, or give it with the option “Animal”."),
+        ("animal,time,Weight\n007,2026-06-14,500", 'choose “Weight, kg” in the menu of "Weight"'),
+        ("animal,time,steps\n007,2026-06-14 18:00,5", "“1h” or “1d” for the option “Each row covers”."),
+        ("007,2026-06-14 18:00,500", "name its 3 columns in order with the menus below."),
+        ("animal,time,water_l\n007,2026-06-14 18:00,5", "the option “Each row covers” can change that."),
+        (
+            "animal,time,weight_kg\n007,2026-04-05 02:30,5",
+            "or “Both, in order” for the option “Clock change”",
+        ),
+    ],
+)
+def test_advice_names_the_pages_own_fields(visitor, rows, advice):
+    shown = words(visitor.post("import", files={"file": ("w.csv", rows)}, timezone="Australia/Sydney"))
+    assert advice in shown and "--" not in shown
 
 
 def test_an_option_changed_after_the_preview_gets_a_new_preview(visitor):

@@ -75,3 +75,11 @@ def test_a_threshold_is_typed_in_fahrenheit_and_a_difference_is_not_shifted(visi
     assert (rules["fever"], rules["body_temp"]) == (40, 1)
     assert "is 1.8 °F above" in visitor.text("settings") and "is at 104 °F" in visitor.text("settings")
     assert "between 98.6 and 111.2 °F" in words(visitor.post("settings/rule", rule="fever", threshold=40))
+
+
+def test_a_weight_in_pounds_comes_back_as_it_was_given(visitor):
+    visitor.post("settings/units", units="us")
+    visitor.post(
+        "import", files={"file": ("w.csv", "animal,date,weight_lb\n007,2026-06-14,1412")}, action="import"
+    )
+    assert visitor.rows("herd", download=1)[0]["weight_lb"] == "1412.0"

@@ -74,7 +74,7 @@ class File:
                 self.kind, self._sample(), self._cells.zone, self._cells.dated, stored
             )
             each = f"covers {spell(self._period_s)}" if self._period_s else "is a single visit or moment"
-            self._notes.append(f"took it that each row {each}; --period says otherwise")
+            self._notes.append(f"took it that each row {each}; --period can change that")
         self._notes += import_checks.spellings(self.kind, self._cells.first)
         import_checks.check_units(self.layout, self._cells.first, self.table.hides_percent_signs)
         import_checks.check_daily_units(self.layout, self._cells.first, self._period_s)

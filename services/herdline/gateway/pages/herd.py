@@ -75,4 +75,5 @@ def _whole(visit: Visit, filters: dict[str, Any]) -> pl.DataFrame:
     ]
     columns = {**dict.fromkeys(("animal", "eid", "barn", *staged), pl.String), "last_seen_us": pl.Int64}
     table = pl.DataFrame(rows, {**columns, **dict.fromkeys(figures, pl.Float64)}, orient="row")
-    return table.with_columns(pl.col(pl.Float64).round(2))
+    # Those that change units are rounded after that, or 1,412 lb would come back as 1,411.99.
+    return table.with_columns(pl.col(name).round(2) for name in figures if visit.units.column(name) == name)

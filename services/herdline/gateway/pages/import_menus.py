@@ -54,9 +54,8 @@ def of(found: ImportFileResponse, options: dict[str, Any], by_place: bool) -> li
             )
         elif key(heading):
             chosen = next((m for m in options.get("map", ()) if m.rpartition("=")[0] == heading), "")
-            read_as = (
-                _label(column.column) + (column.unit and f", {column.unit}") if column.column else "Not used"
-            )
+            unit = column.unit or variable(column.column).unit
+            read_as = choice_text(f"{column.column}:{unit}") if column.column else "Not used"
             first = [("", "As its heading says" if chosen else read_as), (f"{heading}=", "Leave it out")]
             own = {
                 title: [(f"{heading}={value}", text) for value, text in some]
@@ -64,6 +63,12 @@ def of(found: ImportFileResponse, options: dict[str, Any], by_place: bool) -> li
             }
             menus.append(Menu("map", heading, examples, first, own, chosen))
     return menus
+
+
+def choice_text(target: str) -> str:
+    """A menu's text for `COLUMN`, `COLUMN:UNIT` or nothing."""
+    name, _, unit = target.partition(":")
+    return _label(name) + (unit and f", {unit}") if name else "Leave it out"
 
 
 @cache
@@ -80,9 +85,8 @@ def _groups(likely_kind: str) -> dict[str, Choices]:
 
 def _in_each_unit(name: str) -> Choices:
     units = unit_names(name) if name in NUMBERS else []
-    if len(units) < 2:
-        return [(name, _label(name))]
-    return [(f"{name}:{unit}", f"{_label(name)}, {unit}") for unit in units]
+    targets = [f"{name}:{unit}" for unit in units] if len(units) > 1 else [name]
+    return [(target, choice_text(target)) for target in targets]
 
 
 def _label(name: str) -> str:

@@ -61,6 +61,17 @@ SAMPLES: dict[str, list[Row]] = {
         }
         for hour in range(_WEEK_H)
     ],
+    "weather": [
+        {
+            "time": 24 * day,
+            "period_s": 86_400,
+            "temp_c": 14 + day % 4,
+            "rh_pct": 70 - 2 * day,
+            "wind_ms": 2 + day % 3,
+            "precip_mm": 5 * (day == 3),
+        }
+        for day in range(7)
+    ],
     "events": [
         {"animal": _COWS[0], "time": 33, "event": "insemination", "note": "Sire 204"},
         {"animal": _COWS[1], "time": 130, "event": "hoof trimming", "note": "Left hind"},

@@ -1,7 +1,6 @@
 """Import: a file is previewed, with a menu for each column and its errors by row, and then stored."""
 
 import hashlib
-import re
 from typing import Any
 
 import polars as pl
@@ -12,26 +11,10 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.gateway.pages import import_menus
 from herdline.gateway.pages.guard import page
+from herdline.gateway.pages.import_advice import CHOICES, OPTIONS, in_page_words
 from herdline.gateway.pages.import_samples import SAMPLES
 from herdline.gateway.pages.visit import Visit
 from herdline.service.readings.imports import FILE_BYTES_MAX
-
-_OPTIONS = (
-    "kind",
-    "animal",
-    "barn",
-    "device",
-    "timezone",
-    "dates",
-    "decimal",
-    "repeated_hour",
-    "period",
-    "sheet",
-    "encoding",
-    "columns",
-    "date",
-)
-_ADVICE_TO_MAP = re.compile(r"[:;] (?:(?![:;] ).)*--(map|columns)\b.*")
 
 
 @page("/farms/{farm}/import")
@@ -56,10 +39,12 @@ def import_file(visit: Visit) -> Response:
         result = visit.call("Imports.ImportFile", validate_only=not stored, **file, **options)
     except (InvalidError, LimitError) as error:
         menus = _menus_after_failure(visit, file, options, by_place)
-        advice = ": choose below what each column holds" if menus else r"\g<0>"
-        return _render(visit, problem=_ADVICE_TO_MAP.sub(advice, str(error)), menus=menus, **shown)
+        problem = in_page_words(str(error).removeprefix(f"{upload.filename}: "))
+        return _render(visit, problem=problem, menus=menus, **shown)
     # The menus say how each column is read.
-    notes = [_ADVICE_TO_MAP.sub("", note) for note in result.notes if stored or not note.startswith('read "')]
+    notes = [in_page_words(note) for note in result.notes if not note.startswith('read "')]
+    for reject in result.rejects:
+        reject.reason = in_page_words(reject.reason)
     outcome = {"result": result, "stored": stored, "notes": notes, "rows": _preview(visit, result)}
     if stored:
         return _render(visit, **outcome)
@@ -70,7 +55,7 @@ def import_file(visit: Visit) -> Response:
 
 def _options(visit: Visit) -> dict[str, Any]:
     """Those that are set. A file with no headings has a menu called `place` for each column, and others `map`."""
-    options: dict[str, Any] = {name: visit.text(name) for name in _OPTIONS}
+    options: dict[str, Any] = {name: visit.text(name) for name in OPTIONS}
     options["map"] = [line for text in visit.form.getlist("map") for line in str(text).splitlines() if line]
     if any(places := list(map(str, visit.form.getlist("place")))):
         options["columns"] = ",".join(places)
@@ -98,5 +83,5 @@ def _preview(visit: Visit, result: Any) -> pl.DataFrame:
 def _render(visit: Visit, problem: str = "", **shown: Any) -> Response:
     blank = {"options": {}, "name": "", "previewed": "", "menus": [], "result": None, "stored": False}
     always: dict[str, Any] = {"kinds": kinds.KINDS, "samples": SAMPLES, "bytes_max": FILE_BYTES_MAX}
-    always["kind_names"] = [(name, name) for name in kinds.KINDS]
+    always |= {"labels": OPTIONS, "choices": CHOICES}
     return visit.render("import", 400 if problem else 200, problem=problem, **always, **blank | shown)

@@ -26,7 +26,7 @@ async function draw(chart) {
     uirevision: location.search,
     ...layout,
     xaxis: { ...axis, showgrid: false, tickangle: 0, ...layout.xaxis },
-    yaxis: { ...axis, fixedrange: true, ...layout.yaxis },
+    yaxis: { ...axis, fixedrange: true, separatethousands: true, ...layout.yaxis },
   };
   await Plotly.react(chart, data, styled, { displayModeBar: false, responsive: true, showTips: false });
   if (first && chart.closest("[data-minute]")) {
