@@ -77,10 +77,17 @@ def test_two_people_work_on_one_alert_without_undoing_each_other(site, open_as):
     expect(bos.locator(".timeline li").first).to_have_text("Today, 22:00: Ann closed it: Treated")
     expect(bos.locator(".timeline li")).to_have_count(6)
 
+    expect(ann.locator(".alert")).to_have_count(2)
+    ann.evaluate("() => { print = () => (document.title = document.querySelectorAll('.alert').length) }")
+    press(ann, "Print")
+    expect(ann).to_have_title("3")
     expect(ann.locator(".alert:visible")).to_have_count(2)
     ann.emulate_media(media="print")
     expect(ann.locator(".alert:visible")).to_have_count(3)
     expect(ann.locator("main header").first.get_by_text("north")).to_be_visible()
+    ann.evaluate("dispatchEvent(new Event('afterprint')); refresh()")
+    expect(ann.get_by_text("Not listed: 1 more")).to_be_visible()
+    expect(ann.locator(".alert")).to_have_count(2)
 
 
 def test_a_person_chooses_her_notifications_and_tests_a_channel_on_her_phone(site, open_as):

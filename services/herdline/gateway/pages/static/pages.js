@@ -167,12 +167,26 @@ async function send(form, button) {
   scrollTo({ top });
 }
 
+// A long list's remainder is fetched only to be printed, and refreshes leave it out again afterwards.
+async function printWhole() {
+  const url = new URL(location.href);
+  url.searchParams.set("print", "all");
+  if (document.querySelector("[data-unprinted]")) await show(url);
+  print();
+}
+
+addEventListener("afterprint", () => {
+  const url = new URL(location.href);
+  url.searchParams.delete("print");
+  history.replaceState(null, "", url);
+});
+
 document.addEventListener("click", (event) => {
   const target = event.target;
   for (const menu of all(".menu[open]")) if (!menu.contains(target)) menu.open = false;
   const more = document.querySelector("[data-menu]");
   more?.setAttribute("aria-expanded", more.contains(target) && more.getAttribute("aria-expanded") === "false");
-  if (target.closest("[data-print]")) print();
+  if (target.closest("[data-print]")) printWhole();
   if (target.closest("[data-back]")) history.back();
   // The second click of a double click could land on whatever the first one brought there.
   if (event.detail > 1 && target.closest("form[method=post] button")) event.preventDefault();
