@@ -9,6 +9,7 @@ from herdline.service.assistant import sentence_model
 from herdline.service.assistant.names import meant
 from herdline.service.assistant.question_days import take_days
 from herdline.service.assistant.question_names import take_names
+from herdline.service.assistant.question_terms import refuse_the_impossible
 from tests.assistant.scoring import ANIMALS, BARNS, TODAY, score
 from tests.pages.visiting import open_site, words
 
@@ -18,6 +19,7 @@ from tests.pages.visiting import open_site, words
     [
         ("last week", "2026-06-08", "2026-06-14"),
         ("in the last week", "2026-06-11", "2026-06-17"),
+        ("over the last few days", "2026-06-14", "2026-06-17"),
         ("on Wednesday", "2026-06-17", "2026-06-17"),
         ("last Wednesday", "2026-06-10", "2026-06-10"),
         ("in December", "2025-12-01", "2025-12-31"),
@@ -38,6 +40,12 @@ def test_days_are_taken_from_a_question(said, first, last):
 def test_days_that_are_unclear_are_refused(said):
     with pytest.raises(InvalidError):
         take_days(f"milk {said}", TODAY)
+
+
+@pytest.mark.parametrize("but", ["except", "other than", "apart from"])
+def test_an_animal_that_is_left_out_is_not_taken_for_the_one_asked_about(but):
+    with pytest.raises(InvalidError, match="all but some animals"):
+        refuse_the_impossible(f"heaviest cow {but} this cow")
 
 
 def test_names_are_taken_from_a_question_even_if_unknown():

@@ -25,7 +25,7 @@ def weights(farm):
 def test_a_file_with_unknown_headings_gets_a_menu_for_each_column(visitor):
     file = {"file": ("w.csv", "Beast,When,Live Wt\n007,2026-06-14 18:00,1000\n")}
     asked = visitor.post("import", files=file)
-    assert "name each with the menus below" in words(asked) and "--map" not in asked.text
+    assert "name each with the menus below, or choose" in words(asked) and "--map" not in asked.text
     assert re.search(r"Beast .* 007 When .* Live Wt .* 1000", words(asked))
     chosen = ["Beast=animal", "When=time", "Live Wt=weight_kg:lb"]
     assert set(chosen) <= offered(asked)

@@ -36,6 +36,7 @@ _MAPPING = re.compile(r'--map "(?P<heading>.*?)=(?P<target>[^="]*)"')
 def in_page_words(message: str) -> str:
     message = re.sub(r"\badd (?=--)", "choose ", message)
     message = re.sub(r", as in --columns .*", " with the menus below", message)
+    message = re.sub(r'(?<=--map), as in --map "[^"]*"', "", message)
     message = _MAPPING.sub(_menu_choice, message).replace("--map", "the menus below")
     for name in OPTIONS:
         message = _with_field(message, name)

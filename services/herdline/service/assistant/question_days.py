@@ -94,6 +94,7 @@ def _phrases(today: date) -> dict[str, Callable[..., date | Days]]:
         "this month": lambda: month_of(today),
         "(?<!the )last week": lambda: (back(today.weekday() + 7), back(today.weekday() + 1)),
         "(?<!the )last month": lambda: month_of(back(today.day)),
+        "(?:last|past) (?:few|couple of) days": lambda: (back(3), today),
         rf"(?:last|past|previous) (?:{_COUNT} )?{_UNIT}": lambda count, unit: (
             back(length(count, unit) - 1),
             today,

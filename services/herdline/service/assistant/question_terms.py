@@ -52,6 +52,7 @@ _CANNOT = {
     r"will|tomorrow|next|due|forecast\w*|predict\w*|expect\w*|going to": "the future",
     r"compare|versus|vs|correlat\w+|relationship|affects?|effect": "comparisons",
     r"heifers|calves|lambs|bulls|steers|rams|(?:dry|fresh|pregnant|young|old) cows": "a part of the herd",
+    r"except|excluding|besides|other than|(?:apart|aside) from": "all but some animals",
     r"^(?:please |can you )?(?:log|record|add|set|schedule|book|remove|delete|move|close|snooze|turn|change"
     r"|mark|send|remind|order|assign|rename|update) (?!of|for|in|me (?:on|about))": "changing anything",
     r"should (?!i |we )|how (?:do|can|should) (?:i|we|you)|how to|what causes"
