@@ -14,7 +14,7 @@ def tell(yard, ago_s, seconds, label=1, confidence=0.9):
     time_us = yard.clock.now_us + (np.arange(seconds) - ago_s) * SECOND_US
     source = yard.farm.data().herd.sources["subject_id"].arg_max()
     with yard.farm.history.write() as tx:
-        due.behavior_told(
+        due.behavior_stored(
             tx, Records(np.full(seconds, source, np.int32), time_us, values), ["grazing", "Mounting"], True
         )
     yard.farm.drain()

@@ -11,6 +11,7 @@ from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US
 from herdline.features.views import ANIMAL_HOURLY
 from herdline.history import marks, schema
 from herdline.history.readings import reading_changes
+from herdline.pipeline.steps.closed_steps import ClosedSteps
 from herdline.pipeline.steps.memory import FarmMemory
 from herdline.pipeline.task import Share
 from herdline.service.models.training import live_model, train_model
@@ -232,3 +233,18 @@ def test_another_process_patches_its_memory_from_the_reading_changes_or_reads_af
             farm.send(activity=steps(10 * writes + number), drain=False)
         held = data().view(ANIMAL_HOURLY).table(["steps"], np.array([1]), hour, hour + 1)
         assert (data() is first, held.item()) == (patched, 11 * writes - 1)
+
+
+def test_a_tick_that_has_taken_long_leaves_the_other_farms_to_the_next(rig, monkeypatch):
+    def slowly(steps):
+        rig.clock.now_us += MINUTE_US
+        publish(steps)
+
+    publish, farms = ClosedSteps.publish, [rig.farm(name) for name in ("one", "two", "three")]
+    monkeypatch.setattr(ClosedSteps, "publish", slowly)
+    for farm in farms:
+        farm.send(activity=steps(1, 2, 3), drain=False)
+    answered = []
+    while rig.pipeline.work():
+        answered.append(sum(stored(farm) == [3] for farm in farms))
+    assert sorted(set(answered) - {0}) == [1, 2, 3]

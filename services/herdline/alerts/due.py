@@ -1,4 +1,4 @@
-"""What makes a look at a farm due. Each job has one mark for the whole farm, since its animals are compared."""
+"""What makes a farm's alert rules due. Each job has one mark for the whole farm, since its animals are compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ FARM = np.zeros(1, np.int64)
 IN_SIGHT_US = (DAYS + 2) * DAY_US
 
 _PAUSE_US_PER_ANIMAL = 100
-"""Between looks, so that a large herd whose tags report one by one takes a bounded share of the time."""
+"""Between two runs, so that a large herd whose tags report one by one takes a bounded share of the time."""
 _CALM_US_PER_ANIMAL, _CALM_US_MAX = 10_000, 30 * SECOND_US
 """The same, while no report shows an animal far from its usual."""
 _MATING_LABELS = ("mating", "mounting")
@@ -40,8 +40,8 @@ def steps_closed(tx: Tx, view: View, taken: Marks, striking: bool) -> None:
         wake(tx, ANIMALS if view.subject is Subject.ANIMAL else BARNS, newest_us, changed_us, not striking)
 
 
-def behavior_told(tx: Tx, seconds: Records, labels: Sequence[str], again: bool) -> None:
-    """These seconds have just been stored, from a model with these labels. Some may have been told before."""
+def behavior_stored(tx: Tx, seconds: Records, labels: Sequence[str], again: bool) -> None:
+    """These seconds have just been stored, from a model with these labels. Some may have been stored before."""
     if wanted := [index for index, label in enumerate(labels) if label.lower() in _MATING_LABELS]:
         sure = seconds.values[:, Second.CONFIDENCE_PER_10K] >= _MATING_CONFIDENCE_PER_10K
         mates = sure & np.isin(seconds.values[:, Second.LABEL], wanted)
@@ -76,15 +76,15 @@ def record_changed(tx: Tx) -> None:
 
 
 def wake(tx: Tx, job: str, reading_us: int = 0, changed_us: int = FOREVER_US, calm: bool = False) -> None:
-    """In these marks `published_us` is the time of the last look, and `due_us` is never after it."""
+    """In these marks `published_us` is when the rules last ran, and `due_us` is never after it."""
     mark = marks.of(tx, job, FARM)
-    # A look that is dated after the present was made while the machine's clock was ahead.
-    looked_us = np.where(mark.published_us > tx.now_us, 0, mark.published_us)
+    # A run that is dated after the present was made while the machine's clock was ahead.
+    judged_us = np.where(mark.published_us > tx.now_us, 0, mark.published_us)
     woken = replace(
         mark,
         last_us=np.maximum(mark.last_us, reading_us),
         due_us=np.minimum(np.minimum(mark.due_us, mark.published_us), changed_us),
-        ready_us=np.minimum(mark.ready_us, np.maximum(looked_us + _pause_us(tx, job, calm), tx.now_us)),
+        ready_us=np.minimum(mark.ready_us, np.maximum(judged_us + _pause_us(tx, job, calm), tx.now_us)),
     )
     if woken != mark:
         marks.save(tx, job, woken)

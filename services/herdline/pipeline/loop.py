@@ -19,6 +19,9 @@ from herdline.runtime.telemetry import metrics
 
 log = logging.getLogger(__name__)
 
+_GATHERING_US_MAX = 2 * SECOND_US
+"""A farm's first task reads its past, which takes seconds. Many of those in one tick would look like a hang."""
+
 
 class Queue(Protocol):
     """One loop's work."""
@@ -70,7 +73,11 @@ class Loop:
             chosen, tasks = self._queue.choose(due, share), []
             most = self._around.schedule.pace.batch_subjects
             self._left_over = len(chosen) < len(due) or any(one.subjects > most for one in chosen)
+            until_us = self._clock() + _GATHERING_US_MAX
             for one in chosen:
+                if tasks and self._clock() > until_us:
+                    self._left_over = True
+                    break
                 with self._guard(one):
                     self._traces[one] = telemetry.sampled(self._queue.traceparents(one))
                     with telemetry.following(self._traces[one]), telemetry.stage("features", work=one.job):

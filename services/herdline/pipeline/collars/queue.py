@@ -54,7 +54,9 @@ class CollarsQueue:
             Due(farm, SIGNAL, True, found.stored_state.get("unscored_since_us") or farm.clock(), 1)
             for farm, found in self._unscored.items()
         ]
-        return work.marked(self._history, share.farm_ids, 0, rescoring=True) + new
+        return work.marked(self._history, share.farm_ids, 0, rescoring=True) + sorted(
+            new, key=lambda one: one.since_us
+        )
 
     def choose(self, due: list[Due], share: Share) -> list[Due]:
         """The slice comes first, since its farm's new behavior would outdate it."""

@@ -65,7 +65,7 @@ class _Scoring(Task):
             return
         BEHAVIOR.append(tx, self._answers)
         again = (self._before_us < 0) | (self._answers.time_us <= self._before_us)
-        due.behavior_told(tx, self._answers, self._labels, bool(again.any()))
+        due.behavior_stored(tx, self._answers, self._labels, bool(again.any()))
         # A mark a second would be most of the work. Only these seconds can change what is due.
         hours, time_us = Steps(Grid.HOUR, tx.farm.timezone), self._answers.time_us
         hour, end_us = hours.at(time_us), time_us + SECOND_US
@@ -96,8 +96,8 @@ class NewBehavior(_Scoring):
     def answer(self, outcomes: Sequence[Outcome]) -> None:
         super().answer(outcomes)
         if self._around.outputs and len(self._answers):
-            told = predictions.by_animal(self._herd, self._answers, self._models)
-            self._around.outputs.behaviors(self._farm.farm, self._herd, told)
+            behaviors = predictions.by_animal(self._herd, self._answers, self._models)
+            self._around.outputs.behaviors(self._farm.farm, self._herd, behaviors)
 
     def commit(self) -> None:
         with self._farm.write() as tx:

@@ -43,7 +43,7 @@ def configure(tx: Tx, settings: dict[str, Any]) -> None:
 def go_live(tx: Tx, model: ModelVersion, redo_past: bool = False) -> None:
     """Let a version answer from now on, and make each subject's newest answer again with it.
 
-    With `redo_past`, behavior is also told again for all the acceleration that history still holds.
+    With `redo_past`, it also reclassifies all stored acceleration.
     """
     family = family_named(model.key.family)
     tx.state.live[family.name] = model.key.version

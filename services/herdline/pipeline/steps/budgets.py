@@ -74,7 +74,7 @@ def _add_up(tx: Tx, hours: Steps, counts: pl.DataFrame) -> pl.DataFrame:
     hour_us = hours.start_us(hours.at(time_us))
     _, first, row = np.unique(pair_key(source, hour_us), return_index=True, return_inverse=True)
     add = partial(np.bincount, row, minlength=len(first))
-    minutes, told = np.zeros((2, len(kinds.MINUTES), len(first)))
+    minutes, able_s = np.zeros((2, len(kinds.MINUTES), len(first)))
     for number in np.unique(version).tolist():
         labels, own = versions.get(tx, "behavior", number).manifest.params["labels"], version == number
         indicators = np.array(
@@ -83,9 +83,9 @@ def _add_up(tx: Tx, hours: Steps, counts: pl.DataFrame) -> pl.DataFrame:
         for index, name in enumerate(kinds.MINUTES):
             if name in indicators:
                 minutes[index] += add(seconds * own * (indicators == name).take(label, mode="clip")) / 60
-                told[index] += add(seconds * own)
-    # An indicator that the hour's model could not have told is missing, not zero.
-    values = dict(zip(kinds.MINUTES, np.where(told >= COVERAGE_MIN * 3600, minutes, np.nan), strict=True))
+                able_s[index] += add(seconds * own)
+    # An indicator that the hour's model has no label for is missing, not zero.
+    values = dict(zip(kinds.MINUTES, np.where(able_s >= COVERAGE_MIN * 3600, minutes, np.nan), strict=True))
     count = add(seconds)
     for name, milli_g in zip(("vm_g", "delta_vm_g"), sums, strict=True):
         values[name] = np.where(count >= COVERAGE_MIN * 3600, add(milli_g) / count / 1000, np.nan)

@@ -35,7 +35,7 @@ class StepsQueue:
         self._features_first = not share.early_us and sum(one.subjects for one in urgent) > self._most
         taken = accumulate((one.subjects for one in rest), initial=0)
         batch = [one for one, before in zip(rest, taken, strict=False) if before < self._most]
-        return alerts[:1] + urgent + batch
+        return sorted(alerts[:1] + urgent + batch, key=lambda one: one.since_us)
 
     def traceparents(self, due: Due) -> Iterable[str]:
         return self._memory(due).take_traceparents() if due.urgent else []
