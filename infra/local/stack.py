@@ -56,7 +56,11 @@ class Stack:
 
     def start_servers(self) -> None:
         """Kafka, Redis and TimescaleDB."""
-        made = {"kafka": servers.kafka, "redis": servers.redis, "postgres": servers.postgres}
+        made: dict[str, Callable[[Path], Process]] = {
+            "kafka": servers.kafka,
+            "redis": servers.redis,
+            "postgres": servers.postgres,
+        }
         for process in [self.add(name, make(self.folder)) for name, make in made.items()]:
             process.wait_ready()
 

@@ -71,8 +71,8 @@ class Features:
         columns = motion.summary_of(np.ones((3, motion.SUMMARY_HZ, 1), np.float32)).shape[1]
         self._ring = np.zeros((COLLARS_MAX * motion.CONTEXT_S, columns), np.float32)
         self._second = np.zeros(len(self._ring), np.int64)
-        self._number: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(counter))
         counter = iter(range(COLLARS_MAX)).__next__
+        self._number: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(counter))
 
     def of(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
         """`[row, feature]`, and `[2, row]` of the mean VM and ΔVM. The frames are in order of time."""

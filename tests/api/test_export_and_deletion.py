@@ -96,9 +96,12 @@ def test_a_deleted_farm_leaves_nothing_and_a_new_one_of_its_name_starts_empty(si
     assert [found.name for found in api.with_key(both.secret).call("Farms.ListFarms").farms] == ["south"]
     api.call("Farms.DeleteFarm", farm="south", confirm="south")
     now = walk.read_everything(api)
-    assert {method for method, request in now if now[method, request] != empty[method, request]} == {
-        "Keys.ListKeys"
-    }
+    # Keys, people and the log of changes are the tenant's, and a farm's export lists the last two.
+    differing = {method for method, request in now if now[method, request] != empty[method, request]}
+    assert differing == {"Keys.ListKeys", "People.ListPeople", "Changes.ListChanges", "Farms.ExportFarm"}
+    assert [one.method for one in api.call("Changes.ListChanges", farm="north").changes] == [
+        "Farms.CreateFarm"
+    ]
 
 
 def test_another_process_that_holds_the_farm_cannot_bring_any_of_it_back(site):
@@ -133,7 +136,8 @@ def test_a_deletion_that_fails_midway_keeps_history_and_one_cut_short_is_finishe
         raise UnavailableError("it is down")
 
     for owner, step in ((site.rig.service.inlet, "close"), (deletion, "sweep")):
-        assert stored(site.history, api.tenant) == before
+        # The attempt itself is logged.
+        assert stored(site.history, api.tenant) | {"changes": []} == before
         with monkeypatch.context() as patched, refused("UNAVAILABLE"):
             patched.setattr(owner, step, down)
             api.call("Farms.DeleteFarm", farm="north", confirm="north")

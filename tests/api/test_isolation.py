@@ -148,7 +148,10 @@ def test_a_tenants_pages_show_and_change_nothing_of_anothers(site):
         return re.search(r'name="csrf" value="(\w+)"', response.text)[1]
 
     def look(browser):
-        pages = {path: browser.get(path, params={"animal": "bella", "barn": "east"}) for path in shown}
+        pages = {
+            path: browser.get(path, params={"animal": "bella", "barn": "east", "kind": "weights"})
+            for path in shown
+        }
         assert {path: page.status_code for path, page in pages.items()} == dict.fromkeys(shown, 200)
         return {path: page.text for path, page in pages.items()}
 

@@ -62,7 +62,7 @@ def test_a_first_model_is_trained_in_a_niced_process_while_the_stream_goes_on(ri
         answer = farm.call("Predictions.Predict", family="behavior").predictions[0]
         assert (answer.model.baseline, answer.input_age_s) == (True, 0)
         # A second worker finds it taken.
-        training._looked_us.clear()
+        training._checked_us.clear()
         training.CHORE.run(rig.service, threading.Event())
         assert listing(farm).trainings[0].outcome == "training"
         chore.result()

@@ -80,7 +80,7 @@ def test_a_killed_workers_training_starts_again_in_a_minute_and_after_a_second_k
     monkeypatch.setattr(training, "train_apart", killed)
     for wait_us in (0, MINUTE_US, 10 * MINUTE_US):
         if wait_us:
-            training._looked_us.clear()
+            training._checked_us.clear()
             after(rig, wait_us - SECOND_US)
         with pytest.raises(Killed):
             after(rig, SECOND_US)

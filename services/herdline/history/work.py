@@ -46,4 +46,4 @@ def marked(history: History, among: Collection[int] | None, early_us: int, resco
         times = {"now_us": now_us, "by_us": max(now_us, early_us)}
         rows = connection.execute(_RESCORING if rescoring else _OTHERS, times).all()
     rows = sorted(rows, key=lambda row: (row[3], row))
-    return [Due(history.farm(i), *rest) for i, *rest in rows if among is None or i in among]
+    return [Due(history.farm(row[0]), *row[1:]) for row in rows if among is None or row[0] in among]

@@ -51,8 +51,8 @@ def reported(
     for some in (slice(first, first + at_once) for first in range(0, len(ids), at_once)):
         timed = read(data, params, names, ids[some], start - REACH, end)
         known = ~np.isnan(timed.values)
-        ended[some] = arrivals(known, timed.wait).any(axis=1)[:, REACH:]
-        covered[some] = known.any(axis=1)[:, REACH:]
+        ended[some] = arrivals(known, timed.wait)[..., REACH:].any(axis=1)
+        covered[some] = known[..., REACH:].any(axis=1)
     return ended, covered
 
 

@@ -3,8 +3,7 @@
 import json
 from weakref import WeakKeyDictionary
 
-from herdline.domain.predictions import ModelVersion
-from herdline.features.farm_data import FarmData
+from herdline.domain.predictions import ModelVersion, Params
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.models import versions
 from herdline.models.bundle import Bundle
@@ -13,8 +12,8 @@ from herdline.models.family import Family
 _stored: WeakKeyDictionary[FarmHistory, dict[str, ModelVersion]] = WeakKeyDictionary()
 
 
-def baseline(tx: Tx, family: Family, data: FarmData | None) -> ModelVersion:
-    params, known = family.baseline_params(data), _stored.setdefault(tx.history, {})
+def baseline(tx: Tx, family: Family, params: Params) -> ModelVersion:
+    known = _stored.setdefault(tx.history, {})
     if (key := json.dumps([family.name, params])) not in known:
         bundle = Bundle(family.manifest(family.baseline, params))
         with tx.history.write() as writing:

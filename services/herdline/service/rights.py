@@ -16,7 +16,8 @@ def scope_of(method: MethodDescriptor) -> Scope:
 
 @cache
 def least_role_of(method: MethodDescriptor) -> Role:
-    if number := method.GetOptions().Extensions[access_pb2.least_role]:  # type: ignore[index]
+    number: int = method.GetOptions().Extensions[access_pb2.least_role]  # type: ignore[index]
+    if number:
         return Role[access_pb2.Role.Name(number).removeprefix("ROLE_")]
     return Role.VIEWER if scope_of(method) is Scope.READ else Role.OWNER
 

@@ -81,7 +81,14 @@ def _preview(visit: Visit, result: Any) -> pl.DataFrame:
 
 
 def _render(visit: Visit, problem: str = "", **shown: Any) -> Response:
-    blank = {"options": {}, "name": "", "previewed": "", "menus": [], "result": None, "stored": False}
+    blank: dict[str, Any] = {
+        "options": {},
+        "name": "",
+        "previewed": "",
+        "menus": [],
+        "result": None,
+        "stored": False,
+    }
     always: dict[str, Any] = {"kinds": kinds.KINDS, "samples": SAMPLES, "bytes_max": FILE_BYTES_MAX}
     always |= {"labels": OPTIONS, "choices": CHOICES}
     return visit.render("import", 400 if problem else 200, problem=problem, **always, **blank | shown)

@@ -36,7 +36,10 @@ class _Scoring(Task):
     def __init__(self, tx: Tx, around: Surroundings, seconds: Seconds) -> None:
         self._farm, self._around, self._before_us = tx.history, around, seconds.before_us
         self._scored_sequence = tx.state.scored_sequence
-        self._herd, model = herds.load(tx), versions.live(tx, FAMILY.name) or baseline(tx, FAMILY, None)
+        self._herd, model = (
+            herds.load(tx),
+            versions.live(tx, FAMILY.name) or baseline(tx, FAMILY, FAMILY.baseline_params(None)),
+        )
         self._models = {model.key.version: model}
         self._version, self._labels = model.key.version, model.manifest.params["labels"]
         self._summaries = seconds.summaries[seconds.rows]

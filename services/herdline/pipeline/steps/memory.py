@@ -68,7 +68,9 @@ class FarmMemory:
     def model(self, tx: Tx, family: Family) -> ModelVersion | None:
         """The farm's trained model, else the baseline; None if it sends nothing that the family can use."""
         try:
-            return versions.live(tx, family.name) or baseline(tx, family, self.data(tx))
+            return versions.live(tx, family.name) or baseline(
+                tx, family, family.baseline_params(self.data(tx))
+            )
         except NotEnoughDataError:
             return None
 

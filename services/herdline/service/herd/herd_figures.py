@@ -66,7 +66,7 @@ def daily(farm: FarmHistory, data: FarmData, online: OnlineStore, ids: Ints, ste
             own = _weights(data, ids[heard], day[heard])
             # The day's features have no weighing of today, but do know a scale that has since changed hands.
             weighed = ~np.isnan(own[:, 0])
-            values[np.ix_(np.flatnonzero(heard)[weighed], columns)] = own[weighed]
+            values[np.ix_(np.flatnonzero(heard)[weighed], np.array(columns, int))] = own[weighed]
         else:
             # A day without a visit is a 0 if her herd mates had any.
             has_day = ~np.isnan(values[:, [c for c in columns if "mean" not in features[c]]]).all(axis=1)

@@ -1,7 +1,7 @@
 """The intake paper's checks on a model, all on held-out animals."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,6 @@ from herdline.domain.time import Ints
 from herdline.models.examples import Examples
 from herdline.models.families.intake.inputs import TRAITS, variables
 from herdline.models.forecasting.gaps import Array
-from herdline.models.loaded_bundle import LoadedBundle
 
 RESAMPLES = 400
 REPLICATES = 10
@@ -47,8 +46,14 @@ def accuracy(ids: Ints, truth: Array, predicted: Array) -> dict[str, float]:
     }
 
 
+class Answering(Protocol):
+    params: Params
+
+    def predict(self, inputs: Inputs) -> Array: ...
+
+
 def importance(
-    model: LoadedBundle, examples: Examples, seed: int = 0, progress: Progress = silent
+    model: Answering, examples: Examples, seed: int = 0, progress: Progress = silent
 ) -> pl.DataFrame:
     """How much the RMSE rises when a variable, with all that is made from it, is taken from another row.
 
