@@ -13,7 +13,7 @@ from herdline.history.database import History
 from herdline.service import core
 from herdline.service.core import Call
 from tests.api.running import stored
-from tests.pages.visiting import hours_ago, words
+from tests.pages.visiting import hours_ago, raise_alert, words
 from tests.people.joining import as_person, is_in, post, token_in
 
 
@@ -143,4 +143,16 @@ def test_a_change_to_someone_elses_notifications_is_logged_without_its_url(team)
         ("Ann", f"add channel: person {ben.person.email}"),
         ("Ann", f"set notifications: person {ben.person.email}, severity none"),
         *before,
+    ]
+
+
+def test_work_on_an_alert_is_logged_by_name_and_without_the_forms_unused_fields(team):
+    ann, ben = team.join("Ann", "owner"), team.join("Ben")
+    form = {"id": raise_alert(team.farm, "bella"), "snooze_h": 12, "assignee": ben.person.id}
+    for revision, state in enumerate(("assigned", "snoozed", "closed")):
+        ann.post("alerts", **form, state=state, revision=revision)
+    assert [what for _, what in team.changes(topic="alerts")] == [
+        "update alert: id 1, state closed",
+        "update alert: id 1, state snoozed, snooze h 12",
+        "update alert: id 1, assignee Ben",
     ]

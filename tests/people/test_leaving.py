@@ -8,7 +8,7 @@ from sqlalchemy import select
 from herdline.domain.errors import NotFoundError, UnauthenticatedError
 from herdline.history.alerts import recipients
 from herdline.service.core import Call
-from tests.pages.visiting import words
+from tests.pages.visiting import raise_alert, words
 from tests.people.joining import as_person, post
 
 
@@ -58,3 +58,15 @@ def test_her_channels_are_deleted_on_every_farm(team):
     with team.site.rig.pipeline.history.connect() as connection:
         owners = connection.scalars(select(recipients.channels.c.person_id)).all()
     assert (owners.count(ann), owners.count(ben)) == (1, 0)
+
+
+def test_alerts_do_not_stay_with_someone_who_can_no_longer_work_on_them(team):
+    removed, viewer, vet = (team.join(name).person.id for name in ("Ann", "Ben", "Cy"))
+    given = [(removed, "acknowledged"), (removed, "closed"), (viewer, "open"), (vet, "open")]
+    ids = [raise_alert(team.farm, f"cow-{number}") for number in range(len(given))]
+    for alert_id, (person, state) in zip(ids, given, strict=True):
+        team.farm.call("Alerts.UpdateAlert", id=alert_id, assignee=person, state=state)
+    team.ask("People.RemovePerson", id=removed)
+    team.ask("People.UpdatePerson", id=viewer, role="viewer")
+    team.ask("People.UpdatePerson", id=vet, role="vet")
+    assert [team.farm.call("Alerts.GetAlert", id=one).assignee for one in ids] == ["", "Ann", "", "Cy"]

@@ -17,7 +17,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from herdline.domain.access import Caller, Scope
 from herdline.domain.errors import HerdlineError, PartlyDoneError, UnavailableError
-from herdline.history.access import change_log
+from herdline.history.access import change_log, people
 from herdline.history.database import History
 from herdline.service.rights import scope_of
 from herdline.v1.corrections_pb2 import CorrectionResult
@@ -34,7 +34,9 @@ _TOPIC_OF = {
 }
 """By method, or else by service. The rest are about records."""
 _SECRET = re.compile("url|secret|password|token")
-_UNSAID = ("farm", "confirm")
+_UNSAID = ("farm", "confirm", "revision")
+_OF_PEOPLE = ("assignee ", "person ", "people ")
+"""Details that may give people by their ids, which would tell a reader nothing."""
 _NAMING = ("name", "email", "import_number", "version")
 """Fields of an answer that say what a request named only by an id, or not at all."""
 _DETAILS_MAX, _VALUE_CHARS_MAX = 20, 200
@@ -54,6 +56,8 @@ def recorded(
     details = list(islice(_details(request, _UNSAID if farm else ("confirm",)), _DETAILS_MAX))
     topic = _TOPIC_OF.get(name) or _TOPIC_OF.get(method.containing_service.name, "records")
     with history.connect(write=True) as connection:
+        if any(detail.startswith(_OF_PEOPLE) for detail in details):
+            details = _with_names(details, people.names(connection, caller.tenant))
         who = change_log.author(connection, caller), caller.person_id or caller.key_id
         entry = change_log.Change(
             history.clock(), farm[:64], *who, topic, name, _words(method, details), False
@@ -122,6 +126,15 @@ def _details(message: Message, unsaid: tuple[str, ...] = ()) -> Iterator[str]:
         else:
             items = value[:_DETAILS_MAX] if field.is_repeated else [value]
             yield f"{label} {' '.join(map(_text, items))}"[:_VALUE_CHARS_MAX]
+
+
+def _with_names(details: list[str], names: dict[str, str]) -> list[str]:
+    return [
+        " ".join(names.get(word, word) for word in detail.split())
+        if detail.startswith(_OF_PEOPLE)
+        else detail
+        for detail in details
+    ]
 
 
 def _is_withheld(field: FieldDescriptor) -> bool:

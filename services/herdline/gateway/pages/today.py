@@ -56,7 +56,8 @@ def update_alert(visit: Visit) -> Response:
     if done == "noted" and not note:
         raise InvalidError("write the note first")
     changes: dict[str, dict[str, object]] = {"noted": {}, "assigned": {"assignee": visit.text("assignee")}}
-    change = changes.get(done, {"state": done, "snooze_h": visit.number("snooze_h") or None})
+    snooze_h = visit.number("snooze_h") if done == "snoozed" else 0
+    change = changes.get(done, {"state": done, "snooze_h": snooze_h or None})
     alert = visit.call("Alerts.UpdateAlert", id=alert_id, revision=seen, note=note, **change)
     changed = done != "noted" and alert.revision != seen
     return _back(visit, done=done, undo=changed and f"{alert_id}-{alert.revision}")

@@ -22,7 +22,7 @@ _LABELS_MAX = 1000
 @handles("Farms.CreateFarm")
 def create_farm(call: Call, request: pb.CreateFarmRequest) -> pb.Farm:
     if not call.caller.reaches(request.name):
-        raise ForbiddenError("this key is for other farms")
+        raise ForbiddenError("only an owner or a key that reaches all farms can add one")
     if len(call.tenant.farms()) >= call.limits.farms_max:
         raise LimitError(f"a tenant may have {call.limits.farms_max:,} farms; the operator can raise that")
     return describe(call.tenant.create_farm(request.name, request.timezone, prepare=call.service.inlet.open))

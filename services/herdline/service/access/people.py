@@ -11,6 +11,7 @@ from herdline.history.access import keys, leaving, login_links, people, tenants
 from herdline.service import paging
 from herdline.service.access import links
 from herdline.service.access.identity import clean_email, clean_name
+from herdline.service.alerts.actions import release_alerts
 from herdline.service.core import Call, handles
 from herdline.v1 import people_pb2 as pb
 
@@ -68,6 +69,8 @@ def update_person(call: Call, request: pb.UpdatePersonRequest) -> pb.Person:
         people.change(
             connection, old.id, name=new.name, email=new.email, role=new.role, farms=sorted(new.farms)
         )
+    if (new.role, new.farms) != (old.role, old.farms):
+        release_alerts(call, old)
     return _describe(new)
 
 
@@ -95,6 +98,7 @@ def remove_person(call: Call, request: pb.RemovePersonRequest) -> pb.Person:
             raise ConflictError("you cannot remove yourself; ask another owner")
         leaving.remove(connection, person.tenant, person.id, history.clock())
         keys.revoke_made_by(connection, person.id, request.keep_keys, history.clock())
+    release_alerts(call, person)
     return _describe(person)
 
 

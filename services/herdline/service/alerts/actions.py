@@ -68,6 +68,19 @@ def list_assignees(call: Call, request: pb.ListAssigneesRequest) -> pb.ListAssig
     return pb.ListAssigneesResponse(assignees=[pb.Assignee(id=one.id, name=one.name) for one in found])
 
 
+def release_alerts(call: Call, person: Person) -> None:
+    """Unassign her unfinished alerts on each of her former farms where she may no longer work on them."""
+    for farm in call.tenant.farms():
+        if not person.as_caller().reaches(farm.farm.name):
+            continue
+        with farm.write() as tx:
+            unfinished = alert_rows.in_states(tx, alert_rows.UNFINISHED)
+            hers = alert_rows.find(tx, alert_rows.table.c.assignee_id == person.id, unfinished)
+            if hers and person.id not in {one.id for one in assignees.of_farm(tx)}:
+                for alert in hers:
+                    _apply(tx, call, alert, _assigned(alert.handling, None), None)
+
+
 def _checked(request: pb.UpdateAlertRequest) -> tuple[State | None, float]:
     state = parse_word(State, "state", request.state) if request.state else None
     snooze_h = request.snooze_h if request.HasField("snooze_h") else _SNOOZE_H
