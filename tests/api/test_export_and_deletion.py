@@ -99,9 +99,7 @@ def test_a_deleted_farm_leaves_nothing_and_a_new_one_of_its_name_starts_empty(si
     # Keys, people and the log of changes are the tenant's, and a farm's export lists the last two.
     differing = {method for method, request in now if now[method, request] != empty[method, request]}
     assert differing == {"Keys.ListKeys", "People.ListPeople", "Changes.ListChanges", "Farms.ExportFarm"}
-    assert [one.method for one in api.call("Changes.ListChanges", farm="north").changes] == [
-        "Farms.CreateFarm"
-    ]
+    assert not api.call("Changes.ListChanges", farm="north").changes
 
 
 def test_another_process_that_holds_the_farm_cannot_bring_any_of_it_back(site):

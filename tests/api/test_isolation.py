@@ -148,9 +148,9 @@ def test_a_tenants_pages_show_and_change_nothing_of_anothers(site):
         return re.search(r'name="csrf" value="(\w+)"', response.text)[1]
 
     def look(browser):
+        named, sample = {"animal": "bella", "barn": "east"}, {"kind": "weights"}
         pages = {
-            path: browser.get(path, params={"animal": "bella", "barn": "east", "kind": "weights"})
-            for path in shown
+            path: browser.get(path, params=sample if path.endswith("sample") else named) for path in shown
         }
         assert {path: page.status_code for path, page in pages.items()} == dict.fromkeys(shown, 200)
         return {path: page.text for path, page in pages.items()}
