@@ -4,7 +4,7 @@ import json
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import grpc
@@ -27,6 +27,10 @@ _RETRIES = {
     "retryableStatusCodes": ["UNAVAILABLE"],
 }
 """When a pod goes away with a call, the next try reaches another. Inference changes nothing, so it may be repeated."""
+_SMALL_CALL_BYTES = 100_000
+_EARLY_TRIES = (0.1, 0.1, 0.2)
+"""A call to a pod that has vanished hangs. So a small one is sent again, on a new connection, after each of these
+shares of its time."""
 
 Piece = tuple[int, Job]
 """Some rows of the job with this index."""
@@ -73,9 +77,20 @@ class RemoteRunner:
     def _send(self, request: ModelInferRequest, alone: bool) -> Answer:
         """A call that is `alone` is made when its answer is asked for, as gRPC starts a thread for futures."""
         address = self._address.replace("{family}", request.model_name.replace("_", "-"))
-        infer = _stub(address, int(time.monotonic() // 60))
-        arguments = request, self._timeout_s, [("application", request.model_name)]
-        return partial(infer, *arguments) if alone else infer.future(*arguments).result
+        metadata = [("application", request.model_name)]
+
+        def ask() -> ModelInferResponse:
+            shares = _EARLY_TRIES if request.ByteSize() <= _SMALL_CALL_BYTES else ()
+            for share in shares:
+                try:
+                    return _infer(address)(request, share * self._timeout_s, metadata)
+                except grpc.RpcError as error:
+                    if error.code() is not grpc.StatusCode.DEADLINE_EXCEEDED:
+                        raise
+                    _stub.cache_clear()
+            return _infer(address)(request, (1 - sum(shares)) * self._timeout_s, metadata)
+
+        return ask if alone else _infer(address).future(request, self._timeout_s, metadata).result
 
 
 def _calls(jobs: Sequence[Job]) -> Iterator[tuple[str, list[Piece]]]:
@@ -105,6 +120,10 @@ def _joined(parts: list[Outcome]) -> Outcome:
         if len(arrays) == len(parts)
         else next(p for p in parts if isinstance(p, HerdlineError))
     )
+
+
+def _infer(address: str) -> Any:
+    return _stub(address, int(time.monotonic() // 60))
 
 
 @lru_cache(16)
