@@ -11,6 +11,8 @@ import typer
 from herdline.cli import commands
 from herdline.domain.errors import HerdlineError
 
+_CLUSTER_MODULES = {"kafka", "kserve", "lz4", "psycopg", "ray", "redis", "zstandard"}
+
 
 def create_app() -> typer.Typer:
     app = typer.Typer(
@@ -33,3 +35,10 @@ def main() -> None:
     except (HerdlineError, OSError) as error:
         print(f"herdline: {error}", file=sys.stderr)
         sys.exit(1)
+    except ModuleNotFoundError as error:
+        if error.name not in _CLUSTER_MODULES:
+            raise
+        sys.exit(
+            f"herdline: this needs {error.name}, which the plain install leaves out:"
+            " in Herdline's source folder run `pip install '.[cluster]'`"
+        )
