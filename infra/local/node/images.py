@@ -103,7 +103,7 @@ def _export(name: str) -> None:
     large = [blob(layer["digest"]) for layer in manifest["layers"] if layer["size"] > 20e6]
     if missing := [path for path in large if not path.exists()]:
         with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-            _buildah("push", "--quiet", name, f"dir:{folder}")
+            _buildah("push", "--quiet", "--disable-compression", name, f"dir:{folder}")
             for path in missing:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, path.name).rename(path)
