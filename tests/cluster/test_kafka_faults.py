@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from kafka import KafkaProducer, TopicPartition
+from kafka.errors import KafkaError
 
 from herdline.broker import consumer, inspection, topics
 from herdline.broker.connection import administering
@@ -63,7 +64,19 @@ def in_new_group():
 @pytest.fixture(scope="module")
 def farms(servers):
     """Made together, since each new topic costs the stream a rebalance."""
-    names = ["short", "regrown", "old", "expired", "split", "atomic", "packed", "small", "fine"]
+    names = [
+        "short",
+        "regrown",
+        "old",
+        "expired",
+        "split",
+        "atomic",
+        "packed",
+        "small",
+        "fine",
+        "shaken",
+        "remade",
+    ]
     made = {name: SimpleNamespace(name=name, tenant=TENANT) for name in names}
     for farm in made.values():
         farm.topic = topics.input_topic(farm)
@@ -216,7 +229,39 @@ def test_messages_that_retention_passed_are_reported_once(servers, farms, stream
     stream.consumer._client.resume(part)
     stream.stores(farm, [0, 3, 4])
     said = "offsets 1 to 2 expired in Kafka before they were stored; have them sent again"
-    assert gaps() == (["expired"], [f"{farm.topic} partition 0: {said}"])
+    counted, (line,) = gaps()
+    assert counted == ["expired"]
+    assert line.startswith(f"{farm.topic} partition 0: {said} (the last stored message came at 20")
+
+
+def test_messages_that_a_failed_poll_had_passed_are_read_again(farms, stream, sender, monkeypatch):
+    client, poll = stream.consumer._client, stream.consumer._client.poll
+
+    def failing(*arguments):
+        """As kafka-python does when it has taken the messages, and then cannot send its next fetch."""
+        if polled := poll(*arguments):
+            raise KafkaError("another broker refused the login")
+        return polled
+
+    send(sender, farms.shaken, range(2))
+    stream.stores(farms.shaken, range(2))
+    monkeypatch.setattr(client, "poll", failing)
+    send(sender, farms.shaken, range(2, 5))
+    with pytest.raises(UnavailableError):
+        for _ in range(600):
+            stream.topics.store_next(0.05)
+    stream.stores(farms.shaken, range(5))
+
+
+def test_a_topic_that_is_not_the_one_that_history_knew_is_reported_once(farms, stream, sender, gaps):
+    farm = TestFarm(stream.rig, "remade", TENANT).history
+    send(sender, farms.remade, range(2))
+    stream.stores(farms.remade, range(2))
+    with farm.write() as tx:
+        topic_id, tx.state.topic_id = tx.state.topic_id, "the topic that it replaced"
+    part = TopicPartition(farms.remade.topic, 0)
+    assert [positions.resume_offset(stream.consumer, farm, topic_id, part) for _ in range(2)] == [0, 0]
+    assert gaps()[0] == ["replaced"]
 
 
 def test_new_messages_at_the_offsets_of_a_lost_end_of_the_log_are_stored(

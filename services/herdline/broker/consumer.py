@@ -45,28 +45,33 @@ class Lease(NamedTuple):
     """How often the broker has refused the offset that was asked for."""
 
 
+def _open(settings: Settings) -> KafkaConsumer:
+    with as_unavailable():
+        client = KafkaConsumer(
+            **client_options(settings),
+            group_id=GROUP,
+            partition_assignment_strategy=[WholeTopicAssignor],
+            auto_offset_reset="none",
+            isolation_level="read_committed",
+            enable_auto_commit=False,
+            allow_auto_create_topics=False,
+            metadata_max_age_ms=2000,
+            session_timeout_ms=10_000,
+            heartbeat_interval_ms=1000,
+            max_partition_fetch_bytes=_BYTES_PER_FARM_AND_POLL,
+            max_poll_records=1_000_000,
+            metrics_enabled=False,
+        )
+        client._fetcher.PartitionRecords = BoundedRecords
+        client.subscribe(pattern=INPUT_PATTERN)
+    return client
+
+
 class Consumer:
     """It never chooses an offset by itself: the caller gives each lease one, with `read_from` or `pause`."""
 
     def __init__(self, settings: Settings) -> None:
-        with as_unavailable():
-            self._client = KafkaConsumer(
-                **client_options(settings),
-                group_id=GROUP,
-                partition_assignment_strategy=[WholeTopicAssignor],
-                auto_offset_reset="none",
-                isolation_level="read_committed",
-                enable_auto_commit=False,
-                allow_auto_create_topics=False,
-                metadata_max_age_ms=2000,
-                session_timeout_ms=10_000,
-                heartbeat_interval_ms=1000,
-                max_partition_fetch_bytes=_BYTES_PER_FARM_AND_POLL,
-                max_poll_records=1_000_000,
-                metrics_enabled=False,
-            )
-            self._client._fetcher.PartitionRecords = BoundedRecords
-            self._client.subscribe(pattern=INPUT_PATTERN)
+        self._settings, self._client = settings, _open(settings)
         self._resets: dict[TopicPartition, int] = {}
         self._forbidden: set[TopicPartition] = set()
 
@@ -87,6 +92,9 @@ class Consumer:
                 if not lacking:
                     raise
                 self._forbidden.update(lacking)
+            except Exception:
+                self._start_over()
+                raise
         self._resets |= {part: self._resets.get(part, 0) + 1 for part in lacking}
         return {}
 
@@ -154,6 +162,13 @@ class Consumer:
 
     def close(self) -> None:
         self._client.close(autocommit=False)
+
+    def _start_over(self) -> None:
+        """A poll that fails may have moved past messages that it never gave, and may never ask that broker again."""
+        old = self._client
+        self._resets |= {part: self._resets.get(part, 0) + 1 for part in old.assignment()}
+        self._client = _open(self._settings)
+        old.close(autocommit=False, timeout_ms=_ASK_MS)
 
     def _finish_rebalance(self) -> None:
         """kafka-python joins the group only within a poll's own time limit, which is too short for it.

@@ -8,12 +8,13 @@ from kafka import TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 
 from herdline.broker.consumer import Consumer
+from herdline.domain.time import from_us
 from herdline.history.farm_history import FarmHistory, FarmState
 from herdline.runtime import telemetry
 
 log = logging.getLogger(__name__)
 
-GAP_CAUSES = ("expired", "truncated")
+GAP_CAUSES = ("expired", "truncated", "replaced")
 _LOG_APPEND_TIME = 1
 
 
@@ -61,18 +62,23 @@ def resume_offset(consumer: Consumer, farm: FarmHistory, topic_id: str, part: To
     """The offset of the first message that Kafka has and history lacks. A gap is reported, once."""
     with farm.read() as tx:
         position = stored(tx.state, topic_id, part.partition)
+    if tx.state.topic_id not in ("", topic_id):
+        what = "the topic was made again, and what the old one held unread is gone; have it sent again"
+        _report(part, "replaced", what, stored(tx.state, tx.state.topic_id, 0))
+        with farm.write() as tx:
+            save(tx.state, topic_id, part.partition, stored(tx.state, topic_id, part.partition))
     held = consumer.held_offsets(part)
     offset = max(_first_new(consumer, part, position, held), held.start)
     expected = position.offset + 1
     if expected <= offset <= max(expected, position.empty_before):
         return offset
     with farm.write() as tx:
-        if moved := stored(tx.state, topic_id, part.partition) == position:
+        if stored(tx.state, topic_id, part.partition) == position:
+            # Before the commit, so that a crash cannot swallow the report.
+            _report(part, *_gap(expected, offset), position)
             save(tx.state, topic_id, part.partition, position._replace(offset=offset - 1, empty_before=0))
-    if not moved:
-        return resume_offset(consumer, farm, topic_id, part)
-    _report(part, expected, offset)
-    return offset
+            return offset
+    return resume_offset(consumer, farm, topic_id, part)
 
 
 def _first_new(consumer: Consumer, part: TopicPartition, position: Position, held: range) -> int:
@@ -88,15 +94,18 @@ def _first_new(consumer: Consumer, part: TopicPartition, position: Position, hel
     return min(expected, held.stop, *(offset for offset in signs if offset is not None))
 
 
-def _report(part: TopicPartition, expected: int, offset: int) -> None:
+def _gap(expected: int, offset: int) -> tuple[str, str]:
     if offset > expected:
-        cause, span = "expired", (expected, offset - 1)
-        what = "offsets %d to %d expired in Kafka before they were stored; have them sent again"
-    else:
-        cause, span = "truncated", (offset, expected - 1)
-        what = (
-            "Kafka lost the end of its log, and gives offsets %d to %d to new messages, which will be stored;"
-            " have what was sent just before the broker failed sent again"
-        )
-    log.error("%s partition %d: " + what, part.topic, part.partition, *span)
+        span = f"offsets {expected} to {offset - 1}"
+        return "expired", f"{span} expired in Kafka before they were stored; have them sent again"
+    return "truncated", (
+        f"Kafka lost the end of its log, and gives offsets {offset} to {expected - 1} to new messages,"
+        " which will be stored; have what was sent just before the broker failed sent again"
+    )
+
+
+def _report(part: TopicPartition, cause: str, what: str, last: Position) -> None:
+    if last.appended_ms >= 0:
+        what += f" (the last stored message came at {from_us(last.appended_ms * 1000):%Y-%m-%d %H:%M:%S} UTC)"
+    log.error("%s partition %d: %s", part.topic, part.partition, what)
     telemetry.metrics.GAPS.record(1, cause=cause)
