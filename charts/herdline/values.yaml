@@ -33,7 +33,7 @@ kafka:
 
 # The key that encrypts the secrets in history; see docs/operations.md#secrets.
 encryption:
-  # Left empty: the chart makes the Secret RELEASE-encryption once, and never removes it. Keep a copy with your backups.
+  # Left empty: the chart makes the Secret RELEASE-encryption once, and never removes it. Keep a copy, apart from your backups.
   existingSecret: ""
   # Holds 32 or more random characters.
   key: key
@@ -50,6 +50,7 @@ mountSecrets: []
 # Any setting of docs/settings.md in lower case, without its prefix: {keep_acceleration_days: 3}
 settings: {}
 # More variables for every container that runs Herdline, such as settings that come from Secrets.
+# Each replaces the chart's own of the same name.
 extraEnv: []
 
 gateway:

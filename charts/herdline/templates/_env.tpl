@@ -1,5 +1,23 @@
 {{/* What every container of ours gets. It is all that the migration and the model servers need. */}}
 {{- define "herdline.historyEnv" -}}
+{{ include "herdline.withExtraEnv" (list . "herdline.historyVariables") }}
+{{- end }}
+
+{{- define "herdline.env" -}}
+{{ include "herdline.withExtraEnv" (list . "herdline.allVariables") }}
+{{- end }}
+
+{{/* Takes (list $ TEMPLATE). A variable in extraEnv replaces the chart's of the same name. */}}
+{{- define "herdline.withExtraEnv" -}}
+{{- $extra := (first .).Values.extraEnv }}{{ $names := list }}{{ $kept := list }}
+{{- range $extra }}{{ $names = append $names .name }}{{ end }}
+{{- range include (last .) (first .) | fromYamlArray }}
+{{- if not (has .name $names) }}{{ $kept = append $kept . }}{{ end }}
+{{- end }}
+{{- concat $kept $extra | toYaml }}
+{{- end }}
+
+{{- define "herdline.historyVariables" -}}
 {{- $database := (include "herdline.servers" . | fromYaml).database -}}
 - name: HERDLINE_DATABASE_URL
   valueFrom:
@@ -17,15 +35,12 @@
   {{- /* As text, a large number would come out as 1e+06. */}}
   value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
 {{- end }}
-{{- with .Values.extraEnv }}
-{{ toYaml . }}
-{{- end }}
 {{- end }}
 
-{{- define "herdline.env" -}}
+{{- define "herdline.allVariables" -}}
 {{- $servers := include "herdline.servers" . | fromYaml -}}
 {{- $name := include "herdline.name" . -}}
-{{ include "herdline.historyEnv" . }}
+{{ include "herdline.historyVariables" . }}
 - {name: HERDLINE_PROFILE, value: cluster}
 - name: HERDLINE_MODEL_SERVER
   {{- if eq .Values.inference.runtime "ray" }}

@@ -62,9 +62,10 @@ spec:
             {{- if $isGateway }}
             - {name: http, containerPort: 8080}
             - {name: grpc, containerPort: 8081}
-          # Calls keep coming until every proxy has heard that the pod is going.
+          # Calls keep coming until every proxy has heard that the pod is going, and until gRPC's clients,
+          # whose connections last about 10 s, have moved to other pods.
           lifecycle:
-            preStop: {sleep: {seconds: 5}}
+            preStop: {sleep: {seconds: 15}}
             {{- end }}
           startupProbe: {httpGet: {{ toJson $live }}, periodSeconds: 3, failureThreshold: 100}
           livenessProbe: {httpGet: {{ toJson $live }}, periodSeconds: 20, timeoutSeconds: 10}

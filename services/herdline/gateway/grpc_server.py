@@ -41,6 +41,10 @@ def start(service: Service, host: str, port: int) -> tuple[grpc.Server, int]:
         # By default a client that pings a quiet stream more often than every five minutes is cut off.
         ("grpc.http2.min_ping_interval_without_data_ms", 5000),
     ]
+    if service.settings.profile == "cluster":
+        # A call that meets a stopping server is cancelled. Clients that reconnect this often have left a pod before
+        # it stops, and spread over new ones. Calls and streams under way keep their connection.
+        options.append(("grpc.max_connection_age_ms", 10_000))
     server = grpc.server(ThreadPoolExecutor(THREADS_MAX), options=options)
     handlers: dict[str, dict[str, Any]] = defaultdict(dict)
     for route in routes():

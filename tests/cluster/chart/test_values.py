@@ -22,6 +22,7 @@ pytestmark = pytest.mark.cluster
         ({"settings": {"kafka_password": "in the clear"}}, "kafka_password"),
         ({"database": {"existingSecret": ""}}, "database.existingSecret is required"),
         ({"ingress": {"host": "a.example.com"}}, "ingress.tlsSecret is required"),
+        ({"routes": {"host": "https://a.example.com"}}, "routes/host"),
         ({"routes": {"listener": ""}}, "must name an HTTPS listener"),
         ({"routes": {"grpcHost": "herdline.example.com"}}, "must differ"),
         ({"mail": {"existingSecret": "mail"}}, "needs settings.mail_from"),
@@ -84,6 +85,12 @@ def test_every_container_gets_extra_variables_and_the_databases_authority(runtim
         assert {"name": "PGSSLROOTCERT", "value": "/database/ca.crt"} in container["env"]
         assert {"name": "database", "mountPath": "/database", "readOnly": True} in container["volumeMounts"]
         assert {"name": "database", "secret": {"secretName": "herdline-database-ca"}} in spec["volumes"]
+
+
+def test_an_extra_variable_replaces_the_charts_own():
+    extra = {"name": "HERDLINE_ENCRYPTION_KEY", "value": "own"}
+    _, gateway = pods_in(render("trial", values={"extraEnv": [extra]})["Deployment", "herdline-gateway"])[0]
+    assert [own for own in gateway["containers"][0]["env"] if own["name"] == extra["name"]] == [extra]
 
 
 def test_a_strimzi_tenant_has_its_own_quota_or_the_usual_one():
