@@ -69,7 +69,7 @@ def _by_key() -> dict[str, Schema]:
         **dict.fromkeys(
             ("placement", "gpuPlacement"), _closed({**placement, "priorityClassName": {"type": "string"}})
         ),
-        **dict.fromkeys(("host", "grpcHost"), {"type": "string", "pattern": "^[a-z0-9.*-]*$"}),
+        **{key: {"type": "string", "pattern": "^[a-z0-9.*-]*$"} for key in ("host", "grpcHost")},
         "resources": _closed({"requests": amounts, "limits": amounts}),
         "settings": _chart_settings(),
         "tenants": {
