@@ -70,7 +70,7 @@ class Loop:
             self._raising, self._traces = raising, {}
             self._due = self._queue.due(share)
             due = self._not_backing_off(self._due)
-            chosen, tasks = self._queue.choose(due, share), []
+            chosen, tasks = self._queue.choose(due, share), list[tuple[Due, Task]]()
             most = self._around.schedule.pace.batch_subjects
             self._left_over = len(chosen) < len(due) or any(one.subjects > most for one in chosen)
             until_us = self._clock() + _GATHERING_US_MAX
