@@ -51,9 +51,12 @@ def open_engine(url: str) -> Engine:
     pool["pool_use_lifo"] = True
     if address.get_backend_name() != "sqlite":
         psycopg = address.set(drivername="postgresql+psycopg")
-        return create_engine(
+        engine = create_engine(
             psycopg, connect_args={"connect_timeout": 3, "cursor_factory": _cursor_class()}, **pool
         )
+        # Compiling a read of a herd's weeks took PostgreSQL as long as running it.
+        event.listen(engine, "connect", lambda connection, _: connection.execute("SET jit = off"))
+        return engine
     Path(address.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     engine = create_engine(address, connect_args={"timeout": _WAIT_S}, **pool)
     _writers[engine] = threading.Lock()
