@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 
 _FETCH_S = 0.02
 """Time for one fetch. What takes longer is stored a tick later."""
-_RETRY_S = 1
 _COMMIT_EVERY_S = 2
 _BEHIND_S = 900
 """Half of the shortest silence that a rule may alert on."""
@@ -117,7 +116,7 @@ class FarmTopics:
             "%s will be tried again: %s", part.topic, error, exc_info=not isinstance(error, HerdlineError)
         )
         self._reading.pop(part, None)
-        self._retry_at[part] = time.monotonic() + _RETRY_S
+        self._retry_at[part] = time.monotonic() + self._pipeline.around.schedule.pace.retry_s
         self._consumer.pause(part)
 
     def _note_farms(self, leases: dict[TopicPartition, Lease]) -> None:
