@@ -1,0 +1,1 @@
+"""What LoRaWAN uplinks need beside their readings."""
