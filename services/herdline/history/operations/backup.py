@@ -25,6 +25,7 @@ _ROWS_PER_PART = {
     "track_log": 16,
     "journal": 16,
     "models": 16,
+    "default_models": 16,
     "evaluations": 1,
     "acceleration_segments": 100,
 }
