@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -34,6 +35,7 @@ from herdline.service.models.training import promote
 from herdline.simulator import farm as simulated
 from herdline.training.recipe import Recipe
 from herdline.training.train import train
+from herdline.worker.chores import packed_days
 from load_tests.herd import collar_hour, old_rows
 from load_tests.herd.farms import START_US, TENANT, Farm, seconds
 
@@ -58,6 +60,8 @@ def farms(settings: Settings, herd: list[Farm], days: int, models: Path) -> None
             spans = [(farm, *span_us) for span_us in pairwise(edges_us) for farm in herd]
             list(pool.map(partial(_write_old, settings), *zip(*spans, strict=True)))
             training.result()
+        with _timed("Packing the old days"):
+            list(pool.map(partial(_pack, settings), herd))
         with _timed("The last hour, with its features, answers and alerts"):
             list(pool.map(partial(_bring_up_to_date, settings, models), herd))
     history.close()
@@ -116,6 +120,11 @@ def _write_old(settings: Settings, farm: Farm, start_us: int, end_us: int) -> No
     old_rows.write(_history(settings, farm), _sent(farm, start_us, end_us, through_pipeline=False))
 
 
+def _pack(settings: Settings, farm: Farm) -> None:
+    """As the worker of a running farm has."""
+    packed_days.pack(_history(settings, farm), threading.Event())
+
+
 def _sent(farm: Farm, start_us: int, end_us: int, through_pipeline: bool) -> simulated.Tables:
     """Enough goes through the pipeline for each animal to have the features and answers of her last hour and day.
 
@@ -144,5 +153,6 @@ def _bring_up_to_date(settings: Settings, models: Path, farm: Farm) -> None:
     pipeline.ingest(history, simulated.checked(recent))
     pipeline.drain(history)
     update_summary(history, pipeline.around.online)
+    _pack(settings, farm)
     _pipeline.cache_clear()
     pipeline.history.close()

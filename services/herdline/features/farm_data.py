@@ -16,6 +16,7 @@ from herdline.features.hours import Hours, HoursReader
 from herdline.features.life_index import LifeIndex
 from herdline.features.life_log import LifeLog
 from herdline.features.on_demand import OnDemandCache
+from herdline.features.packed_days import Packable
 from herdline.features.series import Series
 from herdline.features.views import View
 from herdline.features.window_cache import WindowCache
@@ -118,6 +119,12 @@ class FarmData:
                 self.series(Subject.ANIMAL, Grid.HOUR), self.herd, self.columns, self.reader, self._cache
             )
         return self._hours
+
+    def packables(self) -> list[Packable]:
+        """The cells that the features, the models and the alert rules read of the whole herd."""
+        grids = [(Subject.ANIMAL, Grid.HOUR), (Subject.ANIMAL, Grid.DAY), *((Subject.BARN, g) for g in Grid)]
+        measured = [one for grid in grids for one in self.series(*grid).measured.packables.values()]
+        return measured + [self.hours.packable] * bool(len(self.hours.packable.blank))
 
     def view(self, view: View) -> Series:
         return self.series(view.subject, view.grid)

@@ -20,6 +20,7 @@ from herdline.features import spreading
 from herdline.features.barn_means import Averaged
 from herdline.features.measured import NumberReader
 from herdline.features.measures import MEASURES, Reduce
+from herdline.features.packed_days import Packable
 from herdline.features.series import Series
 from herdline.features.window_cache import Part, WindowCache
 
@@ -77,7 +78,11 @@ class Hours:
         ]
         self._channel = {measure.name: 2 * index for index, measure in enumerate(self._measures)}
         blank = np.tile(np.array([np.nan, 0], np.float32), len(self._measures))
-        self._shared = cache(self._load, len(herd.names[Subject.ANIMAL]), blank)
+        name = " ".join(["shared hours", *self._channel])
+        self.packable = Packable(
+            name, self.steps, blank, self._load, lambda *asked: reader.packed(self._herd, *asked)
+        )
+        self._shared = cache(self.packable.load, len(herd.names[Subject.ANIMAL]), blank)
 
     def has(self, name: str) -> bool:
         """Whether any tag or collar of the farm has sent this variable."""

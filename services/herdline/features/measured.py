@@ -13,6 +13,7 @@ from herdline.domain.kinds import Kind
 from herdline.domain.time import Grid, Ints, Steps
 from herdline.features.cells import place, reduce_cells
 from herdline.features.measures import MEASURES, Columns, Floats, Measure, Reduce
+from herdline.features.packed_days import Packable, PackedDay
 from herdline.features.window_cache import Part, WindowCache
 
 _CELLS_PER_LOAD = 500_000
@@ -26,6 +27,9 @@ class NumberReader(Protocol):
 
         The herd says which sources are one device under two ids, whose readings count once.
         """
+
+    def packed(self, herd: Herd, name: str, start_us: int, end_us: int) -> list[PackedDay]:
+        """See `Packable.packed`."""
 
 
 class Measured:
@@ -48,15 +52,19 @@ class Measured:
                 self.channels.setdefault(measure.name, {})[measure.kind] = len(self._of_kind[measure.kind])
                 self._of_kind[measure.kind].append(measure)
         # Animals by the hour are most of the memory.
-        dtype = np.float32 if (subject, steps.grid) == (Subject.ANIMAL, Grid.HOUR) else np.float64
-        self._cells = {
-            kind: cache(
+        self._dtype = np.float32 if (subject, steps.grid) == (Subject.ANIMAL, Grid.HOUR) else np.float64
+        self.packables = {
+            kind: Packable(
+                " ".join([subject.value, steps.grid.name, kind.name, *(m.name for m in measures)]),
+                steps,
+                np.array([0 if m.reduce is Reduce.COUNT else np.nan for m in measures], self._dtype),
                 partial(self._load, kind),
-                len(herd.names[subject]),
-                np.array([0 if measure.reduce is Reduce.COUNT else np.nan for measure in measures], dtype),
+                lambda *asked: reader.packed(self._herd, *asked),
             )
             for kind, measures in self._of_kind.items()
         }
+        count = len(herd.names[subject])
+        self._cells = {kind: cache(one.load, count, one.blank) for kind, one in self.packables.items()}
 
     def stored(self, variable: str, ids: Ints, start: int, end: int) -> np.ndarray:
         """`[subject, step]`, in the precision that it is kept in."""
@@ -100,4 +108,5 @@ class Measured:
                 columns = {**dict.fromkeys(kind.number_names, np.full(len(source), np.nan)), **found}
                 oldest, newest = steps.at([time_us.min(), time_us.max()]).tolist()
                 placed = place(columns, row, herd.source_rank[source], len(rows), steps, oldest, newest + 1)
-                yield Part(rows, oldest, np.array([reduce_cells(m, placed) for m in self._of_kind[kind]]))
+                cells = np.array([reduce_cells(m, placed) for m in self._of_kind[kind]], self._dtype)
+                yield Part(rows, oldest, cells)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from herdline.domain.time import Ints
-from herdline.features.window_cache import Load, Part, WindowCache
+from herdline.features.window_cache import Cells, Load, WindowCache
 
 
 class OnDemandCache(WindowCache):
@@ -15,7 +15,7 @@ class OnDemandCache(WindowCache):
     def __init__(self, load: Load, rows: int, blank: NDArray[np.floating]) -> None:
         self._asked = np.zeros(rows, bool)
 
-        def load_asked(some: Ints | None, start: int, end: int) -> Iterable[Part]:
+        def load_asked(some: Ints | None, start: int, end: int) -> Iterable[Cells]:
             wanted = np.flatnonzero(self._asked) if some is None else some[self._asked[some]]
             return load(wanted, start, end) if len(wanted) else ()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,20 @@ class Part:
         return self.start + self.values.shape[2]
 
 
-Load = Callable[[Ints | None, int, int], Iterable[Part]]
+class Cells(Protocol):
+    """A `Part`, or what can stand for one."""
+
+    @property
+    def rows(self) -> Ints: ...
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+    @property
+    def values(self) -> NDArray[np.floating]: ...
+
+
+Load = Callable[[Ints | None, int, int], Iterable[Cells]]
 """For some rows (None: all) from a first step to an exclusive last. What it leaves out is blank."""
 
 
@@ -98,9 +112,7 @@ class WindowCache:
             self._start = start
 
     def _fill(self, rows: Ints | None, start: int, end: int) -> None:
-        parts = [
-            Part(p.rows, p.start, p.values.astype(self._blank.dtype)) for p in self._load(rows, start, end)
-        ]
+        parts = list(self._load(rows, start, end))
         slots = slice(None) if rows is None else self._slot[rows]
         self._values[slots, :, self._held(start, end)] = self._blank[:, None]
         if parts:
@@ -110,9 +122,9 @@ class WindowCache:
                 0, 1
             )
 
-    def _make_room(self, parts: list[Part]) -> None:
+    def _make_room(self, parts: list[Cells]) -> None:
         rows, slots = np.concatenate([part.rows for part in parts]), int(self._slot.max())
-        new = rows[self._slot[rows] == 0]
+        new = np.unique(rows[self._slot[rows] == 0])
         self._slot[new] = slots + 1 + np.arange(len(new))
         first, end = min(part.start for part in parts), max(part.end for part in parts)
         held = self._held(first, end)

@@ -16,6 +16,7 @@ from sqlalchemy.sql import ColumnElement
 from herdline.domain.errors import NotFoundError, UnavailableError
 from herdline.domain.farm import Farm
 from herdline.domain.herd import Herd
+from herdline.domain.time import FOREVER_US
 from herdline.history import dialect, schema
 from herdline.runtime.clock import Clock
 
@@ -70,6 +71,8 @@ class FarmState:
     """For a job whose answers stopped at the farm's newest reading, the time from which a reading carries them on."""
     imported: dict[str, list[int]] = field(default_factory=dict)
     """For each table and track, the first and last time that an import which can be undone wrote to."""
+    packed_until_us: int = 0
+    """No row of `packed_days` ends after this."""
     removed_until_us: int = 0
     """No reading from this time on has been removed."""
     timezone: str = ""
@@ -171,9 +174,12 @@ class Tx:
         self.farm = self.history.farm
         return state
 
-    def revise(self) -> int:
+    def revise(self, first_us: int = 0, last_us: int = FOREVER_US) -> None:
+        """An input of the features has changed: readings from one time to another, or else anything."""
         self.state.revision = max(self.state.revision + 1, self.now_us)
-        return self.state.revision
+        if first_us < self.state.packed_until_us:
+            days, until_us = schema.packed_days, last_us + schema.PACKED_REACH_US
+            self.run(self.delete(days).where(days.c.end_us > first_us, days.c.start_us <= until_us))
 
     def next_sequence(self, count: int = 1) -> int:
         """The first of `count` new numbers."""

@@ -175,6 +175,21 @@ track_segments = {
     for name, chunk_us in (("acceleration", DAY_US), ("behavior", 7 * DAY_US))
 }
 
+PACKED_REACH_US = 2 * DAY_US
+"""A day's cells rest on its own readings, and on long ones that began up to this much earlier."""
+packed_days = farm_table(
+    "packed_days",
+    key("name", Text),
+    key("start_us", BigInteger),
+    required("end_us", BigInteger),
+    required("sources", Integer),
+    required("digest", Text),
+    required("rows", LargeBinary),
+    required("data", LargeBinary),
+    blobs=True,
+)
+packed_days.info["backed_up"] = False
+
 rejects = farm_table(
     "rejects",
     key("sequence", BigInteger),

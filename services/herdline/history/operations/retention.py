@@ -147,7 +147,7 @@ def _expire_day(tx: Tx, day: int, start_us: int, end_us: int, before_us: int) ->
         if tx.tuples(tx.select(table, "time_us").where(then, table.c.arrived_us >= before_us).limit(1)):
             return 0
     tx.upsert(expired_days, {"day": [day]})
-    tx.revise()
+    tx.revise(start_us, end_us)
     return sum(tx.run(tx.delete(table).where(then)).rowcount for table, then in within.items())
 
 

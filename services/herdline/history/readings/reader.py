@@ -10,9 +10,10 @@ from herdline.domain.records import Records, Spans
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import Columns
+from herdline.features.packed_days import PackedDay
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
-from herdline.history.readings import reading_rows, reading_times, twin_sources
+from herdline.history.readings import packed_days, reading_rows, reading_times, twin_sources
 from herdline.history.readings.tracks import ACCELERATION
 
 
@@ -30,6 +31,10 @@ class _Reader:
     ) -> Columns:
         with self._history.read() as tx:
             return twin_sources.numbers(tx, herd, kind, names, sources, start_us, end_us)
+
+    def packed(self, herd: Herd, name: str, start_us: int, end_us: int) -> list[PackedDay]:
+        with self._history.read() as tx:
+            return packed_days.read(tx, herd, name, start_us, end_us)
 
     def crossing(self, kind: Kind, sources: Ints, start_us: int, end_us: int) -> Ints:
         with self._history.read() as tx:

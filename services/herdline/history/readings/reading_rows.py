@@ -74,7 +74,7 @@ def save(tx: Tx, kind: Kind, table: pl.DataFrame, arrived_us: int = 0) -> bool:
     if kind is WEIGHTS:
         ids = herds.load(tx).subject_of(table["source_id"].to_numpy(), table["time_us"].to_numpy())
         herd_summary.note_weighings(tx, ids[ids != NOBODY])
-    tx.revise()
+    tx.revise(min(rows["time_us"]), max(rows["time_us"]))
     return True
 
 
