@@ -66,7 +66,7 @@ def test_what_cannot_be_evaluated_is_refused_with_the_reason(rig, run, words, er
 
 
 def test_a_stuck_sensor_and_one_that_came_late_still_get_forecasts_at_any_window_and_horizon(farm):
-    climate = farms.tables(3)[kinds.CLIMATE]
+    climate = farms.tables(4)[kinds.CLIMATE]
     late = pl.when(pl.col("time_us") > pl.col("time_us").quantile(0.85)).then("co2_ppm")
     data = farms.load(farm, {kinds.CLIMATE: climate.select("barn", "time_us", late, temp_c=20.0)}).data()
     settings = {"window": 24, "horizon": 1, "trees": 5}

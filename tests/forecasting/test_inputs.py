@@ -116,16 +116,19 @@ def test_a_routine_follows_the_wall_clock_across_summer_time(tmp_path):
     np.testing.assert_allclose(untrained(family, params).predict(inputs)[0, :12, 0], range(4, 16), 1e-5)
 
 
-def test_an_origin_in_a_gap_is_answered_but_a_sensor_that_the_animal_lacks_is_not(farm):
+def test_the_first_origin_after_a_gap_is_answered_but_a_sensor_that_the_animal_lacks_is_not(farm):
     sent, family = farms.tables(3), family_named("animal_state")
     gap = pl.col("time_us").is_between(NOW_US - 30 * HOUR_US, NOW_US - 20 * HOUR_US)
     first = sent[kinds.ACTIVITY]["animal"][0]
     bolus = pl.when(pl.col("animal") != first).then("body_temp_c")
-    data = farms.load(
-        farm, {**sent, kinds.ACTIVITY: sent[kinds.ACTIVITY].filter(~gap).with_columns(bolus)}
-    ).data()
+    activity = sent[kinds.ACTIVITY].filter(~gap).with_columns(bolus)
+    after_us = NOW_US - 19 * HOUR_US
+    everyone = activity.unique("animal").with_columns(time_us=after_us)
+    activity = pl.concat([activity.filter(pl.col("time_us") != after_us), everyone])
+    data = farms.load(farm, {**sent, kinds.ACTIVITY: activity}).data()
     params = family.baseline_params(data)
-    ids, inputs = at_origin(family, data, params, NOW_US - 25 * HOUR_US)
+    assert not len(at_origin(family, data, params, NOW_US - 25 * HOUR_US)[0])
+    ids, inputs = at_origin(family, data, params, after_us)
     answered = ~np.isnan(untrained(family, params).predict(inputs)[:, :24, 0]).reshape(6, 2, 12)
     assert answered[:, 0].all()
     assert ((data.herd.names[family.subject].texts[ids] != first) == answered[:, 1].T).all()

@@ -5,14 +5,19 @@
 
 import json
 import tempfile
+from copy import copy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US
+from herdline.models import tags
 from herdline.models.families.intake import engineered
 from herdline.models.family import all_families
 from herdline.models.forecasting.design import design
+from herdline.models.forecasting.family import ForecastFamily
 from tests.rig import NOW_US, Rig, iso, us
 
 PINS = Path(__file__).with_name("editions.json")
@@ -80,8 +85,21 @@ def _made_from(inputs, params):
     return {}
 
 
+def _with_gaps(family, data, params, ids, start, end):
+    """A forecaster's pins also cover the steps in a gap, while the window holds a reading."""
+    anchored = family.anchored(data, params, ids, start - params["window"] + 1, end)
+    near = sliding_window_view(anchored, params["window"], axis=1).any(axis=2)
+    if family.name != "animal_state":
+        return near
+    ended, covered = tags.reported(data, params, params["variables"], ids, start, end)
+    return near & (ended | ~covered)
+
+
 def figures(family, data, params):
     """For each input: its shape, how many values are known, their mean size, and a sum in which each place counts."""
+    if isinstance(family, ForecastFamily):
+        family = copy(family)
+        family.askable = partial(_with_gaps, family)
     examples = family.examples(data, params)
     examples = examples[np.lexsort((examples.origin_us, examples.subject_id))]
     found, inputs = {}, examples[:: 1 + len(examples) // 200].inputs()

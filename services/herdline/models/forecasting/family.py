@@ -7,7 +7,6 @@ from functools import partial
 from typing import ClassVar
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from herdline.domain.errors import InvalidError, NotEnoughDataError
 from herdline.domain.farm import Subject
@@ -80,11 +79,6 @@ class ForecastFamily(StepFamily):
 
     def anchors(self, params: Params) -> list[str]:
         return params["variables"]
-
-    def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> Array:
-        """Steps in a gap count too, while the window holds a reading: that forecast is still wanted."""
-        anchored = self.anchored(data, params, ids, start - params["window"] + 1, end)
-        return np.any(sliding_window_view(anchored, params["window"], axis=1), axis=2)
 
     def inputs(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
         question, series = Question(**params), data.view(self.view)

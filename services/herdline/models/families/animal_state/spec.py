@@ -75,11 +75,6 @@ class AnimalState(ForecastFamily):
     def anchored(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> Array:
         return tags.reported(data, params, params["variables"], ids, start, end)[0]
 
-    def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> Array:
-        """The middle of a long reading is no gap, and the stream does not answer from it."""
-        ended, covered = tags.reported(data, params, params["variables"], ids, start, end)
-        return super().askable(data, params, ids, start, end) & (ended | ~covered)
-
     def truth(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Array:
         """For a long reading, its mean hour."""
         (animals, animal), horizon = np.unique(ids, return_inverse=True), params["horizon"]
