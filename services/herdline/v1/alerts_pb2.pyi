@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Alert(_message.Message):
-    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note", "onset", "inseminate_from", "inseminate_until", "withdrawn", "actions", "assignee", "assignee_id", "revision")
+    __slots__ = ("id", "kind", "animal", "barn", "title", "reason", "severity", "state", "signs", "opened", "updated", "cleared", "snoozed_until", "note", "onset", "inseminate_from", "inseminate_until", "withdrawn", "actions", "assignee", "assignee_id", "revision", "changed", "deleted")
     ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
@@ -35,6 +35,8 @@ class Alert(_message.Message):
     ASSIGNEE_FIELD_NUMBER: _ClassVar[int]
     ASSIGNEE_ID_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_FIELD_NUMBER: _ClassVar[int]
+    DELETED_FIELD_NUMBER: _ClassVar[int]
     id: int
     kind: str
     animal: str
@@ -57,7 +59,9 @@ class Alert(_message.Message):
     assignee: str
     assignee_id: str
     revision: int
-    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ..., onset: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., withdrawn: _Optional[bool] = ..., actions: _Optional[_Iterable[_Union[AlertAction, _Mapping]]] = ..., assignee: _Optional[str] = ..., assignee_id: _Optional[str] = ..., revision: _Optional[int] = ...) -> None: ...
+    changed: _timestamp_pb2.Timestamp
+    deleted: bool
+    def __init__(self, id: _Optional[int] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., severity: _Optional[str] = ..., state: _Optional[str] = ..., signs: _Optional[_Iterable[_Union[AlertSign, _Mapping]]] = ..., opened: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cleared: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., snoozed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., note: _Optional[str] = ..., onset: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., inseminate_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., withdrawn: _Optional[bool] = ..., actions: _Optional[_Iterable[_Union[AlertAction, _Mapping]]] = ..., assignee: _Optional[str] = ..., assignee_id: _Optional[str] = ..., revision: _Optional[int] = ..., changed: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., deleted: _Optional[bool] = ...) -> None: ...
 
 class AlertAction(_message.Message):
     __slots__ = ("time", "author", "state", "note", "what", "wrote", "assignee", "description")
@@ -132,7 +136,7 @@ class Worklist(_message.Message):
     def __init__(self, alerts: _Optional[_Iterable[_Union[Alert, _Mapping]]] = ..., total: _Optional[int] = ..., snoozed: _Optional[int] = ..., not_watched: _Optional[str] = ..., not_watched_since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class ListAlertsRequest(_message.Message):
-    __slots__ = ("farm", "animal", "barn", "kind", "states", "start", "end", "page_size", "page_token")
+    __slots__ = ("farm", "animal", "barn", "kind", "states", "start", "end", "page_size", "page_token", "changed_since")
     FARM_FIELD_NUMBER: _ClassVar[int]
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
     BARN_FIELD_NUMBER: _ClassVar[int]
@@ -142,6 +146,7 @@ class ListAlertsRequest(_message.Message):
     END_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_SINCE_FIELD_NUMBER: _ClassVar[int]
     farm: str
     animal: str
     barn: str
@@ -151,7 +156,8 @@ class ListAlertsRequest(_message.Message):
     end: _timestamp_pb2.Timestamp
     page_size: int
     page_token: str
-    def __init__(self, farm: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., kind: _Optional[str] = ..., states: _Optional[_Iterable[str]] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    changed_since: _timestamp_pb2.Timestamp
+    def __init__(self, farm: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., kind: _Optional[str] = ..., states: _Optional[_Iterable[str]] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., changed_since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class ListAlertsResponse(_message.Message):
     __slots__ = ("alerts", "next_page_token")

@@ -119,7 +119,7 @@ class AlertsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListAlerts(self, request, context):
-        """Past and present alerts, the newest first.
+        """Past and present alerts, the newest first. With `changed_since`, in the order in which they last changed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

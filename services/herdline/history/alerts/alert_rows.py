@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, case, false, func, text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, case, false, func, select, text
 from sqlalchemy.sql import ColumnElement
 
 from herdline.domain.alerts import Alert, AlertKind, Change, Severity, Sign, State
+from herdline.domain.farm import Subject
 from herdline.history.alerts import news, outbox, timeline
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
@@ -34,18 +35,30 @@ table = farm_table(
     Column("withdrawn", Boolean, nullable=False, server_default=false()),
     *(Column(name, Text, nullable=False, server_default="") for name in ("assignee_id", "assignee")),
     Column("revision", Integer, nullable=False, server_default="0"),
+    Column("changed_us", BigInteger, nullable=False, server_default="0"),
+    Index("alerts_changed", "farm_id", "changed_us", "id"),
     Index("alerts_lasting", "farm_id", "kind", sqlite_where=_LASTING, postgresql_where=_LASTING),
     Index("alerts_animal", "farm_id", "animal_id"),
     blobs=True,
 )
 
-_NAMES = [column.name for column in table.c if column.name != "farm_id"]
+deleted = farm_table(
+    "deleted_alerts",
+    key("changed_us", BigInteger),
+    key("id", Integer),
+    *(required(name, Text) for name in ("kind", "animal", "barn")),
+    *(required(name, Integer) for name in ("animal_id", "barn_id")),
+    *(required(name, BigInteger) for name in ("opened_us", "cleared_us")),
+)
+"""What is left of an alert that went with its animal or barn, for whoever polls for changes."""
+
+NAMES = [column.name for column in table.c if column.name not in ("farm_id", "changed_us")]
 
 
 def find(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Alert]:
     """The newest first."""
-    query = tx.select(table, *_NAMES).where(*conditions).order_by(table.c.id.desc()).limit(limit)
-    return [_alert(dict(zip(_NAMES, row, strict=True))) for row in tx.tuples(query)]
+    query = tx.select(table, *NAMES).where(*conditions).order_by(table.c.id.desc()).limit(limit)
+    return [from_row(row) for row in tx.tuples(query)]
 
 
 def by_id(tx: Tx, ids: Sequence[int]) -> dict[int, Alert]:
@@ -97,7 +110,7 @@ def record(tx: Tx, changes: Sequence[Change]) -> None:
     if not changes:
         return
     rows = [_row(alert) for alert in {change.alert.id: change.alert for change in changes}.values()]
-    tx.upsert(table, {name: [row[name] for row in rows] for name in _NAMES})
+    tx.upsert(table, {name: [row[name] for row in rows] for name in NAMES}, changed_us=_next_change_us(tx))
     herd, told = herds.load(tx), [change for change in changes if change.what]
     events = [
         AlertEvent(
@@ -113,6 +126,21 @@ def record(tx: Tx, changes: Sequence[Change]) -> None:
     news.add(tx, told)
 
 
+def touch(tx: Tx, *conditions: ColumnElement[bool]) -> None:
+    """Count these alerts as changed, because something that they show has, such as their animal's name."""
+    tx.run(tx.update(table).where(*conditions).values(changed_us=_next_change_us(tx)))
+
+
+def last_change_us(tx: Tx) -> int:
+    newest = (tx.select(one, func.max(one.c.changed_us)).scalar_subquery() for one in (table, deleted))
+    return max(time_us or 0 for time_us in tx.tuples(select(*newest))[0])
+
+
+def _next_change_us(tx: Tx) -> int:
+    """Taken under the farm's lock, so changes commit in the order of their times, even if a clock goes back."""
+    return max(tx.now_us, last_change_us(tx) + 1)
+
+
 def forget(tx: Tx, condition: ColumnElement[bool]) -> None:
     """Delete alerts, with what people did with them. Whoever follows the farm's alerts is told of those that last."""
     tx.state.last_forgotten_alert = next_id(tx) - 1
@@ -124,9 +152,17 @@ def forget(tx: Tx, condition: ColumnElement[bool]) -> None:
             for a in lasted
         ],
     )
+    _note_deleted(tx, condition)
     for own in (timeline.table, news.table):
         tx.run(tx.delete(own).where(own.c.alert_id.in_(tx.select(table, "id").where(condition))))
     tx.run(tx.delete(table).where(condition))
+
+
+def _note_deleted(tx: Tx, condition: ColumnElement[bool]) -> None:
+    names, kept = herds.load(tx).names, ("id", "kind", "animal_id", "barn_id", "opened_us", "cleared_us")
+    if len(rows := tx.frame(tx.select(table, *kept).where(condition))):
+        named = {of.value: names[of].texts[rows[f"{of}_id"]] for of in (Subject.ANIMAL, Subject.BARN)}
+        tx.upsert(deleted, rows.to_dict(as_series=False) | named, changed_us=_next_change_us(tx))
 
 
 def _row(alert: Alert) -> dict[str, Any]:
@@ -135,7 +171,9 @@ def _row(alert: Alert) -> dict[str, Any]:
     return {**vars(alert), **plain, "signs": signs}
 
 
-def _alert(row: dict[str, Any]) -> Alert:
+def from_row(values: Sequence[Any]) -> Alert:
+    """From the columns in `NAMES`."""
+    row = dict(zip(NAMES, values, strict=True))
     typed: dict[str, Any] = {
         "kind": AlertKind(row["kind"]),
         "severity": Severity(row["severity"]),

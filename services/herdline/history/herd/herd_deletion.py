@@ -107,6 +107,7 @@ def _drop_alerts(tx: Tx, subject: Subject, ids: Ints) -> None:
     if subject is Subject.ANIMAL:
         alert_rows.forget(tx, tx.among(c.animal_id, ids))
     else:
+        alert_rows.touch(tx, tx.among(c.barn_id, ids))
         tx.run(tx.update(alert_rows.table).where(tx.among(c.barn_id, ids), c.animal_id > 0).values(barn_id=0))
         alert_rows.forget(tx, tx.among(c.barn_id, ids))
         tx.run(tx.delete(alert_rules.scoped).where(tx.among(alert_rules.scoped.c.barn_id, ids)))

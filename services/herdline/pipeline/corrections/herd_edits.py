@@ -15,6 +15,7 @@ from herdline.domain.time import FOREVER_US
 from herdline.feature_store.online import OnlineStore
 from herdline.features.views import ANIMAL_DAILY, BARN_CLIMATE
 from herdline.history import marks, schema
+from herdline.history.alerts import alert_rows
 from herdline.history.farm_history import Tx
 from herdline.history.herd import animal_records, herds
 from herdline.history.readings import reading_rows
@@ -50,6 +51,8 @@ def follow(tx: Tx, schedule: Schedule, before: Herd) -> None:
     found = differences(before, herd)
     found = replace(found, moves=_with_readings(tx, found.moves))
     for subject, view in _EVERY_READING.items():
+        if len(renamed := found.renamed[subject]):
+            alert_rows.touch(tx, tx.among(alert_rows.table.c[f"{subject}_id"], renamed))
         if not len(ids := found.everyone(subject)):
             continue
         had_readings = marks.of(tx, view.name, ids).last_us > 0

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
+
+from sqlalchemy import Table, literal
+from sqlalchemy.sql import ColumnElement
 
 from herdline.domain.alerts import Alert, AlertKind, State
-from herdline.domain.errors import InvalidError, NotFoundError
+from herdline.domain.errors import NotFoundError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.time import FOREVER_US
-from herdline.history.alerts import alert_rows, outbox, timeline
+from herdline.history.alerts import alert_changes, alert_rows, outbox, timeline
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
 from herdline.history.readings.watching import unwatched
@@ -42,29 +46,50 @@ def get_worklist(call: Call, request: pb.GetWorklistRequest) -> pb.Worklist:
 
 @handles("Alerts.ListAlerts")
 def list_alerts(call: Call, request: pb.ListAlertsRequest) -> pb.ListAlertsResponse:
-    c, size = alert_rows.table.c, paging.page_size(request, 100, 1000)
-    start_us, end_us = field_us(request, "start", 0), field_us(request, "end", FOREVER_US)
-    if end_us < start_us:
-        raise InvalidError("end must not be before start")
-    wanted = [c.opened_us < end_us, c.cleared_us.is_(None) | (c.cleared_us > start_us)]
-    if request.page_token:
-        wanted.append(c.id <= min(paging.token(request), ID_MAX))
-    if request.kind:
-        wanted.append(c.kind == parse_word(AlertKind, "kind", request.kind).value)
-    with call.farm(request.farm).read() as tx:
-        if request.animal:
-            wanted.append(c.animal_id == _id(tx, Subject.ANIMAL, request.animal))
-        if request.barn:
-            wanted.append(c.barn_id == _id(tx, Subject.BARN, request.barn))
-        if request.states:
-            wanted.append(
-                alert_rows.in_states(tx, {parse_word(State, "state", text) for text in request.states})
+    farm, size = call.farm(request.farm), paging.page_size(request, 100, 1000)
+    if request.HasField("changed_since"):
+        since_us = field_us(request, "changed_since", 0)
+        page = alert_changes.page(
+            farm, partial(_wanted, request), since_us, FOREVER_US, request.page_token, size
+        )
+        with farm.read() as tx:
+            return pb.ListAlertsResponse(
+                alerts=_with_changes(tx, page.items), next_page_token=page.next_token
             )
+    with farm.read() as tx:
+        wanted = _wanted(request, tx, alert_rows.table)
+        if request.page_token:
+            wanted.append(alert_rows.table.c.id <= min(paging.token(request), ID_MAX))
         found = alert_rows.find(tx, *wanted, limit=size + 1)
         return pb.ListAlertsResponse(
             alerts=with_timelines(tx, found[:size]),
             next_page_token=str(found[size].id) if len(found) > size else "",
         )
+
+
+def _wanted(request: pb.ListAlertsRequest, tx: Tx, table: Table) -> list[ColumnElement[bool]]:
+    """The request's filters, on the table of alerts or on that of deleted ones."""
+    c, (start_us, end_us) = table.c, paging.asked_range(request)
+    wanted = [c.opened_us < end_us, c.cleared_us.is_(None) | (c.cleared_us > start_us)]
+    if request.kind:
+        wanted.append(c.kind == parse_word(AlertKind, "kind", request.kind).value)
+    if request.animal:
+        wanted.append(c.animal_id == _id(tx, Subject.ANIMAL, request.animal))
+    if request.barn:
+        wanted.append(c.barn_id == _id(tx, Subject.BARN, request.barn))
+    if states := {parse_word(State, "state", text) for text in request.states}:
+        is_deleted = table is alert_rows.deleted
+        wanted.append(literal(State.CLEARED in states) if is_deleted else alert_rows.in_states(tx, states))
+    return wanted
+
+
+def _with_changes(tx: Tx, changes: Sequence[alert_changes.Changed]) -> list[pb.Alert]:
+    messages = with_timelines(tx, [change.alert for change in changes])
+    for message, change in zip(messages, changes, strict=True):
+        message.changed.CopyFrom(stamp(change.changed_us))
+        if change.names_when_deleted:
+            message.deleted, (message.animal, message.barn) = True, change.names_when_deleted
+    return messages
 
 
 @handles("Alerts.GetAlert")

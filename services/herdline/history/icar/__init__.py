@@ -1,0 +1,1 @@
+"""What Herdline remembers of the systems that speak ICAR Animal Data Exchange."""
