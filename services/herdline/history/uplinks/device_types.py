@@ -18,5 +18,5 @@ def save(tx: Tx, name: str, mapping: bytes) -> None:
     tx.upsert(table, {"name": [name], "mapping": [mapping]})
 
 
-def delete(tx: Tx, name: str) -> bool:
-    return tx.run(tx.delete(table).where(table.c.name == name)).rowcount > 0
+def delete(tx: Tx, name: str) -> None:
+    tx.run(tx.delete(table).where(table.c.name == name))

@@ -31,6 +31,8 @@ def load(tx: Tx, euis: Collection[str]) -> dict[str, Device]:
 
 
 def save(tx: Tx, devices: Mapping[str, Device]) -> None:
+    if not devices:
+        return
     memories = ({"frames": d.frames, "totals": d.totals, "battery": d.battery} for d in devices.values())
     names = [device.name for device in devices.values()]
     tx.upsert(table, {"eui": [*devices], "name": names, "memory": [*map(json.dumps, memories)]})

@@ -1,0 +1,1 @@
+"""LoRaWAN uplinks, and the device types that make readings of them."""
