@@ -33,7 +33,7 @@ _SET_BY_THE_CHART = (
         "kafka_servers",
         "kafka_security_protocol",
     ),
-    *("kafka_sasl_mechanism", "kafka_username", "kafka_password", "kafka_ca_file"),
+    *("kafka_sasl_mechanism", "kafka_username", "kafka_password", "kafka_ca_file", "mqtt_ca_file"),
 )
 _INTRODUCTION = f"""# Settings
 
@@ -56,6 +56,16 @@ def _chart_settings() -> Schema:
     return _closed({name: {"type": ["string", "number", "boolean"]} for name in names})
 
 
+def _mqtt_bridge() -> Schema:
+    text = {"type": "string", "minLength": 1}
+    needed = {
+        "name": {"type": "string", "pattern": "^[a-z0-9]([a-z0-9-]{0,20}[a-z0-9])?$"},
+        **dict.fromkeys(("tenant", "farm", "existingSecret"), text),
+        "topics": {"type": "array", "items": text, "minItems": 1},
+    }
+    return {**_closed({**needed, "key": text, "caSecret": text}), "required": list(needed)}
+
+
 def _by_key() -> dict[str, Schema]:
     """Values whose default does not show all that they may be."""
     texts, objects = ({"type": "array", "items": {"type": kind}} for kind in ("string", "object"))
@@ -72,6 +82,7 @@ def _by_key() -> dict[str, Schema]:
         **{key: {"type": "string", "pattern": "^[a-z0-9.*-]*$"} for key in ("host", "grpcHost")},
         "resources": _closed({"requests": amounts, "limits": amounts}),
         "settings": _chart_settings(),
+        "bridges": {"type": "array", "items": _mqtt_bridge()},
         "tenants": {
             "type": "array",
             "items": {"type": "string", "pattern": "^[a-z0-9]([a-z0-9-]*[a-z0-9])?$"},

@@ -116,6 +116,15 @@ worker:
     limits: {memory: 6Gi}
   placement: {}
 
+mqtt:
+  # One pod for each, which takes a farm's uplinks from a broker. The Secret holds the broker's URL under `url`.
+  # - {name: north, tenant: acme, farm: north, existingSecret: north-mqtt, topics: [application/ID/device/+/event/+]}
+  bridges: []
+  resources:
+    requests: {cpu: 50m, memory: 300Mi}
+    limits: {memory: 1Gi}
+  placement: {}
+
 inference:
   # ray needs KubeRay; kserve needs KServe.
   runtime: ray

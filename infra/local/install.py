@@ -16,6 +16,7 @@ POSTGRES_ROOT = CACHE / "timescaledb-17"
 
 _PACKAGES = {
     "redis-server": "redis-server",
+    "mosquitto": "mosquitto",
     "ip": "iproute2",
     "debootstrap": "debootstrap",
     "java": "default-jre-headless",

@@ -13,6 +13,7 @@ from infra.local.install import KAFKA_LIBS, POSTGRES_ROOT
 from infra.local.process import Process, listening
 
 KAFKA_PORT, REDIS_PORT, POSTGRES_PORT, RAY_PORT, MODEL_PORT = 9092, 6390, 5432, 6379, 9000
+MQTT_PORT = 1883
 BIN = Path(sys.executable).parent
 
 
@@ -57,6 +58,14 @@ def kafka(
 def redis(folder: Path, *options: str) -> Process:
     command = ["redis-server", "--bind", "127.0.0.1", "--port", REDIS_PORT, "--save", "", "--dir", folder]
     return Process([*command, *options], folder / "redis.log", listening(REDIS_PORT))
+
+
+def mosquitto(folder: Path, *options: str) -> Process:
+    """`options` are lines of its configuration. It keeps its sessions from one start to the next."""
+    lines = ["user root", "persistence true", f"persistence_location {folder}/", "set_tcp_nodelay true"]
+    lines += [f"listener {MQTT_PORT} 127.0.0.1", *(options or ["allow_anonymous true"])]
+    (config := folder / "mosquitto.conf").write_text("".join(f"{line}\n" for line in lines))
+    return Process(["mosquitto", "-c", config], folder / "mosquitto.log", listening(MQTT_PORT))
 
 
 def postgres_tool(name: str, *arguments: object) -> list[str]:

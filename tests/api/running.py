@@ -81,6 +81,8 @@ def stock(site, client, level):
     )
     assignment = {"device": "collar-1", "animal": "bella", "start": hours_ago(level)}
     client.call("Farms.AssignDevice", farm="north", assignment=assignment)
+    mapping = {"kind": "climate", "columns": [{"column": "temp_c", "field": f"event-{level}"}]}
+    client.call("Uplinks.SetDeviceType", farm="north", device_type={"name": "bella", "readings": [mapping]})
     # No worker runs here, so nothing is ever sent to it.
     client.call("Alerts.CreateWebhook", farm="north", url=f"{site.addresses.http}/hook-{level}")
     client.call("Keys.CreateKey", name=f"key-{level}", farms=["north"])

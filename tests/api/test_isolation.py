@@ -126,6 +126,8 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
 
     assert done >= {"Readings.Ingest", "Imports.ImportFile", "Farms.AssignDevice", "Farms.DeleteFarm"}
     assert "People.InvitePerson" in done
+    assert {name for name in ROUTES if name.startswith("Uplinks.")} <= done
+    assert "Uplinks.ListDeviceTypes" in differing
     assert not {method for method in done if scope_of(ROUTES[method].method) not in TENANT_SCOPES}
     assert stored(site.history, first.tenant) == rows
     assert walk.read_everything(first) == firsts

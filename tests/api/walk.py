@@ -41,6 +41,7 @@ WRITTEN = {
     "note": "seen",
     "email": "bella@example.com",
     "role": "owner",
+    "device_type": {"name": "bella"},
 }
 """What a method that changes something is given, where its request has the field."""
 
@@ -54,7 +55,7 @@ def requests(method, found=None, most=12, **given):
     if "batch" in written:
         del written["encoded"]
     if route.takes_file:
-        written = {"encoded": _FILE, "name": "weights.csv"}
+        written = {n: v for n, v in {"encoded": _FILE, "name": "weights.csv"}.items() if n in fields}
 
     def choices(name):
         text = fields[name].type == fields[name].TYPE_STRING

@@ -69,6 +69,12 @@ def batteries_stored(tx: Tx, time_us: Ints) -> None:
         wake(tx, ANIMALS, int(time_us.max()), int(time_us.min()), calm=True)
 
 
+def barn_batteries_stored(tx: Tx, time_us: Ints) -> None:
+    """Every battery is judged with the animals' rules, each hour. On a farm with no tags, nothing else starts them."""
+    if marks.of(tx, ANIMALS, FARM).ready_us[0] == FOREVER_US:
+        batteries_stored(tx, time_us)
+
+
 def record_changed(tx: Tx) -> None:
     """Something other than a new reading has changed, so every alert is judged again."""
     for job in JOBS:

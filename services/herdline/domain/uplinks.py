@@ -37,7 +37,7 @@ class Device:
     frames: dict[str, int] = field(default_factory=dict)
     """When each of its last few frames was first received."""
     totals: dict[str, tuple[int, int, float]] = field(default_factory=dict)
-    """For each column that comes from a running total: the newest total's time, the end of its period, and its value."""
+    """For each column that comes from a running total: the last one's time, its period's end, and its value."""
     battery: tuple[int, float] | None = None
     """A level that waits for a reading to carry it: its time and its percentage."""
 

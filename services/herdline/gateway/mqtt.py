@@ -49,7 +49,10 @@ class Bridge:
         # A session keeps its subscriptions. With the same id, a topic that was taken away would go on arriving.
         own_id = hashlib.sha256(repr((call.caller.tenant, farm, self._topics)).encode()).hexdigest()[:15]
         self._client = client = Client(
-            CallbackAPIVersion.VERSION2, client_id or f"herdline{own_id}", clean_session=False, manual_ack=True
+            CallbackAPIVersion.VERSION2,
+            client_id or f"herdline{own_id}",
+            clean_session=False,
+            manual_ack=True,
         )
         if url.username:
             client.username_pw_set(unquote(url.username), url.password and unquote(url.password))
@@ -98,8 +101,12 @@ class Bridge:
         else:
             client.subscribe([(topic, 1) for topic in self._topics])
 
-    def _on_subscribe(self, _client: Client, _data: Any, _id: int, reasons: list[ReasonCode], _more: Any) -> None:
-        if refused := [topic for topic, reason in zip(self._topics, reasons, strict=False) if reason.is_failure]:
+    def _on_subscribe(
+        self, _client: Client, _data: Any, _id: int, reasons: list[ReasonCode], _more: Any
+    ) -> None:
+        if refused := [
+            topic for topic, reason in zip(self._topics, reasons, strict=False) if reason.is_failure
+        ]:
             self._refusal = f"refused the subscription to {', '.join(refused)}"
         self._subscribed = not refused
 
@@ -121,7 +128,9 @@ class Bridge:
         messages = [bytes(message.payload[: MESSAGE_BYTES_MAX + 1]) for message in batch]
         result = self._call.ask("Uplinks.ReceiveUplinks", farm=self._farm, messages=messages)
         if result.rejected:
-            log.warning("farm %s: %d refused, the first as %s", self._farm, result.rejected, result.reasons[0])
+            log.warning(
+                "farm %s: %d refused, the first as %s", self._farm, result.rejected, result.reasons[0]
+            )
         for message in batch[self._stale :]:
             self._client.ack(message.mid, message.qos)
         del self._held[: len(batch)]

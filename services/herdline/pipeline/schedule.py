@@ -96,6 +96,12 @@ class Schedule:
             due.weather_stored(tx, time_us)
         if kind is kinds.BATTERY and len(ids):
             due.batteries_stored(tx, time_us)
+        if (
+            kind in (kinds.CLIMATE, kinds.WEATHER)
+            and len(ids)
+            and f"{kind.name}.battery_pct" in tx.state.columns
+        ):
+            due.barn_batteries_stored(tx, time_us)
         for view in VIEWS.values():
             visits = kind in VISIT_KINDS and kind in view.kinds and not period_us.all()
             weather = kind is kinds.WEATHER and view is ANIMAL_DAILY

@@ -92,7 +92,7 @@ def _may_change(method: MethodDescriptor) -> bool:
 def _is_routine(caller: Caller, name: str, request: Any) -> bool:
     """A machine's readings, and a person's changes to her own notifications."""
     if not caller.person:
-        return name == "Readings.Ingest"
+        return name in ("Readings.Ingest", "Uplinks.ReceiveUplink", "Uplinks.ReceiveUplinks")
     return hasattr(request, "person") and caller.person.is_named(request.person or caller.person_id)
 
 

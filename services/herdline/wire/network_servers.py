@@ -29,7 +29,7 @@ def _at(*path: str, default: Any = "") -> Any:
     return Field(default, validation_alias=AliasPath(*path))
 
 
-class _ChirpStackEvent(BaseModel, alias_generator=to_camel):
+class _ChirpStackEvent(BaseModel, alias_generator=to_camel, allow_inf_nan=False):
     time: AwareDatetime | None = None
     eui: str = _at("deviceInfo", "devEui")
     profile: str = _at("deviceInfo", "deviceProfileName")
@@ -45,7 +45,7 @@ class _ChirpStackEvent(BaseModel, alias_generator=to_camel):
     description: str = ""
 
 
-class _ThingsStackUplink(BaseModel):
+class _ThingsStackUplink(BaseModel, allow_inf_nan=False):
     received_at: AwareDatetime | None = None
     f_cnt: int = 0
     f_port: int = 0

@@ -91,7 +91,9 @@ def delete_type(name: TypeName, farm: FarmOption) -> None:
 @app.command()
 def mqtt(
     farm: FarmOption,
-    topics: Annotated[list[str], typer.Option("--topic", help="A topic to subscribe to; + and # are wildcards.")],
+    topics: Annotated[
+        list[str], typer.Option("--topic", help="A topic to subscribe to; + and # are wildcards.")
+    ],
     client_id: Annotated[str, typer.Option(help="Left out, it follows from the farm and the topics.")] = "",
 ) -> None:
     """Take a farm's uplinks and readings from the broker in HERDLINE_MQTT_URL, until stopped."""

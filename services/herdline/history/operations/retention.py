@@ -23,6 +23,7 @@ from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
 from herdline.history.readings import kept_recordings
 from herdline.history.readings.tracks import ACCELERATION, Track
+from herdline.history.uplinks import waiting
 
 _SOURCES_PER_QUERY = 100
 _ROWS_PER_DELETE = 5000
@@ -178,7 +179,9 @@ def expire_predictions(farm: FarmHistory, before_us: int) -> Iterator[int]:
 
 
 def expire_rejects(farm: FarmHistory, before_us: int) -> Iterator[int]:
-    yield _delete(farm, schema.rejects, schema.rejects.c.arrived_us < before_us)
+    yield sum(
+        _delete(farm, table, table.c.arrived_us < before_us) for table in (schema.rejects, waiting.table)
+    )
 
 
 def _delete(farm: FarmHistory, table: Table, *conditions: object) -> int:

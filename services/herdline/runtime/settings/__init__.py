@@ -13,6 +13,7 @@ from herdline.domain.farm import DEFAULT_TENANT
 from herdline.runtime.settings.alerts import AlertSettings
 from herdline.runtime.settings.assistant import AssistantSettings
 from herdline.runtime.settings.mail import MailSettings
+from herdline.runtime.settings.mqtt import MQTTSettings
 from herdline.runtime.settings.operations import OperationsSettings
 from herdline.runtime.settings.pace import PaceSettings
 from herdline.runtime.settings.security import SecuritySettings
@@ -27,6 +28,7 @@ class Settings(
     AlertSettings,
     AssistantSettings,
     MailSettings,
+    MQTTSettings,
     OperationsSettings,
     PaceSettings,
     SecuritySettings,

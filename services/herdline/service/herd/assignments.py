@@ -7,6 +7,7 @@ from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.time import FOREVER_US, local_text
 from herdline.history.herd import assignments, herds
+from herdline.history.uplinks import devices
 from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
@@ -26,6 +27,7 @@ def assign_device(call: Call, request: pb.AssignDeviceRequest) -> pb.Assignment:
         raise InvalidError("an assignment needs a device, an animal or a barn, and a start")
     start_us, end_us = field_us(given, "start", 0), field_us(given, "end", FOREVER_US)
     with farm.write() as tx, editing(tx, pipeline.around):
+        device = devices.name_of(tx, device)
         assignments.assign(tx, device, subject, name, start_us, end_us)
         names = herds.load(tx).names[subject]
     return _describe(device, subject, names.texts[names.ids[name]], start_us, end_us)
@@ -34,10 +36,10 @@ def assign_device(call: Call, request: pb.AssignDeviceRequest) -> pb.Assignment:
 @handles("Farms.ListAssignments")
 def list_assignments(call: Call, request: pb.ListAssignmentsRequest) -> pb.ListAssignmentsResponse:
     with call.farm(request.farm).read() as tx:
-        herd = herds.load(tx)
+        herd, device = herds.load(tx), devices.name_of(tx, clean_id("device", request.device))
     found = herd.assignments.sort("device", "start_us")
     if request.device:
-        found = found.filter(pl.col("device") == clean_id("device", request.device))
+        found = found.filter(pl.col("device") == device)
     for subject, name in ((Subject.ANIMAL, request.animal), (Subject.BARN, request.barn)):
         if name:
             found = found.filter(subject=subject.value, subject_id=paging.subject_id(herd, subject, name))
@@ -54,7 +56,7 @@ def delete_assignment(call: Call, request: pb.DeleteAssignmentRequest) -> Correc
     with correcting_herd(call, request) as (tx, result):
         if not ((device := clean_id("device", request.device)) and request.HasField("start")):
             raise InvalidError("name the assignment by its device and its start")
-        start_us = field_us(request, "start", 0)
+        device, start_us = devices.name_of(tx, device), field_us(request, "start", 0)
         subject, name = assignments.unassign(tx, device, start_us)
         result.what = (
             f"{verb(request, 'delete')} the assignment of device {device} to {subject} {name}"

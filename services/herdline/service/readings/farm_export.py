@@ -90,6 +90,7 @@ def _lists(call: Call, farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]
     name = farm.farm.name
     yield "farm.json", [lines([farms.describe(farm)])]
     yield "alert_rules.jsonl", [lines(call.ask("Alerts.ListAlertRules", farm=name).rules)]
+    yield "device_types.jsonl", [lines(call.ask("Uplinks.ListDeviceTypes", farm=name).device_types)]
     yield "webhooks.jsonl", [lines(call.ask("Alerts.ListWebhooks", farm=name).webhooks)]
     yield "models.jsonl", [lines(call.ask("Models.ListModels", farm=name).versions)]
     for listed, method in _PAGED_LISTS.items():

@@ -53,7 +53,9 @@ def paths_in(node: Any, path: str = "") -> Iterator[str]:
 
 def as_text(value: Any) -> str:
     """ChirpStack writes every number with a decimal point, an ear tag's too."""
-    return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return (
+        "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    )
 
 
 def as_number(path: str, value: Any) -> float | None:

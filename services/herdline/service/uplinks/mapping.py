@@ -113,7 +113,11 @@ def _period_end_us(start_us: int, last_us: int, time_us: int) -> int:
     3,599 s could not hold 60 minutes of lying.
     """
     end_us = start_us + round((time_us - last_us) / MINUTE_US) * MINUTE_US
-    return end_us if time_us - last_us >= _ROUNDED_FROM_US and abs(end_us - time_us) <= _DRIFT_US_MAX else time_us
+    return (
+        end_us
+        if time_us - last_us >= _ROUNDED_FROM_US and abs(end_us - time_us) <= _DRIFT_US_MAX
+        else time_us
+    )
 
 
 def contents(uplink: Uplink) -> str:
@@ -122,5 +126,7 @@ def contents(uplink: Uplink) -> str:
         return "it gives the battery's level"
     if not uplink.decoded:
         return "the network server decoded nothing: give the device a codec, or payload formatter, there"
-    paths = ", ".join(repr(path[:60])[1:-1] for path in islice(fields.paths_in(uplink.decoded), _FIELDS_LISTED_MAX))
+    paths = ", ".join(
+        repr(path[:60])[1:-1] for path in islice(fields.paths_in(uplink.decoded), _FIELDS_LISTED_MAX)
+    )
     return f"on port {uplink.port} it has {paths}"
