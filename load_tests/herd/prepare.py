@@ -60,8 +60,6 @@ def farms(settings: Settings, herd: list[Farm], days: int, models: Path) -> None
             spans = [(farm, *span_us) for span_us in pairwise(edges_us) for farm in herd]
             list(pool.map(partial(_write_old, settings), *zip(*spans, strict=True)))
             training.result()
-        with _timed("Packing the old days"):
-            list(pool.map(partial(_pack, settings), herd))
         with _timed("The last hour, with its features, answers and alerts"):
             list(pool.map(partial(_bring_up_to_date, settings, models), herd))
     history.close()
@@ -120,11 +118,6 @@ def _write_old(settings: Settings, farm: Farm, start_us: int, end_us: int) -> No
     old_rows.write(_history(settings, farm), _sent(farm, start_us, end_us, through_pipeline=False))
 
 
-def _pack(settings: Settings, farm: Farm) -> None:
-    """As the worker of a running farm has."""
-    packed_days.pack(_history(settings, farm), threading.Event())
-
-
 def _sent(farm: Farm, start_us: int, end_us: int, through_pipeline: bool) -> simulated.Tables:
     """Enough goes through the pipeline for each animal to have the features and answers of her last hour and day.
 
@@ -151,8 +144,9 @@ def _bring_up_to_date(settings: Settings, models: Path, farm: Farm) -> None:
     if farm.collars:
         collar_hour.add(pipeline, history, farm, recent.pop(kinds.BUDGETS))
     pipeline.ingest(history, simulated.checked(recent))
+    # As the worker of a running farm has.
+    packed_days.pack(history, threading.Event())
     pipeline.drain(history)
     update_summary(history, pipeline.around.online)
-    _pack(settings, farm)
     _pipeline.cache_clear()
     pipeline.history.close()
