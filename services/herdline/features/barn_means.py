@@ -12,6 +12,8 @@ from herdline.domain.kinds import Kind
 from herdline.domain.time import Ints, Steps
 from herdline.features.window_cache import Part, WindowCache
 
+_CELLS_AT_ONCE = 250_000
+
 
 @dataclass(frozen=True)
 class Averaged:
@@ -55,16 +57,26 @@ class BarnMeans:
         self._herd = herd
 
     def _load(self, averaged: Averaged, some: Ints | None, start: int, end: int) -> Iterator[Part]:
-        herd, count = self._herd, end - start
-        barns = np.arange(len(herd.names[Subject.BARN]))
-        ids = herd.names[Subject.ANIMAL].all()
+        herd, time_us = self._herd, self._steps.start_us(np.arange(start, end))
+        barns, ids = np.arange(len(herd.names[Subject.BARN])), herd.names[Subject.ANIMAL].all()
         ids = ids if some is None else np.intersect1d(ids, herd.ever_in(some), assume_unique=True)
-        values = averaged.values(ids, start, end)
-        row, step = np.nonzero(~np.isnan(values))
-        barn = herd.barn_of(ids[row], self._steps.start_us(np.arange(start, end))[step])
-        known = barn != NOBODY
-        cell, size = (barn * count + step)[known], len(barns) * count
-        animals = np.bincount(cell, minlength=size)
-        mean = np.bincount(cell, values[row, step][known], size) / np.where(animals, animals, np.nan)
+        total, animals = np.zeros((2, len(barns), end - start))
+        for own in np.array_split(ids, 1 + len(ids) * (end - start) // _CELLS_AT_ONCE):
+            values = averaged.values(own, start, end)
+            known = ~np.isnan(values)
+            # Most animals have one stay throughout, and are added up a barn at a time.
+            first, last = (herd.stay_of(own, at_us) for at_us in time_us[[0, -1]])
+            stayed, barn = (first == last) & (first >= 0), herd.barn_of(own, time_us[0])
+            for one in np.unique(barn[stayed & (barn != NOBODY)]).tolist():
+                rows = np.flatnonzero(stayed & (barn == one))
+                total[one] += np.where(known[rows], values[rows], 0).sum(axis=0, dtype=float)
+                animals[one] += known[rows].sum(axis=0)
+            row, step = np.nonzero(known[moved := np.flatnonzero(~stayed)])
+            barn = herd.barn_of(own[moved[row]], time_us[step])
+            row, step, barn = (column[barn != NOBODY] for column in (moved[row], step, barn))
+            total += np.bincount(barn * (end - start) + step, values[row, step], total.size).reshape(
+                total.shape
+            )
+            animals += np.bincount(barn * (end - start) + step, minlength=total.size).reshape(total.shape)
         wanted = barns if some is None else some
-        yield Part(wanted, start, mean.reshape(1, -1, count)[:, wanted])
+        yield Part(wanted, start, (total / np.where(animals, animals, np.nan))[None, wanted])
