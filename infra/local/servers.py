@@ -127,11 +127,11 @@ def ray_env(folder: Path) -> dict[str, str]:
     }
 
 
-def ray(folder: Path, env: Mapping[str, str], dashboard: bool = False) -> Process:
+def ray(folder: Path, env: Mapping[str, str], dashboard: bool = False, cpus: int = 2) -> Process:
     options = {
         "node-ip-address": "127.0.0.1",
         "port": RAY_PORT,
-        "num-cpus": 2,
+        "num-cpus": cpus,
         "object-store-memory": 200_000_000,
         "include-dashboard": dashboard,
         "include-log-monitor": False,

@@ -64,9 +64,9 @@ class Stack:
         for process in [self.add(name, make(self.folder)) for name, make in made.items()]:
             process.wait_ready()
 
-    def start_ray(self, *families: str) -> None:
+    def start_ray(self, *families: str, cpus: int = 2) -> None:
         """Ray Serve with these families, or all."""
-        self.add("ray", servers.ray(self.folder, self.env)).wait_ready()
+        self.add("ray", servers.ray(self.folder, self.env, cpus=cpus)).wait_ready()
         self.command(
             "run", "model-server", *(f"--family={name}" for name in families), **servers.ray_env(self.folder)
         )

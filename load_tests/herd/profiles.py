@@ -106,7 +106,9 @@ class Cluster(Profile):
         farms = [farm.farm for farm in History(self.stack.settings.history_url).farms()]
         with ThreadPoolExecutor(2) as beside:
             # Otherwise the kernel writes the farms' files out during the run.
-            started = [beside.submit(os.sync), beside.submit(self.stack.start_ray)]
+            started = [beside.submit(os.sync)]
+            # Ray shares the cores with all else. Told of more, it would add replicas that have nowhere to run.
+            started.append(beside.submit(self.stack.start_ray, cpus=max(len(self.cores) // 2, 1)))
             for farm in farms:
                 topics.create(self.stack.settings, farm)
             for each in started:

@@ -10,7 +10,7 @@ from google.protobuf.message_factory import GetMessageClass
 from kafka.consumer.fetcher import ConsumerRecord
 
 from herdline.service.core import methods
-from herdline.stream import messages
+from herdline.stream import messages, positions
 
 _WORDING = (".not_enough_data", ".explanation", ".title")
 """Sentences that are made for each answer, and are not stored. A later release may word them otherwise."""
@@ -45,7 +45,8 @@ class Release:
         """An hour later, the topic has two more messages."""
         farm.rig.clock.now_us = self.expected["later_us"]
         sent_ms, topic_id = self.expected["later_us"] // 1000, self.expected["topic_id"]
-        assert messages.position(farm.history, topic_id) == 1
+        with farm.history.read() as tx:
+            assert positions.stored(tx.state, topic_id, 0).offset == 0
         blank = ConsumerRecord(*[None] * len(ConsumerRecord._fields))
         records = [
             blank._replace(value=path.read_bytes(), offset=int(path.name), timestamp=sent_ms, topic="")

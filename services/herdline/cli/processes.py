@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from herdline.domain.errors import HerdlineError
 from herdline.gateway.main import Addresses, serving
+from herdline.history.readings.compaction import compact_in_turn
 from herdline.pipeline.task import Share
 from herdline.runtime import telemetry
 from herdline.runtime.telemetry.start import start
@@ -69,7 +70,7 @@ def embedded(service: Service, stop: threading.Event) -> Iterator[Addresses]:
     with (
         in_background("collars", partial(pipeline.collars.run, Share()), stop, vital=True),
         in_background("steps", partial(pipeline.steps.run, Share()), stop, vital=True),
-        in_background("compaction", partial(pipeline.compact_in_turn, Share(), stop), stop),
+        in_background("compaction", partial(compact_in_turn, pipeline.history, None, stop), stop),
         doing_chores(service, stop),
         serving(service) as addresses,
     ):

@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from herdline.cli.compose import build_service
 from herdline.cli.processes import in_background, stop_signal
 from herdline.domain.errors import HerdlineError, UnavailableError
+from herdline.history.readings.compaction import compact_in_turn
 from herdline.pipeline.task import Share
 from herdline.runtime.clock import Clock
 from herdline.runtime.settings import Settings
@@ -59,7 +60,7 @@ def serve(pipe: Connection, settings: Settings, clock: Clock) -> None:
     # Otherwise each full collection walks the libraries' objects again, and stalls a tick.
     gc.freeze()
     with (
-        in_background("compaction", lambda: pipeline.compact_in_turn(share, stop), stop),
+        in_background("compaction", lambda: compact_in_turn(pipeline.history, share.farm_ids, stop), stop),
         suppress(EOFError, ConnectionError),
     ):
         while True:

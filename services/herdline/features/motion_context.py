@@ -79,11 +79,12 @@ def _weights(present: Present, lengths_s: tuple[int, ...]) -> Singles:
 def _rhythm(points: Singles, present: Present) -> Singles:
     """From `[axis, row, second, point]`: the shape of the vertical and the sideways spectrum, and each one's peak."""
     rows, length = len(present), present.shape[1] * SUMMARY_HZ
-    there = present.repeat(SUMMARY_HZ, axis=1).astype(np.float32)
-    count = there.sum(axis=1)
-    moving = points.reshape(3, rows, length) * there
-    mean = moving.sum(axis=2) / count
-    moving -= mean[..., None] * there
+    count, gaps = present.sum(axis=1, dtype=np.float32) * SUMMARY_HZ, np.nonzero(~present)
+    moving = np.array(points, order="C")
+    moving[:, *gaps] = 0
+    mean = moving.reshape(3, rows, length) @ np.ones(length, np.float32) / count
+    moving -= mean[..., None, None]
+    moving[:, *gaps] = 0
     waves, bands = _fourier(length)
     parts = (moving.reshape(-1, length) @ waves).reshape(3, rows, length)
     down = mean / np.maximum(np.sqrt(np.square(mean).sum(axis=0)), 1e-3)

@@ -18,7 +18,6 @@ from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
-from herdline.gateway.few_threads import SHORT_METHODS, FewThreads
 from herdline.gateway.routes import Route, routes
 from herdline.history.access.farm_snapshot import FarmSnapshot
 from herdline.runtime import telemetry
@@ -130,8 +129,6 @@ def _handler(service: Service, route: Route) -> grpc.RpcMethodHandler:
                     yield response
                     sent_s = time.monotonic()
 
-    if name in SHORT_METHODS:
-        answer.experimental_thread_pool = FewThreads()  # type: ignore[attr-defined]
     make: Callable[..., grpc.RpcMethodHandler] = grpc.unary_unary_rpc_method_handler
     if method.server_streaming:
         make = grpc.unary_stream_rpc_method_handler

@@ -18,7 +18,6 @@ from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.gateway import api_docs, pages
 from herdline.gateway.admission import THREADS_MAX, bearer, check_size
 from herdline.gateway.errors import status_of
-from herdline.gateway.few_threads import SHORT_METHODS, FewThreads
 from herdline.gateway.routes import Route, routes
 from herdline.history.access.farm_snapshot import FarmSnapshot
 from herdline.runtime import telemetry
@@ -31,14 +30,13 @@ _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 def create_app(service: Service) -> FastAPI:
-    threads, few = ThreadPoolExecutor(THREADS_MAX, "rest"), FewThreads()
+    threads = ThreadPoolExecutor(THREADS_MAX, "rest")
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = THREADS_MAX
         yield
-        for own in (threads, few):
-            own.shutdown(wait=False)
+        threads.shutdown(wait=False)
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok"})
@@ -48,9 +46,9 @@ def create_app(service: Service) -> FastAPI:
         raise NotFoundError(f"there is no {request.method} {request.url.path!a}; /docs lists what there is")
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
-    # Paths are tried in this order, so the short calls' come first.
-    for route in sorted(routes(), key=lambda route: route.name not in SHORT_METHODS):
-        answer = _endpoint(service, route, few if route.name in SHORT_METHODS else threads)
+    # Paths are tried in this order, so the shortest call's comes first.
+    for route in sorted(routes(), key=lambda route: route.name != "Features.GetFeatures"):
+        answer = _endpoint(service, route, threads)
         app.add_route(route.path, _refusing(answer), [route.verb.upper()])
     app.add_route("/v1/{rest:path}", _refusing(unknown), ["GET", "POST", "PUT", "PATCH", "DELETE"])
     app.add_route("/healthz", health)

@@ -1,6 +1,7 @@
 """The handle through which one farm's rows, and no other's, are reached."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,12 +14,14 @@ from numpy.typing import ArrayLike
 from sqlalchemy import Connection, Delete, Engine, Integer, Select, Table, Update, bindparam, exc, select
 from sqlalchemy.sql import ColumnElement
 
-from herdline.domain.errors import NotFoundError, UnavailableError
+from herdline.domain.errors import HerdlineError, NotFoundError, UnavailableError
 from herdline.domain.farm import Farm
 from herdline.domain.herd import Herd
 from herdline.domain.time import FOREVER_US
 from herdline.history import dialect, schema
 from herdline.runtime.clock import Clock
+
+log = logging.getLogger(__name__)
 
 _FARM = bindparam("farm", type_=Integer)
 _STATE = select(schema.farms.c.state).where(schema.farms.c.id == _FARM)
@@ -122,6 +125,11 @@ class FarmHistory:
     def follow_timezone(self, timezone: str) -> None:
         if timezone and timezone != self.farm.timezone:
             self.farm = replace(self.farm, timezone=timezone)
+
+    def log_failure(self, error: Exception) -> None:
+        """For work on this farm that will be repeated."""
+        farm, unexpected = self.farm, None if isinstance(error, HerdlineError) else error
+        log.error("%s/%s will be tried again: %s", farm.tenant, farm.name, error, exc_info=unexpected)
 
     @contextmanager
     def read(self) -> Iterator["Tx"]:

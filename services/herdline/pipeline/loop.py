@@ -1,23 +1,18 @@
 """The loop that collars and steps each run, in an order that makes a crash at any point harmless."""
 
-import logging
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from herdline.domain.errors import HerdlineError
 from herdline.domain.time import SECOND_US
-from herdline.history.farm_history import FarmHistory
 from herdline.history.work import Due
 from herdline.models.runner import Job, Outcome, Runner, rows_in
 from herdline.pipeline.task import Share, Surroundings, Task
 from herdline.runtime import telemetry
 from herdline.runtime.clock import Clock
 from herdline.runtime.telemetry import metrics
-
-log = logging.getLogger(__name__)
 
 _GATHERING_US_MAX = 2 * SECOND_US
 """A farm's first task reads its past, which takes seconds. Many of those in one tick would look like a hang."""
@@ -37,11 +32,6 @@ class Queue(Protocol):
         """The traces that wait on this work."""
 
     def task(self, due: Due, share: Share) -> Task | None: ...
-
-
-def log_failure(history: FarmHistory, error: Exception) -> None:
-    farm, unexpected = history.farm, None if isinstance(error, HerdlineError) else error
-    log.error("%s/%s will be tried again: %s", farm.tenant, farm.name, error, exc_info=unexpected)
 
 
 class Loop:
@@ -132,6 +122,6 @@ class Loop:
         except Exception as error:
             if self._raising:
                 raise
-            log_failure(one.farm, error)
+            one.farm.log_failure(error)
             retry_us = self._clock() + round(self._around.schedule.pace.retry_s * SECOND_US)
             self._retry_us[one[:3]] = retry_us, self._retry_us.get(one[:3], (0, one.since_us))[1]

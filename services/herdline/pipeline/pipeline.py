@@ -4,15 +4,12 @@ The work has two loops. One turns acceleration into behavior. The other does all
 however long, holds up a collar's second.
 """
 
-import threading
-import time
 from collections.abc import Collection
 from dataclasses import replace
 
 from herdline.alerts.rule import JOBS as ALERT_JOBS
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings
-from herdline.domain.time import SECOND_US
 from herdline.history import marks
 from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
@@ -20,7 +17,7 @@ from herdline.history.readings import compaction
 from herdline.models.runner import Runner
 from herdline.pipeline import ingest
 from herdline.pipeline.collars.queue import CollarsQueue
-from herdline.pipeline.loop import Loop, log_failure
+from herdline.pipeline.loop import Loop
 from herdline.pipeline.schedule import SETTLE_US
 from herdline.pipeline.steps.queue import StepsQueue
 from herdline.pipeline.task import Share, Surroundings
@@ -73,24 +70,6 @@ class Pipeline:
         for _ in ALERT_JOBS:
             self.steps.tick(replace(share, behind=()), raising=True)
         progress("Computing features and predictions", most, most)
-
-    def compact_in_turn(self, share: Share, stop: threading.Event) -> None:
-        """Compact each farm once, spread over a minute. A server repeats this on a thread of its own."""
-        farms = [
-            farm for farm in self.history.farms() if share.farm_ids is None or farm.farm.id in share.farm_ids
-        ]
-        next_s = time.monotonic()
-        for farm in farms:
-            next_s += compaction.EVERY_US / SECOND_US / len(farms)
-            if stop.wait(max(next_s - time.monotonic(), 0)):
-                return
-            try:
-                with telemetry.stage("compact"):
-                    while compaction.compact(farm) and not stop.is_set():
-                        pass
-            except Exception as error:
-                log_failure(farm, error)
-        stop.wait(0 if farms else 1)
 
     def keep_only(self, farm_ids: Collection[int]) -> None:
         """Free the memory of farms that are deleted, or that another process now owns."""

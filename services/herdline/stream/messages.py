@@ -28,12 +28,6 @@ _OVERSIZED = (
 )
 
 
-def position(farm: FarmHistory, topic_id: str) -> int:
-    """The offset of the first message of the first partition that history lacks."""
-    with farm.read() as tx:
-        return positions.stored(tx.state, topic_id, 0).offset + 1
-
-
 def take(pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence[ConsumerRecord]) -> None:
     """Store one partition's messages. One that cannot be stored is rejected whole, and never blocks its farm."""
     try:

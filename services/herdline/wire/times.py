@@ -13,7 +13,8 @@ def stamp(time_us: int) -> Timestamp:
 
 def stamp_us(timestamp: Timestamp) -> int:
     """Times before 1970 or after 2100 become those, which no reading has."""
-    return min(max(timestamp.seconds * SECOND_US + timestamp.nanos // 1000, 0), FOREVER_US)
+    time_us = timestamp.seconds * SECOND_US + timestamp.nanos // 1000
+    return time_us if 0 <= time_us <= FOREVER_US else FOREVER_US * (time_us > 0)
 
 
 def field_us(message: Message, name: str, unset_us: int) -> int:

@@ -1,5 +1,6 @@
 """`herdline run`: the processes of the cluster profile."""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -31,6 +32,8 @@ def stream() -> None:
     """Turn Kafka's readings into history, features and predictions. Replicas share out the farms."""
     from contextlib import closing
 
+    # Most batches have a few rows, for which waking Polars's other threads costs more than the work.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
     from herdline.broker.consumer import Consumer
     from herdline.cli.processes import in_background, stop_signal
     from herdline.cli.steps_process import StepsProcess

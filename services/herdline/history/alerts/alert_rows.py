@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, case, false, func, select, text
@@ -178,10 +179,16 @@ def from_row(values: Sequence[Any]) -> Alert:
         "kind": AlertKind(row["kind"]),
         "severity": Severity(row["severity"]),
         "handled": State(row["handled"]),
-        "signs": tuple(map(_sign, json.loads(row["signs"]))),
+        "signs": _signs(row["signs"]),
         "withdrawn": bool(row["withdrawn"]),
     }
     return Alert(**(row | typed))
+
+
+@lru_cache(4096)
+def _signs(stored: str) -> tuple[Sign, ...]:
+    """Every pass of the rules reads all lasting alerts, and few have changed."""
+    return tuple(map(_sign, json.loads(stored)))
 
 
 def _sign(stored: dict[str, Any]) -> Sign:

@@ -1,11 +1,15 @@
 """Regrouping a track's log, which has a row for each batch, into segments of one source each."""
 
+import threading
+import time
+from collections.abc import Collection
 from itertools import pairwise
 
 import numpy as np
 
 from herdline.domain.records import Records, Spans, merge
-from herdline.domain.time import MINUTE_US
+from herdline.domain.time import MINUTE_US, SECOND_US
+from herdline.history.database import History
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.readings import behavior_counts
 from herdline.history.readings.track_codec import decode
@@ -18,6 +22,7 @@ from herdline.history.readings.tracks import (
     segments_of,
 )
 from herdline.history.schema import track_log as log
+from herdline.runtime import telemetry
 
 EVERY_US = MINUTE_US
 """How often a live farm is compacted, and so about how long its segments are."""
@@ -25,6 +30,23 @@ _RECORDS_MAX = 25_000_000
 """Held in memory at once: about a minute and a half of 10,000 collars at 30 Hz."""
 _SOURCES_PER_WRITE = 1000
 """The farm's live readings wait for each write."""
+
+
+def compact_in_turn(history: History, farm_ids: Collection[int] | None, stop: threading.Event) -> None:
+    """Compact each of these farms once, spread over a minute. A server repeats this on a thread of its own."""
+    farms = [farm for farm in history.farms() if farm_ids is None or farm.farm.id in farm_ids]
+    next_s = time.monotonic()
+    for farm in farms:
+        next_s += EVERY_US / SECOND_US / len(farms)
+        if stop.wait(max(next_s - time.monotonic(), 0)):
+            return
+        try:
+            with telemetry.stage("compact"):
+                while compact(farm) and not stop.is_set():
+                    pass
+        except Exception as error:
+            farm.log_failure(error)
+    stop.wait(0 if farms else 1)
 
 
 def compact(farm: FarmHistory) -> bool:

@@ -54,7 +54,10 @@ class RecentMotion:
         follows = exact.start_us // 1000 > before_us[spans.source] // 1000 + SAME_INSTANT_MS
         in_order = follows & (spans.start_us - CONTEXT_US > self._seen_from_us[spans.source])
         late = spans[~in_order]
-        parts = [self._tail[spans.hold(self._tail)], new]
+        continued = np.zeros(len(before_us), bool)
+        continued[spans.source[spans.start_us <= before_us[spans.source]]] = True
+        tail = self._tail[continued[self._tail.source]]
+        parts = [tail[spans.hold(tail)], new]
         if len(late):
             parts.append(read(self._around(late)))
         samples = merge(parts)
