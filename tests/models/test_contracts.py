@@ -4,10 +4,13 @@ import numpy as np
 import optuna
 import pytest
 
+from herdline.domain.predictions import Origin, Upload
 from herdline.domain.time import DAY_US, SECOND_US
 from herdline.models.bundle import Bundle
 from herdline.models.family import all_families
 from herdline.models.model import Model
+from herdline.models.untrusted import trial
+from herdline.models.untrusted.opening import open_upload
 from herdline.simulator import farm as simulated
 from herdline.simulator.plan import Plan
 from herdline.training.recipe import Recipe
@@ -70,6 +73,18 @@ def test_a_saved_model_loads_and_answers_the_same(fitted, tmp_path):
     loaded = Model(Bundle.from_bytes(path.read_bytes()))
     assert np.array_equal(loaded.predict(inputs), model.predict(inputs), equal_nan=True)
     assert Recipe.behind(loaded.manifest) == recipe
+
+
+def test_it_passes_the_checks_on_an_upload_and_answers_the_same(fitted, monkeypatch):
+    _, model, _, inputs = fitted
+    monkeypatch.setattr(trial, "UPLOAD_ROWS", 8)
+    monkeypatch.setattr(trial, "UPLOAD_GRAPH_ROWS", (1, 4))
+    monkeypatch.setattr(trial, "_SECOND_S_MAX", 1)
+    monkeypatch.setattr(trial, "_STEP_S_MAX", 1)
+    upload = Origin(upload=Upload(file="model.zip", sha256=""))
+    bundle = open_upload(model.bundle.to_bytes()).with_manifest(origin=upload)
+    assert trial.try_here(bundle, {name: array[:1] for name, array in inputs.items()}) >= 1
+    assert close(Model(bundle).predict(inputs), model.predict(inputs))
 
 
 def test_a_seed_gives_the_same_model_again(fitted):

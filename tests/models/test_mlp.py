@@ -37,7 +37,9 @@ def test_it_learns_the_weights_that_torch_would(monkeypatch):
         optimizer.step()
 
     monkeypatch.setattr(mlp, "_STEPS_MIN", steps)
-    job = SimpleNamespace(hyper={"epochs": 1, "members": 2, "learning_rate": 0.02}, progress=silent)
+    job = SimpleNamespace(
+        start=None, hyper={"epochs": 1, "members": 2, "learning_rate": 0.02}, progress=silent
+    )
     mlp._train(layers, features, truth, np.zeros((1, 6), np.float32), job, random)
     for ours, expected in zip(layers.weights + layers.biases, theirs, strict=True):
         np.testing.assert_allclose(ours, expected.detach().numpy(), atol=2e-3)

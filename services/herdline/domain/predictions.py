@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from herdline.domain.time import Ints
 
@@ -20,6 +20,28 @@ Inputs = dict[str, NDArray[Any]]
 def edition_of(params: Params) -> int:
     """Which edition of its family's inputs a model takes; see `Family.edition`. The first goes unsaid."""
     return params.get("edition", 1)
+
+
+class Upload(BaseModel):
+    """The file that a model was imported from."""
+
+    file: str
+    sha256: str
+    note: str = ""
+    memory_mb: int = 0
+    """What it kept in use when it was tried."""
+
+
+class Origin(BaseModel):
+    """Where a model learned, if that was not only on the farm that holds it."""
+
+    farms: list[str] = []
+    """The tenant's other farms that it learned from."""
+    upload: Upload | None = None
+    """It stays when the model is adapted, since some of that file's graphs may stay too."""
+    default: bool = False
+    """Whether it came as the tenant's default."""
+    learned_here: bool = False
 
 
 class Manifest(BaseModel):
@@ -39,6 +61,17 @@ class Manifest(BaseModel):
     config: Params = {}
     """What the architecture chose and learned, beside its arrays."""
     metrics: Params = {}
+    origin: Origin | None = Field(default=None, exclude_if=lambda origin: origin is None)
+
+    @property
+    def borrowed(self) -> bool:
+        """Whether it has learned nothing from the farm that holds it."""
+        return self.origin is not None and not self.origin.learned_here
+
+    @property
+    def upload(self) -> Upload | None:
+        """Set if any of it came from a file, and so is not to be trusted."""
+        return self.origin.upload if self.origin else None
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ class Architecture(ABC):
     """Whether `fit` makes use of `FitJob.start`."""
     needs_torch = False
     """Whether `fit` does. No model needs it to answer on a CPU."""
+    holds_records = False
+    """Whether a bundle keeps some of the very rows that it learned from. Such a one is not exported."""
 
     def can_train(self) -> bool:
         return not self.needs_torch or has_torch()
@@ -84,6 +86,10 @@ class Architecture(ABC):
             own = {name: array for name, array in bundle.arrays.items() if name.startswith(f"{graph}/")}
             network.load_state_dict({name.split("/", 1)[1]: torch.tensor(a) for name, a in own.items()})
         return network
+
+    def for_other_farms(self, bundle: Bundle) -> Bundle:
+        """The bundle without what names its own farm, or holds only there. A second call changes nothing."""
+        return bundle
 
     def search(self, trial: "optuna.Trial") -> Params:
         """Settings to try when tuning."""

@@ -55,6 +55,10 @@ class Family(ABC):
             raise InvalidError(f"{', '.join(options)} cannot change when starting from another model")
         return params
 
+    def widened(self, params: Params, data: FarmData) -> Params:
+        """Another farm's params, with whatever this farm adds that a model can still learn."""
+        return params
+
     @abstractmethod
     def outputs(self, params: Params) -> list[tuple[str, int]]:
         """Each (target, steps after the origin) in an answer."""

@@ -15,19 +15,26 @@ from herdline.models.loaded_bundle import Graph, LoadedBundle
 if TYPE_CHECKING:
     import torch
 
+UPLOAD_ROWS = 256
+"""An uploaded model was tried with so many rows, and is never given more at once."""
+
 
 class Model(LoadedBundle):
     def __init__(self, bundle: Bundle, device: str | None = None) -> None:
-        """With a torch `device`, networks run there; everything else runs in ONNX Runtime."""
+        """With a torch `device`, networks run there unless they were uploaded; all else runs in ONNX Runtime."""
         self.family = family = family_named(bundle.manifest.family)
         if not family.can_feed(bundle.manifest.params):
             raise InvalidError(
                 f"this {family.name} model is from a later Herdline; upgrade, or train it again"
             )
-        self.architecture, self._device = family.architecture(bundle.manifest.architecture), device
+        self.architecture = family.architecture(bundle.manifest.architecture)
+        self._device = None if bundle.manifest.upload else device
         super().__init__(bundle)
 
     def predict(self, inputs: Inputs) -> NDArray[np.float32]:
+        if self.manifest.upload and (rows := len(next(iter(inputs.values())))) > UPLOAD_ROWS:
+            parts = (slice(first, first + UPLOAD_ROWS) for first in range(0, rows, UPLOAD_ROWS))
+            return np.concatenate([self.predict({n: a[part] for n, a in inputs.items()}) for part in parts])
         return self.architecture.predict(self, inputs).astype(np.float32, copy=False)
 
     def predict_all(self, examples: Examples) -> NDArray[np.float32]:

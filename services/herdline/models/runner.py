@@ -1,8 +1,8 @@
 """Running many farms' models: the interface, and the one predictor behind every model server."""
 
 import logging
+import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -18,6 +18,9 @@ Outcome = NDArray[np.float32] | HerdlineError
 
 log = logging.getLogger(__name__)
 
+UPLOADS_MB_MAX = 2000
+"""The memory that imported models may keep in one process: twice what one tenant's live ones may."""
+
 
 class Runner(Protocol):
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
@@ -25,13 +28,14 @@ class Runner(Protocol):
 
 
 class LocalRunner:
-    """Models in this process, the least recently used dropped first."""
+    """Models in this process, the least recently used dropped first. Copies of an imported one are loaded once."""
 
     def __init__(
         self, fetch: Callable[[ModelKey], bytes], cached_max: int, device: str | None = None
     ) -> None:
-        self._fetch, self._device = fetch, device
-        self._model = lru_cache(cached_max)(self._load)
+        self._fetch, self._device, self._cached_max = fetch, device, cached_max
+        self._models: dict[ModelKey | str, Model] = {}
+        self._lock = threading.Lock()
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         """Jobs for the same model run as one batch."""
@@ -56,8 +60,23 @@ class LocalRunner:
                 parts
             )
 
-    def _load(self, key: ModelKey) -> Model:
-        return Model(Bundle.from_bytes(self._fetch(key)), self._device)
+    def _model(self, key: ModelKey) -> Model:
+        with self._lock:
+            name = key.digest if key.digest in self._models else key
+            if model := self._models.pop(name, None):
+                self._models[name] = model
+                return model
+        model = Model(Bundle.from_bytes(self._fetch(key)), self._device)
+        with self._lock:
+            self._models[key.digest if model.manifest.upload else key] = model
+            if len(self._models) > self._cached_max:
+                del self._models[next(iter(self._models))]
+            sizes = {n: m.manifest.upload.memory_mb for n, m in self._models.items() if m.manifest.upload}
+            # The largest go first, so that they cannot push out other tenants' small ones.
+            while sum(sizes.values()) > UPLOADS_MB_MAX:
+                largest = max(sizes, key=sizes.__getitem__)
+                del sizes[largest], self._models[largest]
+        return model
 
 
 def rows_in(inputs: Inputs) -> int:

@@ -41,7 +41,10 @@ class Recipe:
         family = family_named(family_name)
         architecture = family.architecture(architecture_name or (start.architecture.name if start else None))
         if start and not (architecture is start.architecture and architecture.can_continue):
-            raise InvalidError(f"{architecture.name} cannot start from a {start.architecture.name} model")
+            raise InvalidError(
+                f"{architecture.name} cannot start from a {start.architecture.name} model;"
+                " to use that model as it is, export and import it, or make it the default"
+            )
         chosen = family.options | architecture.hyper
         for name, value in (settings or {}).items():
             if name not in chosen:
@@ -79,7 +82,7 @@ class Recipe:
         if not self.start:
             return self.family.configure(data, self.options)
         changed = {name: value for name, value in self.options.items() if value != self.family.options[name]}
-        return self.family.continued(self.start.params, changed)
+        return self.family.widened(self.family.continued(self.start.params, changed), data)
 
     def fit(
         self,

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from herdline.v1 import models_pb2 as herdline_dot_v1_dot_models__pb2
 
 GRPC_GENERATED_VERSION = '1.81.2'
@@ -76,6 +77,31 @@ class ModelsStub:
                 request_serializer=herdline_dot_v1_dot_models__pb2.RollBackModelRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_models__pb2.LiveModel.FromString,
                 _registered_method=True)
+        self.ExportModel = channel.unary_stream(
+                '/herdline.v1.Models/ExportModel',
+                request_serializer=herdline_dot_v1_dot_models__pb2.ExportModelRequest.SerializeToString,
+                response_deserializer=google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
+                _registered_method=True)
+        self.ImportModel = channel.unary_unary(
+                '/herdline.v1.Models/ImportModel',
+                request_serializer=herdline_dot_v1_dot_models__pb2.ImportModelRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_models__pb2.ImportModelResponse.FromString,
+                _registered_method=True)
+        self.SetDefaultModel = channel.unary_unary(
+                '/herdline.v1.Models/SetDefaultModel',
+                request_serializer=herdline_dot_v1_dot_models__pb2.SetDefaultModelRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_models__pb2.SetDefaultModelResponse.FromString,
+                _registered_method=True)
+        self.ListDefaultModels = channel.unary_unary(
+                '/herdline.v1.Models/ListDefaultModels',
+                request_serializer=herdline_dot_v1_dot_models__pb2.ListDefaultModelsRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_models__pb2.ListDefaultModelsResponse.FromString,
+                _registered_method=True)
+        self.ClearDefaultModel = channel.unary_unary(
+                '/herdline.v1.Models/ClearDefaultModel',
+                request_serializer=herdline_dot_v1_dot_models__pb2.ClearDefaultModelRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
 
 
 class ModelsServicer:
@@ -138,6 +164,43 @@ class ModelsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportModel(self, request, context):
+        """A trained version as a file, in parts. It names no farm, barn or animal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportModel(self, request, context):
+        """Check an exported model, try it and store it as a version; over REST, the body is the file itself.
+        It goes live unless the live version has learned from this farm.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetDefaultModel(self, request, context):
+        """Give a version to each of the tenant's farms that has no model of its own, and to every new farm.
+        The caller must reach all farms.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDefaultModels(self, request, context):
+        """The models that a new farm gets.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ClearDefaultModel(self, request, context):
+        """Give new farms no model of a family. Farms that have the default keep it. The caller must reach all farms.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ModelsServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -180,6 +243,31 @@ def add_ModelsServicer_to_server(servicer, server):
                     servicer.RollBackModel,
                     request_deserializer=herdline_dot_v1_dot_models__pb2.RollBackModelRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_models__pb2.LiveModel.SerializeToString,
+            ),
+            'ExportModel': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportModel,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.ExportModelRequest.FromString,
+                    response_serializer=google_dot_api_dot_httpbody__pb2.HttpBody.SerializeToString,
+            ),
+            'ImportModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportModel,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.ImportModelRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_models__pb2.ImportModelResponse.SerializeToString,
+            ),
+            'SetDefaultModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetDefaultModel,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.SetDefaultModelRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_models__pb2.SetDefaultModelResponse.SerializeToString,
+            ),
+            'ListDefaultModels': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDefaultModels,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.ListDefaultModelsRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_models__pb2.ListDefaultModelsResponse.SerializeToString,
+            ),
+            'ClearDefaultModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClearDefaultModel,
+                    request_deserializer=herdline_dot_v1_dot_models__pb2.ClearDefaultModelRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -399,6 +487,141 @@ class Models:
             '/herdline.v1.Models/RollBackModel',
             herdline_dot_v1_dot_models__pb2.RollBackModelRequest.SerializeToString,
             herdline_dot_v1_dot_models__pb2.LiveModel.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/herdline.v1.Models/ExportModel',
+            herdline_dot_v1_dot_models__pb2.ExportModelRequest.SerializeToString,
+            google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Models/ImportModel',
+            herdline_dot_v1_dot_models__pb2.ImportModelRequest.SerializeToString,
+            herdline_dot_v1_dot_models__pb2.ImportModelResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetDefaultModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Models/SetDefaultModel',
+            herdline_dot_v1_dot_models__pb2.SetDefaultModelRequest.SerializeToString,
+            herdline_dot_v1_dot_models__pb2.SetDefaultModelResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDefaultModels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Models/ListDefaultModels',
+            herdline_dot_v1_dot_models__pb2.ListDefaultModelsRequest.SerializeToString,
+            herdline_dot_v1_dot_models__pb2.ListDefaultModelsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClearDefaultModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.Models/ClearDefaultModel',
+            herdline_dot_v1_dot_models__pb2.ClearDefaultModelRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

@@ -118,8 +118,9 @@ def next_model(url: str, farm_id: int, family: str, request: "Request | None") -
     """What was asked for; else the live model's recipe on all that there is now; else the family's default."""
     from herdline.history.database import History
     from herdline.history.readings import reader
-    from herdline.service.models.training import live_model, model_to_start_from
+    from herdline.service.models.training import farm_data, live_model, model_to_start_from, scheduled_recipe
     from herdline.training import train
+    from herdline.training.pooling import Material
     from herdline.training.recipe import Recipe
     from herdline.training.sampling import training_examples
 
@@ -131,8 +132,9 @@ def next_model(url: str, farm_id: int, family: str, request: "Request | None") -
         start = model_to_start_from(history.farm(source_id), tx.history, family) if source_id else None
         asked = Recipe.of(family, request.architecture, request.settings, request.seed, start)
         asked.architecture.check_can_train()
-        return train.train(data, asked, live=live, trials=request.trials), rival
-    recipe = Recipe.behind(live.manifest) if live else Recipe.of(family)
+        others = [farm_data(history.farm(other_id)) for other_id in request.other_ids]
+        return train.train(data, asked, live=live, trials=request.trials, others=others), rival
+    recipe = scheduled_recipe(data, family, live)
     recipe.architecture.check_can_train()
     params = recipe.params(data)
     examples = training_examples(data, recipe.family, params)
@@ -140,4 +142,4 @@ def next_model(url: str, farm_id: int, family: str, request: "Request | None") -
         raise NotEnoughDataError(f"{len(examples)} examples are too few; it waits for {_EXAMPLES_MIN}")
     if live and live.params == params and not train.newest_data(examples, params, live):
         raise NotEnoughDataError("too little is new since the live model was trained")
-    return train.train_on(data, examples, params, recipe, live=live), rival
+    return train.train_on(data, Material(params, examples), recipe, live=live), rival

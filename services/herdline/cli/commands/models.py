@@ -1,18 +1,27 @@
 """`herdline model`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from herdline.cli.recipes import FamilyArgument
-from herdline.cli.terminal import FarmOption, local_time, show_table
+from herdline.cli.terminal import FarmOption, local_time, progress_bars, show_table
+from herdline.domain.errors import InvalidError
 
 if TYPE_CHECKING:
+    from herdline.service.core import Call
     from herdline.v1.models_pb2 import Accuracy, LiveModel
 
 app = typer.Typer()
-model_app = typer.Typer(no_args_is_help=True, help="List, compare, promote and roll back model versions.")
+model_app = typer.Typer(
+    no_args_is_help=True, help="List, compare, promote, roll back, export and import models."
+)
 app.add_typer(model_app, name="model")
+
+VersionOption = Annotated[
+    int, typer.Option(min=0, max=2**31 - 1, help="Left out: the live one.", show_default=False)
+]
 
 
 @model_app.command("list")
@@ -40,6 +49,9 @@ def list_models(
         for v in found.versions
     )
     show_table("", ["family", "version", "", "architecture", "created", "held out", "in use"], rows)
+    for version in found.versions:
+        if version.HasField("origin"):
+            typer.echo(f"{version.model.family} {version.model.version}: {version.origin.description}")
     if found.trainings:
         runs = ((t.family, local_time(t.time.ToMicroseconds(), zone), t.outcome) for t in found.trainings)
         show_table("The worker's last trainings", ["family", "time", "outcome"], runs)
@@ -89,6 +101,84 @@ def rollback(family: FamilyArgument, farm: FarmOption) -> None:
     from herdline.cli.compose import operator
 
     _report(operator().ask("Models.RollBackModel", farm=farm, family=family))
+
+
+@model_app.command("export")
+def export_model(
+    family: FamilyArgument,
+    farm: FarmOption,
+    out: Annotated[Path, typer.Option(help="The file to write, such as behavior.zip.", dir_okay=False)],
+    version: VersionOption = 0,
+    note: Annotated[str, typer.Option(help="What those who import it are told about it.")] = "",
+) -> None:
+    """Write a trained model to a file, which names no farm or animal."""
+    from herdline.cli.compose import operator
+    from herdline.runtime.whole_file import whole_file
+
+    parts = operator().ask("Models.ExportModel", farm=farm, family=family, version=version, note=note)
+    with whole_file(out) as file:
+        file.writelines(part.data for part in parts)
+    typer.echo(f"Wrote {out.stat().st_size:,} bytes to {out}")
+
+
+@model_app.command("import")
+def import_model(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], farm: FarmOption
+) -> None:
+    """Add an exported model to a farm. It goes live unless the live one has learned from this farm."""
+    from herdline.cli.compose import operator
+    from herdline.models.untrusted.opening import FILE_BYTES_MAX
+
+    call, name = operator(), file.name.encode(errors="replace").decode()
+    with file.open("rb") as opened:
+        found = call.ask("Models.ImportModel", farm=farm, name=name, encoded=opened.read(FILE_BYTES_MAX + 1))
+    _answer_again(call, [farm])
+    model, family = found.model, found.model.model.family
+    state = "now live" if model.live else "stored, but not live"
+    typer.echo(
+        f"{family} version {found.version} ({model.model.architecture}) is {state}: {model.origin.description}."
+    )
+    if not model.live:
+        typer.echo(
+            f"To replace the farm's own: herdline model promote {family} {found.version} --farm {farm}"
+        )
+    if found.missing_inputs:
+        typer.echo(f"It reads {', '.join(found.missing_inputs)}, which the farm has not sent.", err=True)
+
+
+@model_app.command()
+def default(
+    family: Annotated[str | None, typer.Argument(help="Left out: list the defaults.")] = None,
+    farm: Annotated[str | None, typer.Option(help="The farm whose model becomes the default.")] = None,
+    version: VersionOption = 0,
+    clear: Annotated[bool, typer.Option("--clear", help="Give new farms no model of this family.")] = False,
+) -> None:
+    """Give a farm's model to every farm that has none of its own, new ones too."""
+    from herdline.cli.compose import operator
+
+    if bool(farm) + clear != bool(family):
+        raise InvalidError("give a family with either --farm or --clear, or nothing to list the defaults")
+    call = operator()
+    if clear:
+        call.ask("Models.ClearDefaultModel", family=family)
+    elif farm:
+        given = call.ask("Models.SetDefaultModel", farm=farm, family=family, version=version).farms
+        _answer_again(call, given)
+        typer.echo(f"It answers on {', '.join(given) or 'no other farm yet'}, and will on every new farm.")
+    found = call.ask("Models.ListDefaultModels").models
+    show_table(
+        "",
+        ["family", "architecture", "origin"],
+        ((m.family, m.architecture, m.origin.description) for m in found),
+    )
+
+
+def _answer_again(call: "Call", farms: list[str]) -> None:
+    """In a cluster, the stream does this."""
+    if call.service.settings.profile == "embedded":
+        with progress_bars() as progress:
+            for farm in farms:
+                call.service.pipeline.drain(call.farm(farm), progress)
 
 
 def _report(live: "LiveModel") -> None:

@@ -18,6 +18,7 @@ def train(
     architecture: recipes.ArchitectureOption = None,
     settings: recipes.SettingsOption = None,
     source: recipes.FromOption = None,
+    others: Annotated[list[str] | None, typer.Option("--with", help="Learn from this farm too.")] = None,
     seed: recipes.SeedOption = 0,
     tune: Annotated[
         int, typer.Option(min=0, max=1000, help="Try this many settings first, with Optuna.")
@@ -25,7 +26,7 @@ def train(
 ) -> None:
     """Train a model on the farm's history. It goes live if it beats the baseline and the live one."""
     from herdline.cli.compose import operator
-    from herdline.service.models.training import asked_recipe, train_model
+    from herdline.service.models.training import asked_recipe, other_farms, train_model
     from herdline.v1.models_pb2 import TrainModelRequest
 
     call = operator()
@@ -36,11 +37,13 @@ def train(
         overrides=recipes.overrides(settings),
         seed=seed,
         from_farm=source,
+        with_farms=others,
     )
     history, recipe = call.farm(farm), asked_recipe(request, call.farm)
+    pooled = other_farms(request, call.farm)
     with progress_bars() as progress:
         trained = call.recorded(
-            "Models.TrainModel", request, lambda: train_model(history, recipe, progress, tune)
+            "Models.TrainModel", request, lambda: train_model(history, recipe, progress, tune, pooled)
         )
         if call.service.settings.profile == "embedded":
             call.service.pipeline.drain(history, progress)

@@ -1,6 +1,6 @@
 """What is on record about a farm's models: what each promotion replaced, live accuracy, and training runs."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 import polars as pl
 from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Text, func, select
@@ -102,6 +102,8 @@ class Request:
     trials: int
     source_id: int | None
     """The farm whose live model to start from."""
+    other_ids: list[int] = field(default_factory=list)
+    """The farms to learn from as well."""
 
 
 def save_request(tx: Tx, family: str, request: Request | None) -> None:

@@ -14,6 +14,7 @@ from herdline.history.operations import deletion
 from herdline.models.family import all_families
 from herdline.pipeline.corrections import changes
 from herdline.service.core import Call, Service, handles
+from herdline.service.models.default_models import give_defaults
 from herdline.v1 import farms_pb2 as pb
 
 _LABELS_MAX = 1000
@@ -25,7 +26,9 @@ def create_farm(call: Call, request: pb.CreateFarmRequest) -> pb.Farm:
         raise ForbiddenError("only an owner or a key that reaches all farms can add one")
     if len(call.tenant.farms()) >= call.limits.farms_max:
         raise LimitError(f"a tenant may have {call.limits.farms_max:,} farms; the operator can raise that")
-    return describe(call.tenant.create_farm(request.name, request.timezone, prepare=call.service.inlet.open))
+    farm = call.tenant.create_farm(request.name, request.timezone, prepare=call.service.inlet.open)
+    give_defaults(farm)
+    return describe(farm)
 
 
 @handles("Farms.ListFarms")

@@ -1,6 +1,7 @@
 """Listing, comparing, promoting and rolling back a farm's model versions."""
 
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from herdline.history.models import model_records, versions
 from herdline.history.readings import reader
 from herdline.models.family import all_families, family_named
 from herdline.service.core import Call, handles
-from herdline.service.models import training
+from herdline.service.models import origins, training
 from herdline.training import scoring
 from herdline.training.recipe import settings_of
 from herdline.v1 import models_pb2 as pb
@@ -31,7 +32,7 @@ def list_models(call: Call, request: pb.ListModelsRequest) -> pb.ListModelsRespo
     with farm.read() as tx:
         for family in [family_named(request.family)] if request.family else all_families().values():
             response.error_names[family.name] = family.error_name
-            response.versions.extend(_describe(tx, family.name, versions.every(tx, family.name)[::-1]))
+            response.versions.extend(describe(call, tx, family.name, versions.every(tx, family.name)[::-1]))
             if training := _training(tx, family.name):
                 response.trainings.append(training)
     return response
@@ -45,8 +46,9 @@ def request_training(call: Call, request: pb.TrainModelRequest) -> pb.Training |
         raise LimitError(f"tune may be {_TRIALS_MAX} at most")
     family, source_id = recipe.family.name, call.farm(request.from_farm).farm.id if recipe.start else None
     asked = recipe.architecture.name, recipe.options | recipe.hyper, request.seed, request.tune, source_id
+    other_ids = [other.farm.id for other in training.other_farms(request, call.farm)]
     with call.farm(request.farm).write() as tx:
-        model_records.save_request(tx, family, model_records.Request(tx.now_us, *asked))
+        model_records.save_request(tx, family, model_records.Request(tx.now_us, *asked, other_ids))
         return _training(tx, family)
 
 
@@ -55,8 +57,13 @@ def _training(tx: Tx, family: str) -> pb.Training | None:
     if asked and not (run and run.outcome == model_records.UNDER_WAY and run.time_us >= asked.time_us):
         return pb.Training(family=family, time=stamp(asked.time_us), outcome="queued")
     if run:
+        stored = re.match(r"version (\d+) ", run.outcome)
         return pb.Training(
-            family=family, time=stamp(run.time_us), outcome=run.outcome, next=stamp(run.next_us)
+            family=family,
+            time=stamp(run.time_us),
+            outcome=run.outcome,
+            next=stamp(run.next_us),
+            version=int(stored[1]) if stored else 0,
         )
     return None
 
@@ -68,7 +75,7 @@ def compare_models(call: Call, request: pb.CompareModelsRequest) -> pb.CompareMo
         raise InvalidError(f"name 2 to {_COMPARED_MAX} versions to compare")
     with farm.read() as tx:
         chosen = [_find(tx, family.name, version) for version in request.versions]
-        response = pb.CompareModelsResponse(versions=_describe(tx, family.name, chosen))
+        response = pb.CompareModelsResponse(versions=describe(call, tx, family.name, chosen))
         data, closed_us = reader.farm_data(tx), tx.now_us - pipeline.around.schedule.grace_us
     try:
         errors, examples = scoring.compare(data, pipeline.runner, chosen, closed_us)
@@ -98,24 +105,38 @@ def roll_back_model(call: Call, request: pb.RollBackModelRequest) -> pb.LiveMode
         return pb.LiveModel(family=family, version=tx.state.live.get(family, 0))
 
 
+def trained(tx: Tx, family: str, version: int) -> ModelVersion:
+    """That version, or with 0 the live one. A baseline is refused."""
+    model = _find(tx, family, version) if version else versions.live(tx, family)
+    if not model:
+        raise NotFoundError(
+            f"farm {tx.farm.name!r} has no live trained model of {family}; train one, or name a version"
+        )
+    if not model.manifest.trained:
+        raise InvalidError(f"version {version} of {family} is a baseline, which every farm has already")
+    return model
+
+
 def _find(tx: Tx, family: str, version: int) -> ModelVersion:
     if version > _INT_MAX:
         raise NotFoundError(f"farm {tx.farm.name!r} has no version {version} of {family}")
     return versions.get(tx, family, version)
 
 
-def _describe(tx: Tx, family: str, chosen: list[ModelVersion]) -> list[pb.ModelVersion]:
+def describe(call: Call, tx: Tx, family: str, chosen: list[ModelVersion]) -> list[pb.ModelVersion]:
     baselines = (model.key.version for model in versions.every(tx, family) if not model.manifest.trained)
     live = tx.state.live.get(family) or max(baselines, default=0)
     scores = model_records.scores(tx, family)
     return [
-        _version(model, model.key.version == live, scores.filter(version=model.key.version).tail(_DAYS_SHOWN))
+        _version(
+            call, model, model.key.version == live, scores.filter(version=model.key.version).tail(_DAYS_SHOWN)
+        )
         for model in chosen
     ]
 
 
-def _version(model: ModelVersion, live: bool, days: pl.DataFrame) -> pb.ModelVersion:
-    metrics = model.manifest.metrics
+def _version(call: Call, model: ModelVersion, live: bool, days: pl.DataFrame) -> pb.ModelVersion:
+    metrics, origin = model.manifest.metrics, model.manifest.origin
     version = pb.ModelVersion(
         model=encode.model(model),
         created=stamp(model.created_us),
@@ -123,6 +144,7 @@ def _version(model: ModelVersion, live: bool, days: pl.DataFrame) -> pb.ModelVer
         settings={name: json.dumps(value) for name, value in settings_of(model.manifest).items()},
         examples=metrics.get("examples"),
         verdict=metrics.get("verdict"),
+        origin=origins.described(origin, call.caller) if origin else None,
     )
     if metrics:
         held = pb.Accuracy(

@@ -41,18 +41,22 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
     given = {field.name: getattr(request, field.name) for field in dataclasses.fields(Options)}
     given["map"] = tuple(request.map)
     options = Options(**given)
-    name = re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", request.name)[-1])[-60:].lstrip(".") or "file"
     if call.caller.metered:
         call.service.throttle.ingest(call.caller.tenant, call.limits, len(content))
     # A farm's files wait for each other, and its live readings do not wait for them.
     with call.service.throttle.turn(("files", farm.farm.id)), TemporaryDirectory() as folder:
-        path = Path(folder, name)
+        path = Path(folder, plain_name(request.name))
         path.write_bytes(content)
         if request.columns_only:
             return columns_only(path, options, farm.farm.timezone)
         return import_file(
             call.service.pipeline, farm, path, options, request.validate_only, caller=call.caller
         )
+
+
+def plain_name(name: str) -> str:
+    """An uploaded file's name, without its folders or anything odd."""
+    return re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", name)[-1])[-60:].lstrip(".") or "file"
 
 
 def import_file(

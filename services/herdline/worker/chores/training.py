@@ -102,6 +102,7 @@ def _on_schedule(tx: Tx, family: Family, settings: Settings) -> bool:
     fresh = (
         live
         and training.usable(live)
+        and not live.manifest.borrowed
         and _within(tx, live.created_us, live.created_us + settings.retrain_every_days * DAY_US)
     )
     if fresh or not settings.train_automatically:

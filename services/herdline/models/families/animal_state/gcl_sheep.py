@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from herdline.domain.predictions import Inputs, Params
+from herdline.models.bundle import Bundle
 from herdline.models.families.animal_state import context
 from herdline.models.forecasting.gaps import Array
 from herdline.models.forecasting.neural import Neural
@@ -37,6 +38,13 @@ class GclSheep(Neural):
 
     def known(self, inputs: Inputs, before: Params) -> Params:
         return {"domains": context.vocabulary(inputs["domain"], before.get("domains", [[], [], []]))}
+
+    def for_other_farms(self, bundle: Bundle) -> Bundle:
+        """The tokens of farms and barns are checksums of their names. Each keeps its place, and matches no name."""
+        farms, seasons, barns = bundle.manifest.config["known"]["domains"]
+        farms, barns = ([-2 - place for place in range(len(tokens))] for tokens in (farms, barns))
+        config = bundle.manifest.config | {"known": {"domains": [farms, seasons, barns]}}
+        return bundle.with_manifest(config=config)
 
     def arrays(self, inputs: Inputs, known: Params) -> tuple[Array, ...]:
         domain = context.domain_tokens(inputs["domain"], known["domains"])

@@ -55,6 +55,7 @@ class MotionMlp(BehaviorArchitecture):
 
     name = "motion_mlp"
     reads = "motion"
+    can_continue = True
     hyper: ClassVar[Params] = {"members": 4, "width": 32, "epochs": 4, "noise": 0.5, "learning_rate": 5e-3}
 
     def fit(self, job: FitJob) -> Fitted:

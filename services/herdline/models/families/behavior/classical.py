@@ -61,6 +61,7 @@ class Svm(_Classical):
     """Its probabilities come from its pairwise margins: the paper's Platt scaling would fit it five more times."""
 
     name = "svm"
+    holds_records = True
     hyper: ClassVar[Params] = {"c": 10.0, "smote": True}
     _ROWS_MAX = 20_000
 

@@ -14,7 +14,7 @@ from scipy.special import log_softmax, softmax
 from herdline.domain.time import Ints
 from herdline.features.motion import Singles
 from herdline.models.architecture import FitJob, Fitted
-from herdline.models.families.behavior import augment
+from herdline.models.families.behavior import adapt, augment
 from herdline.models.onnx_graph import export_nodes
 
 Z_MAX = 5
@@ -51,10 +51,10 @@ class Layers:
             found.append(np.maximum(found[-1] @ weights + biases, 0))
         return [*found, found[-1] @ self.weights[-1] + self.biases[-1]]
 
-    def gradients(self, features: Singles, truth: Ints) -> list[Singles]:
+    def gradients(self, features: Singles, truth: Ints, left_out: Singles | float = 0) -> list[Singles]:
         """Of the loss, for the weights and then the biases, from `features[member, row, feature]`."""
         *given, logits = self.activations(features)
-        slope, by_weights, by_biases = _loss_slope(logits, truth), [], []
+        slope, by_weights, by_biases = _loss_slope(logits + left_out, truth), [], []
         for layer in reversed(range(len(given))):
             by_weights.append(given[layer].mT @ slope)
             by_biases.append(slope.sum(axis=1, keepdims=True))
@@ -70,14 +70,21 @@ def fit(graph: str, job: FitJob) -> Fitted:
     random = np.random.default_rng(job.seed)
     center, spread = motion.mean(axis=0, dtype=np.float64), motion.std(axis=0, dtype=np.float64)
     center, scale = center.astype(np.float32), np.where(spread > 1e-6, spread, 1).astype(np.float32)
+    if start := job.start:
+        center, scale = (start.arrays[f"{graph}/scale.{name}"] for name in ("center", "scale"))
+        used = start.arrays[f"{graph}/used"] > 0
     scaled = ((motion - center) / scale).clip(-Z_MAX, Z_MAX) * used
     shape = {"features": len(used), "members": hyper["members"], "width": hyper["width"]}
     sizes = [len(used), hyper["width"], hyper["width"], len(job.params["labels"])]
     layers = Layers.untrained(hyper["members"], sizes, random)
+    if start:
+        shape, layers = start.config["shape"], Layers(*adapt.inherited(graph, start, job.params["labels"]))
     # Drawing the noise afresh would take longer than the step itself.
     noise = hyper["noise"] * random.standard_normal((_NOISE_ROWS, len(used)), np.float32) * used
     _train(layers, scaled, truth, noise, job, random)
-    temperature = _temperature(layers, scaled, truth)
+    # A few labels that it has just learned from would make it surer than it was.
+    kept = start and float(start.arrays[f"{graph}/temperature"][0])
+    temperature = kept or _temperature(layers, scaled, truth)
     layers.weights[0][:, ~used] = 0
     # These names are those of the torch form in `networks`, which runs the same weights on a GPU.
     arrays = {
@@ -98,17 +105,22 @@ def _train(
     """AdamW (Loshchilov and Hutter, 2019), on the one-cycle schedule."""
     hyper, batches = job.hyper, math.ceil(len(truth) / _BATCH_ROWS)
     epochs = max(hyper["epochs"], math.ceil(_STEPS_MIN / batches))
+    members, peak_rate = (
+        len(layers.weights[0]),
+        hyper["learning_rate"] * (adapt.RATE_SHARE if job.start else 1),
+    )
+    left_out = adapt.left_out(job, job.start, truth) if job.start else None
     learned = [*layers.weights, *layers.biases]
     means, squares = ([np.zeros_like(array) for array in learned] for _ in range(2))
     for epoch in range(epochs):
         job.progress("Training", epoch, epochs)
         order = np.array_split(random.permutation(len(truth)), batches)
         for step, rows in enumerate(order, 1 + epoch * batches):
-            noisy = noise[random.integers(len(noise), size=(hyper["members"], len(rows)))] + scaled[rows]
+            noisy = noise[random.integers(len(noise), size=(members, len(rows)))] + scaled[rows]
             share, momentum = _one_cycle(step / (epochs * batches))
-            rate = share * hyper["learning_rate"]
+            rate = share * peak_rate
             mean_bias, square_bias = 1 - momentum**step, 1 - _SQUARES_KEPT**step
-            gradients = layers.gradients(noisy, truth[rows])
+            gradients = layers.gradients(noisy, truth[rows], 0 if left_out is None else left_out[truth[rows]])
             for array, gradient, mean, square in zip(learned, gradients, means, squares, strict=True):
                 mean += (1 - momentum) * (gradient - mean)
                 square += (1 - _SQUARES_KEPT) * (np.square(gradient) - square)

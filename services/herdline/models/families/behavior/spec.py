@@ -58,6 +58,9 @@ class Behavior(Family):
             )
         return {"labels": labels}
 
+    def widened(self, params: Params, data: FarmData) -> Params:
+        return params | {"labels": sorted({*params["labels"], *_labels(data)["behavior"].unique()})}
+
     def baseline_params(self, data: FarmData | None) -> Params:
         return {"labels": list(Threshold.labels)}
 
@@ -76,6 +79,8 @@ class Behavior(Family):
     def examples(self, data: FarmData, params: Params) -> Examples:
         labelled, label = labelled_spans(data, params)
         worn = by_source(data.herd, labelled)
+        if not len(labelled):
+            raise NotEnoughDataError("the farm has no labels")
         if not len(worn):
             raise NotEnoughDataError("no label belongs to an animal yet: assign the labelled devices")
         samples = data.reader.samples(replace(worn, start_us=worn.start_us - _CONTEXT_US))
