@@ -124,7 +124,7 @@ def test_each_domain_is_tested_by_a_model_that_never_saw_it(two, monkeypatch):
     monkeypatch.setattr(Recipe, "fit", watched)
     monkeypatch.setattr(family_named("animal_state"), "compared", ())
     monkeypatch.setattr("herdline.training.domains.SHARES", (0.2,))
-    by_domain, means = leave_one_domain_out(two, Recipe.of("animal_state", "ridge")).values()
+    by_domain, means = leave_one_domain_out(two, Recipe.of("animal_state", "ridge")).tables.values()
     assert by_domain["domain"].unique(maintain_order=True).to_list() == [
         f"{farm}, Jun-Aug, barn-{barn}" for farm in ("north", "south") for barn in (1, 2)
     ]

@@ -5,10 +5,11 @@ import pytest
 
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.time import DAY_US
-from herdline.models.families.intake import FAMILY, diagnostics, weighings
+from herdline.models.families.intake import FAMILY, weighings
 from herdline.models.families.intake.engineered import Vocabulary
 from herdline.models.families.intake.inputs import variables
 from herdline.training.evaluate import evaluate
+from herdline.training.importance import importance
 from herdline.training.recipe import Recipe
 from tests.intake.herds import TODAY, send, steers
 from tests.rig import Rig, iso
@@ -154,7 +155,7 @@ def test_every_measured_day_is_answered_by_a_model_that_never_saw_the_animal(her
 
 
 def test_importance_tells_what_drives_a_day_from_what_drives_an_animal(herds):
-    table = diagnostics.importance(*fitted(herds[0], settings={"trees": 8}))
+    table = importance(*fitted(herds[0], settings={"trees": 8}))
     rows = {row["variable"]: row for row in table.iter_rows(named=True)}
     assert set(table["variable"][:2]) == {"water_l", "weight_kg"}
     assert rows["water_l"]["within"] > rows["weight_kg"]["within"]

@@ -89,7 +89,9 @@ def test_both_transports_give_the_figures_and_predictions_of_the_command(tmp_pat
         ({"seed": 2**31}, LimitError),
         *(({"share": share}, InvalidError) for share in (0, 1.5, float("nan"))),
         ({"from_farm": "north"}, InvalidError),
-        ({"leave_one_domain_out": True, "keep_predictions": True}, InvalidError),
+        ({"leave_one_domain_out": True, "share": 0.5}, InvalidError),
+        ({"seeds": 21}, LimitError),
+        ({"seed": 2**31 - 1, "seeds": 2}, LimitError),
         ({"leave_one_domain_out": True, "with_farms": ["theirs"]}, NotFoundError),
     ],
 )

@@ -191,8 +191,8 @@ def test_an_hour_of_nothing_but_rest_counts_once_the_tag_shows_life_again(farm):
 def test_a_trained_forecast_beats_the_same_level_as_this_hour(farm, architecture, settings):
     send(farm, budgets(np.arange(16 * 24), animals=16), drain=False)
     result = evaluate(farm.data(), Recipe.of("stress", architecture, settings))
-    ours, same_level = result.errors.values()
-    assert ours < same_level
+    ours, same_level, logistic = result.errors.values()
+    assert ours < min(same_level, logistic)
     chances = result.answers.filter(pl.col("target").str.starts_with("p_"))
     totals = chances.group_by("subject_id", "origin_us", "time_us").agg(pl.col("value").sum())
     assert totals["value"].to_numpy() == pytest.approx(1, abs=1e-5)

@@ -13,6 +13,9 @@ ArchitectureOption = Annotated[str | None, typer.Option(help="Left out: the fami
 SettingsOption = Annotated[list[str] | None, typer.Option("--set", help="NAME=VALUE, such as epochs=10.")]
 FromOption = Annotated[str | None, typer.Option("--from", help="Start from this farm's live model.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31 - 1)]
+SeedsOption = Annotated[
+    int, typer.Option(min=1, max=2**31 - 1, help="Run with this many seeds, for a mean and a spread.")
+]
 
 
 def overrides(settings: list[str] | None) -> dict[str, str]:

@@ -70,6 +70,23 @@ def _describe(seconds: Singles, present: Present) -> Singles:
     return np.hstack([part.reshape(len(own), np.prod(part.shape[1:])) for part in parts], dtype=np.float32)
 
 
+def feature_groups() -> list[str]:
+    """What each feature of `_describe` tells of, in its order."""
+    sizes, means = SIZES.stop - SIZES.start, len(_MEANS_S)
+    over_time = ["VM", "ΔVM", *["size of movement, earlier"] * sizes]
+    over_time += ["shape of movement"] * (BY_AXIS.start - SIZES.stop)
+    ways = ("vertical rhythm", "sideways rhythm")
+    rhythm = [*(way for way in ways for _ in _BANDS_HZ[1:]), *ways]
+    return [
+        *["size of movement, now"] * sizes,
+        *over_time * means,
+        *["change in size"] * 3 * means,
+        *["change in posture"] * 2 * means,
+        *rhythm * len(_SPECTRA_S),
+        *(f"{'xyz'[axis]} axis" for axis in AXIS_OF_LAST),
+    ]
+
+
 def _weights(present: Present, lengths_s: tuple[int, ...]) -> Singles:
     """`[row, length, second]`, which averages the seconds that are there."""
     counted = present[:, None] & (np.arange(CONTEXT_S)[::-1] < np.array(lengths_s)[:, None])

@@ -3,19 +3,24 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
-from herdline.domain.predictions import Manifest, Params, edition_of
+from herdline.domain.predictions import Inputs, Manifest, Params, edition_of
 from herdline.features.farm_data import FarmData
 from herdline.models.architecture import Architecture
 from herdline.models.examples import Examples, Split
+
+Place = tuple[str, Any]
+"""An input's name, and an index into it that keeps every row."""
+InputGroups = dict[str, list[Place]]
 
 
 class Family(ABC):
@@ -37,6 +42,10 @@ class Family(ABC):
     """
     error_name = "RMSE, in units of the truth's spread"
     """What `error` gives, for a person to read."""
+    class_names: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """For a target whose value is the number of a class, the classes."""
+    tests_new_subjects = False
+    """Whether a subject that is tested on must be one that the model never learned from."""
 
     @abstractmethod
     def configure(self, data: FarmData, options: Params) -> Params:
@@ -94,6 +103,10 @@ class Family(ABC):
     ) -> pl.DataFrame:
         """subject_id, origin_us, time_us, target, value and truth; more columns may follow."""
 
+    def input_groups(self, architecture: Architecture, inputs: Inputs, params: Params) -> InputGroups:
+        """What importance shuffles together, under a name for a person to read. By default, each input."""
+        return with_other_inputs({}, inputs)
+
     def architecture(self, name: str | None) -> Architecture:
         by_name = {architecture.name: architecture for architecture in self.architectures}
         if (name or self.default) not in by_name:
@@ -104,6 +117,12 @@ class Family(ABC):
         return Manifest(
             family=self.name, architecture=architecture, params=params, outputs=self.outputs(params), **rest
         )
+
+
+def with_other_inputs(groups: InputGroups, inputs: Inputs) -> InputGroups:
+    """The groups, and one more for each input that none of them has a part of."""
+    grouped = {name for places in groups.values() for name, _ in places}
+    return groups | {name: [(name, np.s_[:])] for name in inputs if name not in grouped}
 
 
 @cache

@@ -29,6 +29,7 @@ _TOPIC_OF = {
     "Alerts": "alerts",
     "Notifications": "alerts",
     "Models": "models",
+    "Analyses": "models",
     **dict.fromkeys(("Farms.CreateFarm", "Farms.UpdateFarm", "Farms.DeleteFarm"), "farms"),
     **dict.fromkeys(("People", "Keys", "Tenants"), "access"),
 }

@@ -36,7 +36,9 @@ class Throttle:
         return self._hold(("exports", tenant), EXPORTS_MAX, "a tenant may have {:,} exports under way")
 
     def evaluation(self, tenant: str) -> AbstractContextManager[None]:
-        return self._hold(("evaluations", tenant), 1, "a tenant may have {:,} evaluation of alerts under way")
+        return self._hold(
+            ("evaluations", tenant), 1, "a tenant may have {:,} evaluation of alerts or lags under way"
+        )
 
     def ingest(self, tenant: str, limits: Limits, size: int) -> None:
         limit = "a tenant may send {:,} MB of readings a second"

@@ -99,7 +99,8 @@ def compare(
 def _question(manifest: Manifest) -> Hashable:
     """Whether a model also tells the period of its readings is no difference in what it answers."""
     outputs = tuple(output for output in manifest.outputs if not output[0].endswith(tags.PERIOD))
-    return outputs, tuple(manifest.params.get("labels", ()))
+    params = manifest.params
+    return outputs, tuple(params.get("labels", ())), params.get("harmonics"), params.get("label_hours")
 
 
 def _fair(

@@ -30,11 +30,11 @@ def evaluate(
     architecture: recipes.ArchitectureOption = None,
     test_from: Annotated[str | None, typer.Option(help="Test on what follows this time.")] = None,
     out: Annotated[
-        Path | None, typer.Option(help="Write the held-out predictions here.", dir_okay=False)
+        Path | None, typer.Option(help="Write the held-out predictions and their truth here.", dir_okay=False)
     ] = None,
     report: Annotated[
         Path | None,
-        typer.Option(help="Draw predictions against the truth in this HTML file.", dir_okay=False),
+        typer.Option(help="Draw confusion, residuals and predictions in this HTML file.", dir_okay=False),
     ] = None,
     settings: recipes.SettingsOption = None,
     source: recipes.FromOption = None,
@@ -45,13 +45,14 @@ def evaluate(
         bool,
         typer.Option(
             "--leave-one-domain-out",
-            help="Test a forecaster on each farm, season and barn: unseen, then after 5, 10 and 20% of it.",
+            help="Test on each farm, season and barn: unseen, then after 5, 10 and 20% of it.",
         ),
     ] = False,
     others: Annotated[
         list[str] | None, typer.Option("--with", help="Another farm whose domains take part.")
     ] = None,
     seed: recipes.SeedOption = 0,
+    seeds: recipes.SeedsOption = 1,
 ) -> None:
     """Train without the test data, and judge on it beside the baselines. No model is stored.
 
@@ -60,7 +61,7 @@ def evaluate(
     from herdline.cli import reports
     from herdline.cli.compose import operator
     from herdline.importers import table_files
-    from herdline.service.models.evaluations import Study, write_predictions
+    from herdline.service.models.study import Study, write_predictions
     from herdline.v1.models_pb2 import EvaluateModelRequest
     from herdline.wire.times import stamp
 
@@ -78,10 +79,11 @@ def evaluate(
         architecture=architecture,
         overrides=recipes.overrides(settings),
         seed=seed,
+        seeds=seeds,
         from_farm=source,
         test_from=stamp(parse_time(test_from, timezone)) if test_from else None,
         share=share,
-        keep_predictions=bool(out or (report and not domains)),
+        keep_predictions=bool(out or report),
         leave_one_domain_out=domains,
         with_farms=others,
     )
@@ -89,6 +91,8 @@ def evaluate(
     with progress_bars() as progress:
         result = study.run(progress)
     notes = ["These figures are from simulated data."] if study.simulated else []
+    if seeds > 1:
+        notes.append(f"Each figure is a mean over the seeds {study.seeds[0]} to {study.seeds[-1]}.")
     written = []
     if out and result.answers is not None:
         count = write_predictions(out, result.answers, timezone)
@@ -96,7 +100,9 @@ def evaluate(
     if report:
         names = ", ".join(each.farm.name for each in study.farms)
         title = f"{family} ({study.recipe.architecture.name}) on {names}"
-        reports.write(report, title, notes, result.tables, result.answers, timezone)
+        reports.write(
+            report, title, notes, result.tables, result.answers, study.recipe.family.class_names, timezone
+        )
         written.append(f"Wrote the report to {report}")
     for note in notes:
         typer.echo(f"{note}\n")

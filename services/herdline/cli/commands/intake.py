@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from herdline.cli import recipes
-from herdline.cli.terminal import FarmOption, local_time, parse_time, progress_bars, show_table
+from herdline.cli.commands import analyses
+from herdline.cli.terminal import FarmOption, local_time, parse_time, show_table
 
 app = typer.Typer()
 intake_app = typer.Typer(no_args_is_help=True, help="Feed efficiency, and what the intake model relies on.")
@@ -67,32 +68,7 @@ def importance(
     architecture: recipes.ArchitectureOption = None,
     settings: recipes.SettingsOption = None,
     seed: recipes.SeedOption = 0,
+    seeds: recipes.SeedsOption = 1,
 ) -> None:
-    """Train on most animals, and shuffle each variable in turn on the rest. No model is stored."""
-    from herdline.cli.compose import operator
-    from herdline.history.readings import reader
-    from herdline.models.families.intake import FAMILY, diagnostics
-    from herdline.service.models.training import asked_recipe
-    from herdline.training.recipe import enough
-    from herdline.v1.models_pb2 import TrainModelRequest
-
-    call = operator()
-    request = TrainModelRequest(
-        farm=farm,
-        family=FAMILY.name,
-        architecture=architecture,
-        overrides=recipes.overrides(settings),
-        seed=seed,
-    )
-    recipe = asked_recipe(request, call.farm)
-    with call.farm(farm).read() as tx:
-        data = reader.farm_data(tx)
-    params = recipe.params(data)
-    train, held = FAMILY.holdout(enough(FAMILY.examples(data, params)), params, seed)
-    with progress_bars() as progress:
-        table = diagnostics.importance(recipe.fit(train, params, progress), held, seed, progress)
-    if data.farm.simulated:
-        typer.echo("These figures are from simulated data.\n")
-    show_table(
-        "Rise in RMSE, kg a day, when shuffled within or across animals", table.columns, table.iter_rows()
-    )
+    """The same as `herdline importance intake`."""
+    analyses.importance("intake", farm, architecture, settings, seed, seeds)

@@ -18,13 +18,18 @@ table = farm_table(
 """`due_us` is when a worker may take it: at once if queued, when a claim lapses, and never once it has ended."""
 
 
+def _key(family: str, importance: bool) -> str:
+    """A measure of importance is kept beside the family's evaluation, so that neither replaces the other."""
+    return f"{family} importance" if importance else family
+
+
 def save(tx: Tx, evaluation: Evaluation, due_us: int | None, predictions: bytes | None = None) -> None:
     row = {"due_us": [due_us], "message": [evaluation.SerializeToString()], "predictions": [predictions]}
-    tx.upsert(table, row, family=evaluation.request.family)
+    tx.upsert(table, row, family=_key(evaluation.request.family, evaluation.importance))
 
 
-def newest(tx: Tx, family: str) -> Evaluation | None:
-    stored = tx.run(tx.select(table, "message").where(table.c.family == family)).scalar()
+def newest(tx: Tx, family: str, importance: bool = False) -> Evaluation | None:
+    stored = tx.run(tx.select(table, "message").where(table.c.family == _key(family, importance))).scalar()
     return stored and Evaluation.FromString(stored)
 
 

@@ -86,7 +86,7 @@ def _means(values: Array, spans: list[int]) -> Array:
 
 def _surprise(recent: Array, usual: Array) -> Array:
     """`[row, variable, feature]`: how far the last step, and the last few, were from each memory's routine."""
-    gap = gaps.filled(recent[:, :, None] - usual[..., :RECENT])
+    gap = gaps.filled(recent[:, :, None] - usual[..., RECENT - recent.shape[-1] : RECENT])
     return _means(gap, [1, 3, RECENT]).reshape(*recent.shape[:2], -1)
 
 

@@ -14,8 +14,11 @@ from herdline.domain.predictions import Inputs, Params
 from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.hours import Timed
+from herdline.models.architecture import Architecture
+from herdline.models.family import InputGroups
 from herdline.models.forecasting import gaps, routine
 from herdline.models.forecasting.gaps import Array
+from herdline.models.forecasting.input_groups import forecast_groups
 from herdline.models.forecasting.question import RECENT, Question
 from herdline.models.step_family import StepFamily
 from herdline.models.tags import PERIOD
@@ -84,7 +87,8 @@ class ForecastFamily(StepFamily):
         question, series = Question(**params), data.view(self.view)
         names, window = question.variables, question.window
         distinct, which = np.unique(ids, return_inverse=True)
-        first, start, earlier = self.spans(data, question, origins, window)
+        back = max(window, RECENT)
+        first, start, earlier = self.spans(data, question, origins, back)
         timed = self.measured(data, params, distinct, start, int(origins.max()) + 1)
         table, waits = timed.values.astype(np.float32, copy=False), timed.wait.any()
         slow = timed.period_h > WAIT_H_MAX if waits else None
@@ -100,10 +104,13 @@ class ForecastFamily(StepFamily):
         return {
             **periods,
             "own": own,
-            "usual": routine.cut(usual, which, first + window - RECENT, RECENT + question.horizon),
-            "misses": gaps.middle(own - routine.cut(usual[:, :, -1], which, first, window)),
+            "usual": routine.cut(usual, which, first + back - RECENT, RECENT + question.horizon),
+            "misses": gaps.middle(own - routine.cut(usual[:, :, -1], which, first + back - window, window)),
             "clock": series.steps.clock_hour(origins)[:, None].astype(np.float32),
         }
+
+    def input_groups(self, architecture: Architecture, inputs: Inputs, params: Params) -> InputGroups:
+        return forecast_groups(inputs, params)
 
     def spans(self, data: FarmData, question: Question, origins: Ints, back: int) -> tuple[Ints, int, Ints]:
         """For a routine from `back` steps before each origin to its horizon: where each row's stretch of it
@@ -117,7 +124,8 @@ class ForecastFamily(StepFamily):
     def barns(self, data: FarmData, ids: Ints, origins: Ints) -> Ints:
         return ids if self.subject is Subject.BARN else data.view(self.view).barns(ids, origins).clip(0)
 
-    def seasons(self, origin_us: Ints) -> Ints:
+    @staticmethod
+    def seasons(origin_us: Ints) -> Ints:
         """Indexes into SEASONS."""
         return (origin_us.astype("datetime64[us]").astype("datetime64[M]").astype(np.int64) + 1) % 12 // 3
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from herdline.domain.farm import Subject
-from herdline.domain.herd import NOBODY
-from herdline.domain.time import DAY_US, HOUR_US, Ints, pair_key
+from herdline.domain.time import DAY_US, HOUR_US, Ints
 from herdline.features.farm_data import FarmData
 from herdline.models.forecasting.gaps import Array
+from herdline.models.recent_events import recent_events
 
 OPERATIONS = ("feeding", "cleaning", "vaccination", "regrouping")
 EQUIPMENT = ("fan", "heater", "exhaust")
@@ -21,25 +20,8 @@ def management(data: FarmData, animals: Ints, barns: Ints, until_us: Ints) -> Ar
     An event counts if it was the animal's own or its barn's. NaN stands for none in the last 30 days.
     """
     found = np.full((len(animals), len(EVENTS)), np.nan, np.float32)
-    age_us = np.full(found.shape, _REACH_US + 1)
-    for subject, ids in ((Subject.BARN, barns), (Subject.ANIMAL, animals)):
-        for name, rows in data.events(subject, int(until_us.min()) - _REACH_US, int(until_us.max())).items():
-            if name not in EVENTS:
-                continue
-            owner, time_us, event = (
-                rows["subject_id"].to_numpy(),
-                rows["time_us"].to_numpy(),
-                EVENTS.index(name),
-            )
-            keys = pair_key(owner, time_us)
-            order = np.argsort(keys, kind="stable")
-            before = np.searchsorted(keys[order], pair_key(ids, until_us))
-            row = order[before - 1]
-            since_us = until_us - time_us[row]
-            newer = (np.where(before, owner[row], NOBODY) == ids) & (since_us < age_us[:, event])
-            if name in EQUIPMENT:
-                found[newer, event] = [state not in _OFF for state in rows["state"].to_numpy()[row[newer]]]
-            else:
-                found[newer, event] = since_us[newer] / HOUR_US
-            age_us[newer, event] = since_us[newer]
+    for name, rows, age_us, states in recent_events(data, EVENTS, animals, barns, until_us, _REACH_US):
+        found[rows, EVENTS.index(name)] = (
+            [s not in _OFF for s in states] if name in EQUIPMENT else age_us / HOUR_US
+        )
     return found

@@ -68,6 +68,7 @@ class PatchCrossFormerNetwork(layers.ForecastNetwork):
         cross_attention: bool,
     ) -> None:
         super().__init__(question)
+        patch = min(patch, question.window)
         steps = layers.patch_steps(question.window, patch, patch)
         count, crossing = 1 + patches * len(steps), cross_attention and bool(question.around)
         self.register_buffer("steps", steps)

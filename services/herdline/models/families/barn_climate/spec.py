@@ -10,6 +10,7 @@ from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.views import BARN_CLIMATE
 from herdline.models.families.barn_climate.patch_cross_former import PatchCrossFormer
+from herdline.models.families.barn_climate.recurrent import CELLS, Recurrent
 from herdline.models.forecasting import gaps
 from herdline.models.forecasting.blend import Blend, Ridge
 from herdline.models.forecasting.boosting import Growth
@@ -48,12 +49,13 @@ class BarnClimate(ForecastFamily):
         Ridge(_HALF_LIFE_DAYS, _HOUR),
         *RULES,
         PatchCrossFormer(_HOUR),
+        *(Recurrent(cell, _HOUR) for cell in CELLS),
     )
     default, baseline, compared = "blend", "persistence", ("recent_days", "ridge")
     candidates = ("temp_c", "rh_pct", "co2_ppm", "nh3_ppm")
     half_lives_days = (0.7, 3, 14)
     options: ClassVar[Params] = {"window": 72, "horizon": 12, "days": 14}
-    limits: ClassVar = {"window": (24, 432), "horizon": (1, 72), "days": (1, 28)}
+    limits: ClassVar = {"window": (6, 432), "horizon": (1, 72), "days": (1, 28)}
 
     def surroundings(self, data: FarmData) -> list[str]:
         names = ("air_speed_ms", "outdoor_temp_c", "outdoor_rh_pct")

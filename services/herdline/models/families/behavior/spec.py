@@ -19,7 +19,9 @@ from herdline.domain.records import Records, Spans
 from herdline.domain.time import FOREVER_US, SECOND_US, Ints, pair_key
 from herdline.features import motion, motion_context
 from herdline.features.farm_data import FarmData
+from herdline.models.architecture import Architecture
 from herdline.models.examples import Examples, Split, folds_by_subject, split_at, split_in_time
+from herdline.models.families.behavior import scores
 from herdline.models.families.behavior.architectures import (
     BehaviorArchitecture,
     MotionMlp,
@@ -27,7 +29,8 @@ from herdline.models.families.behavior.architectures import (
     Threshold,
 )
 from herdline.models.families.behavior.classical import Forest, Svm
-from herdline.models.family import Family
+from herdline.models.families.behavior.input_groups import groups_of
+from herdline.models.family import Family, InputGroups
 
 _FOLDS_MAX = 10
 _CONTEXT_US = motion.CONTEXT_S * SECOND_US
@@ -48,6 +51,7 @@ class Behavior(Family):
     default = "motion_mlp"
     baseline = Threshold.name
     error_name = "1 - macro-F1"
+    tests_new_subjects = True
 
     def configure(self, data: FarmData, options: Params) -> Params:
         labels = sorted(_labels(data)["behavior"].unique())
@@ -117,23 +121,14 @@ class Behavior(Family):
 
     def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
         """1 - macro-F1."""
-        by_label = self.metrics(examples, predicted, params)["By label"].filter(pl.col("seconds") > 0)
-        return 1 - float(by_label["f1"].to_numpy().mean())
+        return 1 - scores.overall(examples.truth, predicted.argmax(axis=1), len(params["labels"]))["macro_f1"]
 
     def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
-        labels = params["labels"]
-        pairs = examples.truth * len(labels) + predicted.argmax(axis=1)
-        confusion = np.bincount(pairs, minlength=len(labels) ** 2).reshape(len(labels), -1)
-        right, true, said = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-        f1 = 2 * right / np.maximum(true + said, 1)
-        by_label = {"precision": right / np.maximum(said, 1), "recall": right / np.maximum(true, 1), "f1": f1}
-        return {
-            "Overall": pl.DataFrame({"accuracy": right.sum() / true.sum(), "macro_f1": f1[true > 0].mean()}),
-            "By label": pl.DataFrame({"label": labels, "seconds": true, **by_label}),
-            "Confusion": pl.DataFrame(
-                {"label": labels, **{f"as {n}": confusion[:, i] for i, n in enumerate(labels)}}
-            ),
-        }
+        return scores.tables(examples, predicted.argmax(axis=1), params["labels"])
+
+    def input_groups(self, architecture: Architecture, inputs: Inputs, params: Params) -> InputGroups:
+        assert isinstance(architecture, BehaviorArchitecture)
+        return groups_of(architecture.reads)
 
     def answers(
         self, data: FarmData, examples: Examples, predicted: NDArray[Any], params: Params
@@ -148,6 +143,8 @@ class Behavior(Family):
                 "value": labels[predicted.argmax(axis=1)],
                 "truth": labels[examples.truth],
                 "confidence": predicted.max(axis=1),
+                **{f"p_{label}": chances for label, chances in zip(labels, predicted.T, strict=True)},
+                **scores.labelled_bouts(examples, predicted.argmax(axis=1)),
             }
         )
 

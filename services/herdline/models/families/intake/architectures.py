@@ -9,9 +9,9 @@ from herdline.domain.errors import InvalidError
 from herdline.domain.predictions import Inputs, Manifest, Params
 from herdline.features.measures import Floats
 from herdline.models.architecture import Architecture, FitJob, Fitted
-from herdline.models.families.intake.engineered import Vocabulary, week
+from herdline.models.families.intake.engineered import WEEK, Vocabulary, week
 from herdline.models.families.intake.estimator import Estimator
-from herdline.models.families.intake.inputs import token
+from herdline.models.families.intake.inputs import DAYS, token
 from herdline.models.families.intake.mixed_trees import MixedTrees
 from herdline.models.loaded_bundle import LoadedBundle
 
@@ -74,6 +74,8 @@ class Lstm(Estimator):
         "batch_rows": 128,
         "learning_rate": 1e-3,
         "rows_max": 30_000,
+        "window": WEEK,
+        "loss": "huber",
         "adapt": "head",
         "grazing_weight": 4.0,
         "calibrate": True,
@@ -84,13 +86,17 @@ class Lstm(Estimator):
 
         if job.hyper["adapt"] not in ("head", "bias"):
             raise InvalidError(f"setting adapt is head or bias, not {job.hyper['adapt']!r}")
+        if job.hyper["loss"] not in networks.LOSSES:
+            raise InvalidError(f"setting loss is huber or mse, not {job.hyper['loss']!r}")
+        if job.hyper["window"] > DAYS:
+            raise InvalidError(f"setting window is from 1 to {DAYS} days, not {job.hyper['window']}")
         if job.start:
             return networks.adapt(GRAPH, job, job.start, self.trained_network(GRAPH, job.start.bundle))
         return networks.fit(GRAPH, job)
 
     def estimate(self, model: LoadedBundle, inputs: Inputs) -> Floats:
         codes = Vocabulary(model.config["traits"]).codes(inputs["traits"])
-        return model.run(GRAPH, week(inputs, model.params), codes)
+        return model.run(GRAPH, week(inputs, model.params, model.config.get("window", WEEK)), codes)
 
     def network(self, graph: str, manifest: Manifest) -> "torch.nn.Module":
         from herdline.models.families.intake import networks
@@ -104,6 +110,7 @@ class Lstm(Estimator):
             "dropout": trial.suggest_float("dropout", 0.05, 0.5),
             "learning_rate": trial.suggest_float("learning_rate", 2e-4, 3e-3, log=True),
             "batch_rows": trial.suggest_categorical("batch_rows", [32, 64, 128]),
+            "loss": trial.suggest_categorical("loss", ["huber", "mse"]),
         }
 
 

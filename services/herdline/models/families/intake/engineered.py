@@ -23,12 +23,14 @@ _DATED = {
 }
 
 
-def week(inputs: Inputs, params: Params) -> NDArray[np.float32]:
-    """`[row, 7, feature]`: the daily views' features of each variable, which are the intake paper's.
+def week(inputs: Inputs, params: Params, length: int = WEEK) -> NDArray[np.float32]:
+    """`[row, length, feature]`: the daily views' features of each variable, which are the intake paper's.
 
     Then a mask for each variable, and the summary, which is the same on every day.
     """
-    days, features = inputs["days"], {}
+    # A longer window's first days look back past the inputs, and find a gap there.
+    before = (0, 0), (max(length - WEEK, 0), 0), (0, 0)
+    days, features = np.pad(inputs["days"], before, constant_values=np.nan), {}
     for index, name in enumerate(variables(params)):
         name = params["target"] if name == PAST_INTAKE else name
         view, prefix = (FARM_WEATHER, WEATHER) if name.startswith(WEATHER) else (ANIMAL_DAILY, "")
@@ -38,15 +40,15 @@ def week(inputs: Inputs, params: Params) -> NDArray[np.float32]:
             if prefix + f.variable == name and f.transform not in (Transform.LAST, Transform.AGE)
         ]
         for feature in own or [Feature(name)]:
-            features[prefix + feature.name] = transforms.apply(feature, Grid.DAY, days[..., index], WEEK)
+            features[prefix + feature.name] = transforms.apply(feature, Grid.DAY, days[..., index], length)
     for subject, prefix in ((Subject.ANIMAL, ""), (Subject.FARM, WEATHER)):
         for name, formula in FORMULAS[subject].items():
             if all(prefix + part in features for part in formula.inputs):
                 features[prefix + name] = formula.value(*(features[prefix + part] for part in formula.inputs))
     parts = [
         np.stack(list(features.values()), axis=2),
-        np.isnan(days[:, -WEEK:]),
-        summary(inputs)[:, None].repeat(WEEK, 1),
+        np.isnan(days[:, -length:]),
+        summary(inputs)[:, None].repeat(length, 1),
     ]
     return np.concatenate(parts, axis=2, dtype=np.float32)
 

@@ -1,6 +1,8 @@
 """The intake paper's network, and its adaptation to a new herd. Importing this imports torch."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +11,19 @@ from numpy.typing import NDArray
 from scipy.stats import boxcox_normmax
 from torch import Tensor, nn
 
+from herdline.domain.errors import InvalidError
 from herdline.models import networks
 from herdline.models.architecture import FitJob, Fitted
 from herdline.models.examples import Examples
-from herdline.models.families.intake.engineered import Vocabulary, week
+from herdline.models.families.intake.engineered import WEEK, Vocabulary, week
 from herdline.models.families.intake.inputs import grazing
 from herdline.models.loaded_bundle import LoadedBundle
 from herdline.models.networks import Schedule, Standardize
 
+LOSSES: dict[str, Callable[..., Tensor]] = {
+    "huber": nn.functional.smooth_l1_loss,
+    "mse": nn.functional.mse_loss,
+}
 _UNKNOWN_SHARE = 0.1
 """How often training hides a trait, so that the unknown token learns to stand for the average."""
 
@@ -92,12 +99,12 @@ class IntakeLstm(nn.Module):
         return self.target.kg(self.head(self.encode(days, codes))[:, 0])
 
 
-def _loss(network: IntakeLstm, days: Tensor, codes: Tensor, kg: Tensor) -> Tensor:
-    return nn.functional.smooth_l1_loss(network.head(network.encode(days, codes))[:, 0], network.target(kg))
+def _loss(name: str, network: IntakeLstm, days: Tensor, codes: Tensor, kg: Tensor) -> Tensor:
+    return LOSSES[name](network.head(network.encode(days, codes))[:, 0], network.target(kg))
 
 
-def _head_loss(head: nn.Module, state: Tensor, target: Tensor, weight: Tensor) -> Tensor:
-    return (nn.functional.smooth_l1_loss(head(state)[:, 0], target, reduction="none") * weight).mean()
+def _head_loss(name: str, head: nn.Module, state: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+    return (LOSSES[name](head(state)[:, 0], target, reduction="none") * weight).mean()
 
 
 def _schedule(job: FitJob) -> Schedule:
@@ -107,10 +114,10 @@ def _schedule(job: FitJob) -> Schedule:
     return Schedule(epochs, batch_rows, learning_rate, clip_norm=1, patience=15, plateau_patience=10)
 
 
-def _arrays(examples: Examples, job: FitJob, traits: Vocabulary) -> list[NDArray[Any]]:
-    """Weeks, trait codes, kg, and whether each row is grazing."""
+def _arrays(examples: Examples, job: FitJob, traits: Vocabulary, window: int) -> list[NDArray[Any]]:
+    """Windows, trait codes, kg, and whether each row is grazing."""
     parts = (
-        (week(inputs, job.params), traits.codes(inputs["traits"]), chunk.truth[:, 0], grazing(inputs))
+        (week(inputs, job.params, window), traits.codes(inputs["traits"]), chunk.truth[:, 0], grazing(inputs))
         for chunk in examples.chunks()
         for inputs in (chunk.inputs(),)
     )
@@ -118,26 +125,30 @@ def _arrays(examples: Examples, job: FitJob, traits: Vocabulary) -> list[NDArray
 
 
 def fit(graph: str, job: FitJob) -> Fitted:
-    traits = Vocabulary.of(job.train.inputs()["traits"])
-    train, valid = (_arrays(part, job, traits)[:3] for part in (job.train, job.valid))
+    traits, window = Vocabulary.of(job.train.inputs()["traits"]), job.hyper["window"]
+    train, valid = (_arrays(part, job, traits, window)[:3] for part in (job.train, job.valid))
     sizes = {name: job.hyper[name] for name in ("width", "layers", "dropout")}
     shape = {"features": train[0].shape[2], "values": [len(known) for known in traits.known], **sizes}
     with networks.seeded(job.seed):
         network = IntakeLstm(**shape)
         network.scale_robustly(train[0])
         network.target.fit(train[2])
-        networks.train(network, _loss, _schedule(job), job, train, valid)
-    return networks.export(graph, network, *train[:2]) | Fitted({"shape": shape, "traits": traits.known})
+        networks.train(network, partial(_loss, job.hyper["loss"]), _schedule(job), job, train, valid)
+    return networks.export(graph, network, *train[:2]) | Fitted(
+        {"shape": shape, "traits": traits.known, "window": window}
+    )
 
 
 def adapt(graph: str, job: FitJob, start: LoadedBundle, network: nn.Module | None) -> Fitted:
     """Keep the scalers and the encoder, and train the head, or only its last bias."""
-    traits = Vocabulary(start.config["traits"])
+    traits, window = Vocabulary(start.config["traits"]), start.config.get("window", WEEK)
+    if job.hyper["window"] not in (window, WEEK):
+        raise InvalidError("window cannot change when starting from another model")
     assert isinstance(network, IntakeLstm)
     network.eval().requires_grad_(False)
     sets = []
     for part in (job.train, job.valid):
-        days, codes, kg, grazes = _arrays(part, job, traits)
+        days, codes, kg, grazes = _arrays(part, job, traits, window)
         batches = zip(torch.as_tensor(days).split(2048), torch.as_tensor(codes).split(2048), strict=True)
         state = torch.cat([network.encode(*batch) for batch in batches])
         weight = np.where(grazes, job.hyper["grazing_weight"], 1).astype(np.float32)
@@ -149,6 +160,8 @@ def adapt(graph: str, job: FitJob, start: LoadedBundle, network: nn.Module | Non
     with torch.no_grad():
         bias.add_((share * (target - network.head(state)[:, 0])).mean())
     with networks.seeded(job.seed):
-        networks.train(network.head, _head_loss, _schedule(job), job, sets[0], sets[1])
+        networks.train(
+            network.head, partial(_head_loss, job.hyper["loss"]), _schedule(job), job, sets[0], sets[1]
+        )
     kept = {name: start.config[name] for name in ("shape", "traits")}
-    return networks.export(graph, network, days, codes) | Fitted(kept)
+    return networks.export(graph, network, days, codes) | Fitted(kept | {"window": window})

@@ -15,11 +15,13 @@ from herdline.features.derived import DAILY_FACTS, WEATHER
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import WEATHER_LEVELS
 from herdline.features.views import ANIMAL_DAILY, FARM_WEATHER
+from herdline.models.architecture import Architecture
 from herdline.models.examples import Examples, Split, folds_by_subject
 from herdline.models.families.intake import diagnostics
 from herdline.models.families.intake.architectures import ARCHITECTURES, NEM_ASSUMED, nasem_kg
 from herdline.models.families.intake.inputs import PAST_INTAKE, WATER, gather, grazing
 from herdline.models.families.intake.weighings import CARRY_DAYS
+from herdline.models.family import InputGroups
 from herdline.models.step_family import StepFamily
 
 FOLDS = 5
@@ -41,6 +43,7 @@ class Intake(StepFamily):
     options: ClassVar[Params] = {"feeding_time": False, "past_intake": False}
     """Feeding time is off because it may come from the feeder, which the animals asked about do not have."""
     error_name = "RMSE, kg a day"
+    tests_new_subjects = True
 
     def configure(self, data: FarmData, options: Params) -> Params:
         series = data.view(self.view)
@@ -130,6 +133,9 @@ class Intake(StepFamily):
 
     def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
         return diagnostics.rmse(examples.truth[:, 0], predicted[:, 0, 0])
+
+    def input_groups(self, architecture: Architecture, inputs: Inputs, params: Params) -> InputGroups:
+        return diagnostics.input_groups(inputs, params)
 
     def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
         grazes = np.concatenate([grazing(chunk.inputs()) for chunk in examples.chunks()])

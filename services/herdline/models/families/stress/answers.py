@@ -28,6 +28,11 @@ def outputs(params: Params) -> list[tuple[str, int]]:
     return OUTPUTS + [(tags.PERIOD, 0)] * tags.any_period(params)
 
 
+def own_labels(params: Params) -> bool:
+    """Whether the levels are those that the farm logs, and not the thresholds'."""
+    return "label_hours" in params
+
+
 def answer(inputs: Inputs, levels: Floats, chances: Floats) -> Floats:
     """`[row, output, 3]` from `levels[row, ahead]` and `chances[row, ahead, level]`."""
     values = np.full((len(levels), len(OUTPUTS), 3), np.nan)
@@ -56,7 +61,9 @@ def sentence(values: NDArray[np.float32], params: Params) -> str:
         f" {now['threshold_mild']:.1f} for mild and {now['threshold_high']:.1f} for high",
         f"Score {now['score']:.1f} (0 is its usual day, and {FAR_SCORE} or more is far from it)",
     ]
-    if now["score"] >= FAR_SCORE and not now["level"]:
+    if own_labels(params):
+        parts[0] += ", as learned from the farm's own labels"
+    elif now["score"] >= FAR_SCORE and not now["level"]:
         parts[0] = (
             f"Far from its usual day. The level, which compares only with yesterday, is {parts[0].lower()}"
         )

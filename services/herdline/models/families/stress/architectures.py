@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.predictions import Inputs, Manifest, Params
 from herdline.models.architecture import Architecture, FitJob, Fitted
-from herdline.models.examples import Examples
-from herdline.models.families.stress.answers import LEVEL, answer
+from herdline.models.families.stress.answers import answer, own_labels
 from herdline.models.families.stress.assessment import FORETELLING, level
+from herdline.models.families.stress.learning import best_leaning, chances_from, labelled
+from herdline.models.families.stress.logistic import Logistic
 from herdline.models.forecasting.gaps import Array
 from herdline.models.loaded_bundle import LoadedBundle
 
@@ -20,15 +21,8 @@ if TYPE_CHECKING:
 
 
 GRAPH = "levels"
+_NOW = "now"
 _VALID_ROWS_MAX = 20_000
-
-
-def f1_by_level(truth: Array, answered: Array) -> Array:
-    """Over the rows whose truth is known; NaN for a level that neither happened nor was answered."""
-    known = ~np.isnan(truth)
-    counts = np.bincount((3 * truth[known] + answered[known]).astype(int), minlength=9).reshape(3, 3)
-    both = counts.sum(axis=0) + counts.sum(axis=1)
-    return 2 * counts.diagonal() / np.where(both, both, np.nan)
 
 
 def _rhythm(inputs: Inputs) -> NDArray[np.float32]:
@@ -36,18 +30,9 @@ def _rhythm(inputs: Inputs) -> NDArray[np.float32]:
     return np.ascontiguousarray(inputs["figures"][:, : len(FORETELLING) + 1])
 
 
-def _labelled(examples: Examples, rows_max: int, seed: int) -> tuple[Inputs, NDArray[np.int64]]:
-    """Inputs, and `[row, ahead]` of levels."""
-    chosen = examples[~np.isnan(examples.truth[:, LEVEL]).any(axis=1)].sample(rows_max, seed)
-    if not len(chosen):
-        raise NotEnoughDataError("no two hours in a row have a level")
-    return chosen.inputs(), chosen.truth[:, LEVEL].astype(np.int64)
-
-
-def _leaning(chances: Array, truth: NDArray[np.int64]) -> list[float]:
-    """How much to favor each level when choosing one, for the best macro-F1. Rare levels need some."""
-    tried = [[1, mild, high] for mild in (1, 1.25, 1.5, 2) for high in (1, 1.25, 1.5, 2)]
-    return max(tried, key=lambda lean: np.nanmean(f1_by_level(truth, (chances * lean).argmax(axis=1))))
+def _for_trees(inputs: Inputs, params: Params) -> NDArray[np.float32]:
+    """What people label may show in any figure, such as the THI."""
+    return inputs["figures"] if own_labels(params) else _rhythm(inputs)
 
 
 class Circadian(Architecture):
@@ -65,6 +50,7 @@ class CircadianTrees(Architecture):
     """The thresholds for this hour, and boosted trees for the next.
 
     Of the 12 changes that make the next hour's distance, 11 are already known; the trees weigh what the last may do.
+    With a farm's own labels, trees tell this hour too.
     """
 
     name = "circadian_trees"
@@ -75,29 +61,34 @@ class CircadianTrees(Architecture):
 
         from herdline.models.trees import export_boosted
 
-        inputs, levels = _labelled(job.train, job.hyper["rows_max"], job.seed)
-        if len(np.unique(levels[:, 1])) < 3:
-            raise NotEnoughDataError("too little history: not every level has been seen yet")
-        trees = HistGradientBoostingClassifier(
-            max_iter=job.hyper["trees"],
-            max_leaf_nodes=job.hyper["leaves"],
-            learning_rate=job.hyper["learning_rate"],
-            l2_regularization=10,
-            early_stopping=False,
-            random_state=job.seed,
-        )
+        inputs, levels = labelled(job.train, job.hyper["rows_max"], job.seed)
+        own, figures, fitted = own_labels(job.params), _for_trees(inputs, job.params), Fitted()
         # A figure with no value at all cannot be binned.
-        figures = _rhythm(inputs)
-        trees.fit(np.where(np.isnan(figures).all(axis=0), 0, figures), levels[:, 1])
-        inputs, levels = _labelled(job.valid, _VALID_ROWS_MAX, job.seed)
-        leaning = _leaning(trees.predict_proba(_rhythm(inputs)), levels[:, 1])
-        return export_boosted(GRAPH, [trees]) | Fitted({"leaning": leaning})
+        figures = np.where(np.isnan(figures).all(axis=0), 0, figures)
+        for graph, ahead in {_NOW: 0, GRAPH: 1}.items() if own else [(GRAPH, 1)]:
+            if len(seen := np.unique(levels[:, ahead]).tolist()) < (2 if own else 3):
+                raise NotEnoughDataError("too little history: not every level has been seen yet")
+            trees = HistGradientBoostingClassifier(
+                max_iter=job.hyper["trees"],
+                max_leaf_nodes=job.hyper["leaves"],
+                learning_rate=job.hyper["learning_rate"],
+                l2_regularization=10,
+                early_stopping=False,
+                random_state=job.seed,
+            ).fit(figures, levels[:, ahead])
+            fitted |= export_boosted(graph, [trees]) | Fitted({f"{graph}_seen": seen} if own else {})
+        inputs, levels = labelled(job.valid, _VALID_ROWS_MAX, job.seed)
+        scores = trees.decision_function(_for_trees(inputs, job.params)).reshape(len(levels), -1)
+        return fitted | Fitted({"leaning": best_leaning(chances_from(scores, seen), levels[:, 1])})
 
     def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
-        odds, now = np.exp(model.run(GRAPH, _rhythm(inputs))), level(inputs).astype(int)
-        following = odds / odds.sum(axis=1, keepdims=True)
-        levels = np.column_stack([now, (following * model.config["leaning"]).argmax(axis=1)])
-        return answer(inputs, levels, np.stack([np.eye(3)[now], following], axis=1))
+        def chances_by(graph: str) -> Array:
+            scores = model.run(graph, _for_trees(inputs, model.params))
+            return chances_from(scores, model.config.get(f"{graph}_seen", (0, 1, 2)))
+
+        now = chances_by(_NOW) if own_labels(model.params) else np.eye(3)[level(inputs).astype(int)]
+        chances = np.stack([now, chances_by(GRAPH)], axis=1)
+        return answer(inputs, (chances * model.config["leaning"]).argmax(axis=2), chances)
 
     def search(self, trial: "optuna.Trial") -> Params:
         return {
@@ -124,12 +115,12 @@ class FftLstm(Architecture):
         from herdline.models.families.stress import networks
 
         parts = (
-            _labelled(job.train, job.hyper["rows_max"], job.seed),
-            _labelled(job.valid, _VALID_ROWS_MAX // 2, job.seed),
+            labelled(job.train, job.hyper["rows_max"], job.seed),
+            labelled(job.valid, _VALID_ROWS_MAX // 2, job.seed),
         )
         train, valid = ((inputs["hours"], _rhythm(inputs), levels) for inputs, levels in parts)
         fitted, chances = networks.fit(GRAPH, job, train, valid)
-        return fitted | Fitted({"leaning": _leaning(chances[:, 1], valid[2][:, 1])})
+        return fitted | Fitted({"leaning": best_leaning(chances[:, 1], valid[2][:, 1])})
 
     def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         chances = model.run(GRAPH, inputs["hours"], _rhythm(inputs))
@@ -147,4 +138,4 @@ class FftLstm(Architecture):
         }
 
 
-ARCHITECTURES = (CircadianTrees(), FftLstm(), Circadian())
+ARCHITECTURES = (CircadianTrees(), FftLstm(), Logistic(), Circadian())

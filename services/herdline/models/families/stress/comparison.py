@@ -93,10 +93,11 @@ def _from_yesterday(last: LastDay, next_levels: list[Floats]) -> Floats:
         changes = np.empty((2 + len(next_levels), len(hours), rhythm.SHIFT))
         changes[0], changes[1] = so_far[:, :-1], so_far[:, 1:]
         changes[2:, :, :-1], changes[2:, :, -1] = so_far[:, 2:], np.array(next_levels) - before[:, -1]
-        distances.append(rhythm.distance(changes))
+        distances.append(rhythm.distance(changes, last.record.harmonics))
     return np.fmin.reduce(distances)
 
 
 def _from_usual(last: LastDay, expected: list[Expected]) -> Floats:
     recent, level = (last.animal[:, None], last.day[:, -rhythm.SHIFT :]), last.level[:, -rhythm.SHIFT :]
-    return np.fmin.reduce([rhythm.distance((level - e.level[recent]) * e.shrink[recent]) for e in expected])
+    changes = ((level - e.level[recent]) * e.shrink[recent] for e in expected)
+    return np.fmin.reduce([rhythm.distance(change, last.record.harmonics) for change in changes])

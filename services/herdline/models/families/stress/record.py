@@ -28,6 +28,7 @@ class Record:
         self, data: FarmData, params: Params, budgets: Sequence[str], ids: Ints, day: int, end: int
     ) -> None:
         start, self.budgets, self.day = 24 * day - TODAY, budgets, day
+        self.harmonics: int = params.get("harmonics", 1)
         timed = tags.read(data, params, budgets, ids, start, end)
         # Each budget is kept whole in memory, since NumPy is slow to reduce along a short inner axis.
         self.hours = np.empty((len(budgets), len(ids), end + 1 - start)).transpose(1, 2, 0)

@@ -9,30 +9,32 @@ SHIFT = 12
 """Hours between the two 24 h series of a 36 h window."""
 HOURS_MIN = 9
 """Of those 12, how many must be known on both days."""
-_HARMONICS = 1
+HARMONICS_MAX = 11
+"""The twelfth has no sine, so its length would depend on where its wave starts."""
 
-_SPECTRUM = np.fft.rfft(np.eye(24), norm="ortho")[:, : _HARMONICS + 1]
+_SPECTRUM = np.fft.rfft(np.eye(24), norm="ortho")[:, : HARMONICS_MAX + 1]
 _CURVE_BY_HOUR = np.column_stack([_SPECTRUM[:, 0].real, *(np.sqrt(2) * _SPECTRUM[:, 1:].view(float)).T])
+"""`[hour, term]`: the mean, then two terms for each harmonic."""
 
 
-def distance(change: Floats) -> Floats:
+def distance(change: Floats, harmonics: int = 1) -> Floats:
     """The Euclidean distance between two days' circadian curves, from `[..., 12]` of changes hour by hour.
 
     Laid on the same clock hours, the two 24 h series of a 36 h window differ only in 12 hours. The FFT is
     linear and keeps lengths, so the distance between the curves rebuilt from the mean and the first
-    harmonic is the length of those terms of the change.
+    harmonics is the length of those terms of the change.
     """
     missing = np.isnan(change)
-    terms = np.where(missing, 0, change) @ _CURVE_BY_HOUR[:SHIFT]
+    terms = np.where(missing, 0, change) @ _CURVE_BY_HOUR[:SHIFT, : 1 + 2 * harmonics]
     return _scaled(np.square(terms).sum(axis=-1), SHIFT - missing.sum(axis=-1))
 
 
-def running_distance(change: Floats) -> Floats:
+def running_distance(change: Floats, harmonics: int = 1) -> Floats:
     """`[animal, hour]`: the `distance` of the 12 hours that end at each hour.
 
     The length of a harmonic does not depend on where its wave starts, so each term is a difference of running totals.
     """
-    known, wave = ~np.isnan(change), _CURVE_BY_HOUR[np.arange(change.shape[1]) % 24].T
+    known, wave = ~np.isnan(change), _CURVE_BY_HOUR[np.arange(change.shape[1]) % 24, : 1 + 2 * harmonics].T
     totals = np.zeros((len(wave) + 1, len(change), SHIFT + change.shape[1]))
     totals[0, :, SHIFT:] = known
     np.multiply(np.where(known, change, 0), wave[:, None], out=totals[1:, :, SHIFT:])

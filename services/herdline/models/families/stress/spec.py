@@ -1,28 +1,33 @@
 """The stress question: what it needs of a farm, its truth, and how answers are judged."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from herdline.domain import kinds
-from herdline.domain.errors import NotEnoughDataError
+from herdline.domain.errors import InvalidError, NotEnoughDataError
 from herdline.domain.predictions import Inputs, Params
-from herdline.domain.time import DAY_US, Ints
+from herdline.domain.time import Ints
 from herdline.features.farm_data import FarmData
 from herdline.features.hours import REACH
 from herdline.features.views import ANIMAL_HOURLY
 from herdline.models import tags
+from herdline.models.architecture import Architecture
 from herdline.models.examples import Examples, Split, split_in_time
-from herdline.models.families.stress import answers
-from herdline.models.families.stress.answers import CHANCES, LEVEL, LEVELS
-from herdline.models.families.stress.architectures import ARCHITECTURES, f1_by_level
+from herdline.models.families.stress import answers, own_labels, rhythm, scores
+from herdline.models.families.stress.answers import LEVEL, LEVELS
+from herdline.models.families.stress.architectures import ARCHITECTURES
 from herdline.models.families.stress.assessment import assess, chosen, figure, level
+from herdline.models.families.stress.input_groups import stress_groups
+from herdline.models.families.stress.learning import macro_f1
+from herdline.models.family import InputGroups
 from herdline.models.step_family import StepFamily
 
 _ALONE = ("steps", "activity_index", "lying_min")
+_LIMITS = {"harmonics": (1, rhythm.HARMONICS_MAX), "label_hours": (2, 96)}
 
 
 class Stress(StepFamily):
@@ -32,7 +37,9 @@ class Stress(StepFamily):
     shared = (kinds.ACTIVITY, kinds.BUDGETS, kinds.CLIMATE, kinds.WEATHER)
     anchor_kinds, edition = tags.KINDS, 2
     architectures = ARCHITECTURES
-    default, baseline = "circadian_trees", "circadian"
+    default, baseline, compared = "circadian_trees", "circadian", ("logistic",)
+    options: ClassVar[Params] = {"harmonics": 1, "own_labels": False, "label_hours": 6}
+    class_names: ClassVar = {"level": LEVELS}
     error_name = "1 - macro-F1 of the level an hour ahead"
 
     def configure(self, data: FarmData, options: Params) -> Params:
@@ -44,7 +51,25 @@ class Stress(StepFamily):
                 f"stress needs time budgets or one of {', '.join(_ALONE)}, from tags or from collars"
             )
         otherwise = [name for name in counts if name not in budgets]
-        return {"budgets": budgets, "otherwise": otherwise, "edition": self.edition}
+        return {
+            "budgets": budgets,
+            "otherwise": otherwise,
+            "edition": self.edition,
+            **self._asked(data, options),
+        }
+
+    def _asked(self, data: FarmData, options: Params) -> Params:
+        """The defaults add nothing, so that a model trained before there were options asks the same question."""
+        for name, (low, high) in _LIMITS.items():
+            if not low <= options[name] <= high:
+                raise InvalidError(f"stress takes {name} from {low} to {high}, not {options[name]}")
+        asked = {"harmonics": options["harmonics"]} if options["harmonics"] > 1 else {}
+        if options["own_labels"]:
+            own_labels.check_logged(data)
+            return asked | {"label_hours": options["label_hours"]}
+        if options["label_hours"] != self.options["label_hours"]:
+            raise InvalidError("label_hours goes with own_labels=true")
+        return asked
 
     def outputs(self, params: Params) -> list[tuple[str, int]]:
         return answers.outputs(params)
@@ -54,6 +79,16 @@ class Stress(StepFamily):
 
     def anchored(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
         return tags.reported(data, params, self.anchors(params), ids, start, end)[0]
+
+    def askable(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
+        """With a farm's own labels, only the hours that have one, or a large farm's sample would lose most."""
+        askable = self.anchored(data, params, ids, start, end)
+        if answers.own_labels(params):
+            animal, hour = np.nonzero(askable)
+            askable[animal, hour] = ~np.isnan(
+                own_labels.logged_levels(data, params, ids[animal], start + hour)
+            )
+        return askable
 
     def inputs(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
         return assess(data, params, ids, origins)
@@ -77,13 +112,19 @@ class Stress(StepFamily):
         return answers.sentence(values, params)
 
     def truth(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> NDArray[np.float32]:
-        """The level that the thresholds give to each hour once it has passed and its reading has ended."""
+        """The level that the thresholds give to each hour once it has passed and its reading has ended.
+
+        With a farm's own labels, the one that was logged for such an hour.
+        """
         asked = np.concatenate([origins << 21 | ids, self._following(data, params, ids, origins) << 21 | ids])
         hours, which = np.unique(asked, return_inverse=True)
         parts = np.array_split(hours, len(hours) // 50_000 + 1)
         levels = np.concatenate(
             [level(self.inputs(data, params, part % 2**21, part >> 21)) for part in parts]
         )
+        if answers.own_labels(params):
+            logged = own_labels.logged_levels(data, params, hours % 2**21, hours >> 21)
+            levels = np.where(np.isnan(levels), np.nan, logged)
         truth = np.full((len(ids), len(self.outputs(params))), np.nan, np.float32)
         truth[:, LEVEL] = levels[which].reshape(2, -1).T
         return truth
@@ -106,7 +147,8 @@ class Stress(StepFamily):
     def examples_from(self, data: FarmData, params: Params, ids: Ints, origins: Ints) -> Examples:
         """In order of time, because a day's animals are assessed together."""
         if not len(ids):
-            raise NotEnoughDataError("no hour has enough of a time budget")
+            labelled = " and a label" * answers.own_labels(params)
+            raise NotEnoughDataError(f"no hour has enough of a time budget{labelled}")
         order = np.argsort(origins, kind="stable")
         every = self.examples_at(data, params, ids[order], origins[order])
         return every[~np.isnan(every.truth[:, LEVEL.start])]
@@ -119,39 +161,13 @@ class Stress(StepFamily):
         return super().folds(data, examples, params, test_from_us)
 
     def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
-        return 1 - float(
-            np.nanmean(f1_by_level(examples.truth[:, LEVEL][:, 1], predicted[:, LEVEL, 0][:, 1]))
-        )
+        return 1 - macro_f1(examples.truth[:, LEVEL][:, 1], predicted[:, LEVEL, 0][:, 1])
 
     def metrics(self, examples: Examples, predicted: NDArray[Any], params: Params) -> dict[str, pl.DataFrame]:
-        rows, levels = [], predicted[:, LEVEL, 0]
-        chances = predicted[:, CHANCES, 0].reshape(-1, 2, len(LEVELS))
-        for ahead, truth in enumerate(examples.truth[:, LEVEL].T):
-            if (known := ~np.isnan(truth)).any():
-                f1 = f1_by_level(truth, levels[:, ahead])
-                brier = np.square(chances[known, ahead] - np.eye(3)[truth[known].astype(int)]).sum(axis=1)
-                rows.append(
-                    {
-                        "hours_ahead": ahead,
-                        "n": int(known.sum()),
-                        "accuracy": np.mean(levels[known, ahead] == truth[known]),
-                        "macro_f1": np.nanmean(f1),
-                        **{f"f1_{name}": value for name, value in zip(LEVELS, f1, strict=True)},
-                        "brier": brier.mean(),
-                    }
-                )
-        hours = pl.DataFrame(
-            {"animal": examples.subject_id, "day": examples.origin_us // DAY_US, "level": levels[:, 0]}
-        )
-        days = hours.group_by("animal", "day").agg(pl.col("level").max())
-        shares = [
-            table.select(
-                pl.lit(unit).alias("of"),
-                *((pl.col("level") == n).mean().alias(name) for n, name in enumerate(LEVELS)),
-            )
-            for unit, table in (("hours", hours), ("animal-days, by their highest", days))
-        ]
-        return {"Level": pl.DataFrame(rows).fill_nan(None), "Share at each level": pl.concat(shares)}
+        return scores.tables(examples, predicted)
+
+    def input_groups(self, architecture: Architecture, inputs: Inputs, params: Params) -> InputGroups:
+        return stress_groups(params)
 
     def answers(
         self, data: FarmData, examples: Examples, predicted: NDArray[Any], params: Params

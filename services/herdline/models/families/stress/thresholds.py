@@ -41,7 +41,7 @@ def thresholds(data: FarmData, params: Params, record: Record, expected: list[Ex
     (center, spread), (count, hours) = _moments(distances, spread_min), _judged(record, distances)
     own = (hours >= _OWN_HOURS_MIN) & (count >= _DISTANCES_MIN)
     if not own.all():
-        key = "herd thresholds", tags.any_period(params), record.day, *record.budgets
+        key = "herd thresholds", tags.any_period(params), record.day, record.harmonics, *record.budgets
         center[~own], spread[~own] = data.remembered(key, lambda: _of_herd(data, params, record))
     from_usual = _distances(record, [e.past_misses for e in expected])
     if edition_of(params) > 1:
@@ -75,7 +75,7 @@ def _from_yesterday(record: Record) -> Floats:
 
 def _distances(record: Record, changes: list[Floats]) -> Floats:
     """`[animal, hour]` of the reference, by whichever way of telling the time gives the least."""
-    least = np.fmin.reduce([rhythm.running_distance(change) for change in changes])
+    least = np.fmin.reduce([rhythm.running_distance(change, record.harmonics) for change in changes])
     return np.where(record.judged, least, np.nan)
 
 
