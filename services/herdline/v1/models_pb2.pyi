@@ -150,7 +150,7 @@ class TrainModelRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., architecture: _Optional[str] = ..., overrides: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., tune: _Optional[int] = ..., from_farm: _Optional[str] = ..., with_farms: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class EvaluateModelRequest(_message.Message):
-    __slots__ = ("farm", "family", "architecture", "overrides", "seed", "from_farm", "test_from", "share", "keep_predictions", "leave_one_domain_out", "with_farms")
+    __slots__ = ("farm", "family", "architecture", "overrides", "seed", "from_farm", "test_from", "share", "keep_predictions", "leave_one_domain_out", "with_farms", "seeds")
     class OverridesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -169,6 +169,7 @@ class EvaluateModelRequest(_message.Message):
     KEEP_PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
     LEAVE_ONE_DOMAIN_OUT_FIELD_NUMBER: _ClassVar[int]
     WITH_FARMS_FIELD_NUMBER: _ClassVar[int]
+    SEEDS_FIELD_NUMBER: _ClassVar[int]
     farm: str
     family: str
     architecture: str
@@ -180,7 +181,8 @@ class EvaluateModelRequest(_message.Message):
     keep_predictions: bool
     leave_one_domain_out: bool
     with_farms: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., architecture: _Optional[str] = ..., overrides: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., from_farm: _Optional[str] = ..., test_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., share: _Optional[float] = ..., keep_predictions: _Optional[bool] = ..., leave_one_domain_out: _Optional[bool] = ..., with_farms: _Optional[_Iterable[str]] = ...) -> None: ...
+    seeds: int
+    def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ..., architecture: _Optional[str] = ..., overrides: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., from_farm: _Optional[str] = ..., test_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., share: _Optional[float] = ..., keep_predictions: _Optional[bool] = ..., leave_one_domain_out: _Optional[bool] = ..., with_farms: _Optional[_Iterable[str]] = ..., seeds: _Optional[int] = ...) -> None: ...
 
 class EvaluationRequest(_message.Message):
     __slots__ = ("farm", "family")
@@ -191,20 +193,22 @@ class EvaluationRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., family: _Optional[str] = ...) -> None: ...
 
 class Evaluation(_message.Message):
-    __slots__ = ("request", "time", "outcome", "tables", "predictions", "simulated")
+    __slots__ = ("request", "time", "outcome", "tables", "predictions", "simulated", "importance")
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TABLES_FIELD_NUMBER: _ClassVar[int]
     PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
     SIMULATED_FIELD_NUMBER: _ClassVar[int]
+    IMPORTANCE_FIELD_NUMBER: _ClassVar[int]
     request: EvaluateModelRequest
     time: _timestamp_pb2.Timestamp
     outcome: str
     tables: _containers.RepeatedCompositeFieldContainer[MetricTable]
     predictions: int
     simulated: bool
-    def __init__(self, request: _Optional[_Union[EvaluateModelRequest, _Mapping]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[str] = ..., tables: _Optional[_Iterable[_Union[MetricTable, _Mapping]]] = ..., predictions: _Optional[int] = ..., simulated: _Optional[bool] = ...) -> None: ...
+    importance: bool
+    def __init__(self, request: _Optional[_Union[EvaluateModelRequest, _Mapping]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., outcome: _Optional[str] = ..., tables: _Optional[_Iterable[_Union[MetricTable, _Mapping]]] = ..., predictions: _Optional[int] = ..., simulated: _Optional[bool] = ..., importance: _Optional[bool] = ...) -> None: ...
 
 class MetricTable(_message.Message):
     __slots__ = ("title", "columns", "rows")

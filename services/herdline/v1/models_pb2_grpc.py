@@ -137,7 +137,7 @@ class ModelsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportEvaluation(self, request, context):
-        """That evaluation's held-out predictions, as a Parquet file in parts.
+        """That evaluation's held-out predictions with their truth, as a Parquet file in parts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
