@@ -6,5 +6,5 @@ online_store:
   type: sqlite
   path: ${HERDLINE_DATA_DIR}/feast/online.db
 offline_store:
-  type: file
+  type: herdline.feast_plugin.offline_store.HerdlineOfflineStore
 entity_key_serialization_version: 3

@@ -1,14 +1,19 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
+
+import pytest
 
 from herdline.alerts.replay import period, replay
+from herdline.domain.errors import LimitError
 from herdline.domain.time import DAY_US, HOUR_US
 from herdline.history.alerts import alert_rows
 from herdline.simulator import farm as simulated
 from herdline.simulator.episodes import with_troubles
 from herdline.simulator.plan import Plan
 from herdline.simulator.scoring import score
+from herdline.wire.times import stamp
 from tests.alerts.tagged import Tagged
 from tests.rig import NOW_US, herdline
 
@@ -59,6 +64,20 @@ def test_the_command_lists_a_period(yard):
     assert [(a["barn"], a["opened"]) for a in json.loads(done.stdout)["alerts"]] == [
         ("barn-1", "2026-06-15T13:20:00Z")
     ]
+
+
+def test_the_api_replays_a_period_and_holds_a_key_to_its_limit(yard):
+    yard.air(12, drain=False, co2_ppm=[900] * 6 + [4000] * 6)
+    farm = yard.farm
+    farm.send(False, climate=[{"barn": "old", "time": "2025-01-01T00:00:00Z", "temp_c": 5}])
+    assert farm.call("AlertEvaluation.ReplayAlerts").start.ToJsonString() == "2025-01-01T00:00:00Z"
+
+    farm.caller = replace(farm.caller, key_id="a key")
+    found = farm.call("AlertEvaluation.ReplayAlerts")
+    assert [(a.barn, a.opened.ToJsonString()) for a in found.alerts] == [("barn-1", "2026-06-15T13:20:00Z")]
+    assert found.end.ToMicroseconds() - found.start.ToMicroseconds() == 30 * DAY_US
+    with pytest.raises(LimitError, match="a replay may cover 92 days"):
+        farm.call("AlertEvaluation.ReplayAlerts", start=stamp(0))
 
 
 def test_a_reading_from_long_ago_adds_no_moment_to_judge(farm):

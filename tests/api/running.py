@@ -66,8 +66,12 @@ def shaking(seconds, ago_s, **source):
 
 def stock(site, client, level):
     """Give farm north one of everything, under names that every tenant uses, with values set by `level`."""
+    client.call("Declarations.SetVariable", farm="north", name="bella", type="level", unit=f"unit-{level}")
+    feature = {"view": "animal_hourly", "variable": "bella", "transform": "last", "window": f"{level % 100}h"}
+    client.call("Declarations.AddFeature", farm="north", **feature)
     site.feed(
         client,
+        animal_values=[{"animal": "bella", "time": hours_ago(3), "variable": "bella", "value": level}],
         animals=[{"animal": "bella", "barn": "east", "species": "cattle", "breed": f"breed-{level}"}],
         activity=steps([level] * 3, animal="bella"),
         acceleration=[shaking(3 + level % 5, 20, animal="bella")],

@@ -109,6 +109,7 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
     assert walk.read_everything(second) == alone
     differing = {method for method, request in firsts if firsts[method, request] != alone[method, request]}
     assert differing >= {"Features.GetFeatures", "Predictions.Predict", "Farms.ExportFarm", "Keys.ListKeys"}
+    assert differing >= {"Declarations.ListDeclarations", "Features.ExportFeatures"}
     assert differing >= {"People.ListPeople", "Changes.ListChanges"}
     assert not [key for key, answer in firsts.items() if str(answer).startswith(("INTERNAL", "UNAVAILABLE"))]
 
@@ -120,7 +121,7 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
         for request in walk.requests(method, found, 3, **given):
             answer = walk.outcome(second, method, request)
             assert not re.search(
-                r"^INTERNAL|(breed|hook|key|event|person)-731|'731\.0|: 731\.0", str(answer)
+                r"^INTERNAL|(breed|hook|key|event|person|unit)-731|'731\.0|: 731\.0", str(answer)
             ), method
             done |= set() if isinstance(answer, Refused) else {method}
 
@@ -128,6 +129,8 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
     assert "People.InvitePerson" in done
     assert {name for name in ROUTES if name.startswith("Uplinks.")} <= done
     assert "Uplinks.ListDeviceTypes" in differing
+    assert done >= {f"Declarations.{name}" for name in ("SetVariable", "DeleteVariable", "AddFeature")}
+    assert done >= {"AlertEvaluation.ReplayAlerts", "Features.ExportFeatures"}
     assert not {method for method in done if scope_of(ROUTES[method].method) not in TENANT_SCOPES}
     assert stored(site.history, first.tenant) == rows
     assert walk.read_everything(first) == firsts

@@ -42,6 +42,9 @@ WRITTEN = {
     "email": "bella@example.com",
     "role": "owner",
     "device_type": {"name": "bella"},
+    "variable": "steps",
+    "transform": "sum",
+    "window": "2d",
 }
 """What a method that changes something is given, where its request has the field."""
 

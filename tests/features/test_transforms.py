@@ -18,6 +18,7 @@ from herdline.features.window_cache import Part, WindowCache
 
 NAN = math.nan
 SHAPES = sorted({(view.grid.value, f.transform, f.window) for view in VIEWS.values() for f in view.features})
+SHAPES += [(Grid.DAY.value, Transform.SUM, "4d")]  # Only farms declare this one.
 
 
 def naive(transform, steps, values, at):
@@ -28,6 +29,7 @@ def naive(transform, steps, values, at):
     window = [v for _, v in known]
     of_window = {
         "mean": lambda: statistics.fmean(window),
+        "sum": lambda: math.fsum(window),
         "sd": lambda: statistics.stdev(window) if len(window) > 1 else NAN,
         "min": lambda: min(window),
         "max": lambda: max(window),
@@ -58,7 +60,13 @@ def test_every_transform_of_every_view_equals_the_naive_one(values):
         )
 
 
-def test_the_views_use_every_transform_and_name_each_feature_once():
+def test_a_long_windows_sd_is_the_same_for_a_herd_as_for_each_animal():
+    series, feature = np.random.default_rng(0).normal(size=(51, 1000)), Feature("x", Transform.SD, "7d")
+    herd = transforms.apply(feature, Grid.HOUR, series, 833)
+    np.testing.assert_allclose(herd[:, -1], series[:, -168:].std(axis=1, ddof=1))
+
+
+def test_every_transform_is_compared_and_the_views_name_each_feature_once():
     assert {transform for _, transform, _ in SHAPES} == set(Transform)
     assert all(len(view.by_name) == len(view.features) for view in VIEWS.values())
 

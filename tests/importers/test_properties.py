@@ -35,7 +35,7 @@ HEADINGS = [str, str.upper, " {} ".format, lambda name: name.replace("_", " ").t
 @st.composite
 def tables(draw):
     """A kind, and rows whose first has a day past 12 and numbers that show their decimal mark."""
-    kind = draw(st.sampled_from(list(kinds.KINDS.values())))
+    kind = draw(st.sampled_from([k for k in kinds.KINDS.values() if k not in kinds.OWN_KINDS.values()]))
     numbers = [n for n in kind.numbers if kind.required or n is kind.numbers[0] or draw(st.booleans())]
     numbers = [number for number in numbers if number.name != "parity"]  # It has no decimals.
     numbers = [n for n in numbers if not n.name.endswith("_max")]  # It could fall below its minimum.

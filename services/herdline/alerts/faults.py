@@ -71,11 +71,11 @@ def tags_heard(context: Context) -> Heard:
 
 
 def barn_readings(context: Context) -> Floats:
-    """`[barn, step, variable]` of the climate's `measured_names`, with the step that is under way."""
+    """`[barn, step, variable]` of the climate's `measured.channels`, with the step that is under way."""
     series, now = context.climate, context.ten_minutes
     return context.keep(
         "barn readings",
-        lambda: series.table(series.measured_names, context.barns, now - _CLIMATE_STEPS, now + 1),
+        lambda: series.table(list(series.measured.channels), context.barns, now - _CLIMATE_STEPS, now + 1),
     )
 
 

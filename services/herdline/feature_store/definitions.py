@@ -1,5 +1,6 @@
 """The views as Feast objects, for `feature_repo/`."""
 
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
 
@@ -7,12 +8,14 @@ from feast import Entity, FeatureView, Field, FileSource, ValueType
 from feast.data_format import ParquetFormat
 from feast.types import Bytes, Float64, Int64, String, UnixTimestamp
 
-from herdline.feature_store.layout import STEP_START, WINDOW_KEY, WINDOWS, key_columns, offline_dir
+from herdline.feature_store.layout import STEP_START, WINDOW_KEY, WINDOWS, key_columns, offline_dir, ttl_us
 from herdline.features.views import VIEWS, View
 
 
-def definitions(data_dir: Path) -> dict[str, Entity | FeatureView]:
-    """Every entity and feature view, by name."""
+def definitions(
+    data_dir: Path, declared: Mapping[str, Iterable[str]] | None = None
+) -> dict[str, Entity | FeatureView]:
+    """Every entity and feature view, by name. `declared` names farms' own features, by view."""
     names = ("tenant", "farm", "animal", "barn", "window")
     entities = {name: Entity(name=name, join_keys=[name], value_type=ValueType.STRING) for name in names}
 
@@ -32,11 +35,12 @@ def definitions(data_dir: Path) -> dict[str, Entity | FeatureView]:
         )
 
     def of_view(view: View) -> FeatureView:
+        own = sorted((declared or {}).get(view.name, ()))
         fields = [
             Field(name=STEP_START, dtype=UnixTimestamp),
-            *(Field(name=n, dtype=Float64) for n in view.by_name),
+            *(Field(name=n, dtype=Float64) for n in (*view.by_name, *own)),
         ]
-        ttl = 2 * timedelta(microseconds=view.grid.value)
+        ttl = timedelta(microseconds=ttl_us(view))
         return feature_view(view.name, key_columns(view), fields, ttl, offline=True)
 
     packed = {"inputs": Bytes, "version": Int64, "origin_us": Int64, "lacking": String}

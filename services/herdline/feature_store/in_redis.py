@@ -46,6 +46,10 @@ class RedisRows:
         """The entities go, with their rows of every view."""
         self._run(b"*2\r\n$6\r\nUNLINK\r\n" + _bulk(key + _PROJECT) for key in keys)
 
+    def drop(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> None:
+        start, fields = b"*%d\r\n$4\r\nHDEL\r\n" % (2 + len(names)), _fields(view, names)
+        self._run(start + _bulk(key + _PROJECT) + fields for key in keys)
+
     def if_lost(self, make_due: Callable[[], None]) -> None:
         """A key names the run of Redis that has every row. A wipe removes it; a snapshot or a replica, which
         may lack the newest rows, names another run."""

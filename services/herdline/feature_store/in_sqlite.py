@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,11 @@ class SqliteRows:
     def delete(self, view: str, keys: list[bytes]) -> None:
         with self._writer.use() as db, db:
             db.executemany(f"DELETE FROM {PROJECT}_{view} WHERE entity_key = ?", zip(keys))
+
+    def drop(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> None:
+        statement = f"DELETE FROM {PROJECT}_{view} WHERE entity_key = ? AND feature_name = ?"
+        with self._writer.use() as db, db:
+            db.executemany(statement, product(keys, names))
 
     def if_lost(self, make_due: Callable[[], None]) -> None:
         """A write to the file is durable."""

@@ -16,6 +16,11 @@ def key_columns(view: View) -> list[str]:
     return ["tenant", "farm"] if view.subject is Subject.FARM else ["tenant", "farm", view.subject.value]
 
 
+def ttl_us(view: View) -> int:
+    """How long after its end a step still answers a point-in-time join."""
+    return 2 * view.grid.value
+
+
 def feast_dir(data_dir: Path) -> Path:
     return data_dir.expanduser().resolve() / "feast"
 

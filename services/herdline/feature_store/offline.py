@@ -1,4 +1,4 @@
-"""Feature rows as Parquet, where Feast's point-in-time joins read them."""
+"""Feature rows as Parquet, where Feast's file store reads them."""
 
 from pathlib import Path
 
@@ -15,23 +15,31 @@ def farm_files(data_dir: Path, farm: Farm, view: View) -> list[Path]:
     return sorted(offline_dir(data_dir, view.name).glob(f"{farm.tenant}.{farm.name}.*.parquet"))
 
 
-def write(data_dir: Path, farm: Farm, view: View, part: int, rows: pl.DataFrame) -> Path:
-    """Store rows of subject, time_us and features as one of the farm's files.
+def file_name(farm: Farm, part: int) -> str:
+    return f"{farm.tenant}.{farm.name}.{part:05}.parquet"
+
+
+def table(farm: Farm, view: View, rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows of subject, time_us and features, with all the view's columns and then the farm's own.
 
     Each is stamped at its step's end, so that a join never sees a step that was still open.
     """
     steps, utc = Steps(view.grid, farm.timezone), pl.Datetime("us", "UTC")
     keys = zip(key_columns(view), (pl.lit(farm.tenant), pl.lit(farm.name), pl.col("subject")), strict=False)
-    table = rows.select(
+    return rows.select(
         *(key.alias(name) for name, key in keys),
         pl.Series("step_end", steps.start_us(steps.at(rows["time_us"].to_numpy()) + 1)).cast(utc),
         pl.col("time_us").cast(utc).alias(STEP_START),
         *((pl.col(name) if name in rows else pl.lit(None, pl.Float64)).alias(name) for name in view.by_name),
+        pl.exclude("subject", "time_us", *view.by_name),
     )
-    path = offline_dir(data_dir, view.name) / f"{farm.tenant}.{farm.name}.{part:05}.parquet"
+
+
+def write(data_dir: Path, view: View, name: str, rows: pl.DataFrame) -> Path:
+    path = offline_dir(data_dir, view.name) / name
     path.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(path) as file:
-        table.write_parquet(file)
+        rows.write_parquet(file)
     return path
 
 

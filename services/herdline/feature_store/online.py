@@ -58,6 +58,8 @@ class Backend(Protocol):
 
     def delete(self, view: str, keys: list[bytes]) -> None: ...
 
+    def drop(self, view: str, keys: list[bytes], names: tuple[str, ...]) -> None: ...
+
     def if_lost(self, make_due: Callable[[], None]) -> None:
         """Call `make_due` if rows may have been lost since it was last called."""
 
@@ -147,6 +149,10 @@ class OnlineStore:
             else None
             for inputs, version, origin_us, lacking in rows
         ]
+
+    def drop(self, farm: Farm, view: View, subjects: Sequence[str], names: Sequence[str]) -> None:
+        """Remove these features from the subjects' rows."""
+        self.open().drop(view.name, entity_keys(key_columns(view), farm, subjects), tuple(names))
 
     def delete(
         self, farm: Farm, subjects: Mapping[Subject, list[str]], families: Mapping[str, Subject]

@@ -1,6 +1,7 @@
 """Everything that a feature or a model may know about one farm."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -10,15 +11,18 @@ from herdline.domain.farm import Farm, Subject
 from herdline.domain.herd import Herd
 from herdline.domain.herd_differences import Differences, differences
 from herdline.domain.kinds import EVENTS, Kind
+from herdline.domain.own_values import own_variables
 from herdline.domain.records import Records, Spans
 from herdline.domain.time import DAY_US, Grid, Ints
 from herdline.features.hours import Hours, HoursReader
 from herdline.features.life_index import LifeIndex
 from herdline.features.life_log import LifeLog
 from herdline.features.on_demand import OnDemandCache
+from herdline.features.own_series import OwnSeries
+from herdline.features.own_views import farm_view
 from herdline.features.packed_days import Packable
 from herdline.features.series import Series
-from herdline.features.views import View
+from herdline.features.views import VIEWS, View
 from herdline.features.window_cache import WindowCache
 
 T = TypeVar("T")
@@ -98,7 +102,10 @@ class FarmData:
     def series(self, subject: Subject, grid: Grid) -> Series:
         if (subject, grid) not in self._series:
             weather = None if subject is Subject.FARM else self.series(Subject.FARM, grid)
-            self._series[subject, grid] = Series(
+            view = next((v for v in VIEWS.values() if (v.subject, v.grid) == (subject, grid)), None)
+            own = own_variables(self.settings, subject)
+            make: Callable[..., Series] = partial(OwnSeries, own, self.reader, self._cache) if own else Series
+            self._series[subject, grid] = make(
                 subject,
                 grid,
                 self.farm.timezone,
@@ -108,6 +115,7 @@ class FarmData:
                 weather,
                 self.lives,
                 self._cache,
+                view and farm_view(view, self.settings),
             )
         return self._series[subject, grid]
 

@@ -19,7 +19,7 @@ from herdline.features.life_index import LifeIndex
 from herdline.features.measured import Measured, NumberReader
 from herdline.features.measures import ANIMAL_KINDS, VISIT_KINDS, Floats, readings_of
 from herdline.features.transforms import Feature
-from herdline.features.views import VIEWS
+from herdline.features.views import View
 from herdline.features.window_cache import WindowCache
 
 _CELLS_AT_ONCE = 20_000
@@ -39,10 +39,10 @@ class Series:
         weather: "Series | None",
         lives: Callable[[], LifeIndex],
         cache: type[WindowCache],
+        view: View | None,
     ) -> None:
         self.subject, self.grid, self.steps = subject, grid, Steps(grid, timezone)
         self._herd, self._weather = herd, weather
-        view = next((v for v in VIEWS.values() if (v.subject, v.grid) == (subject, grid)), None)
         self._features = view.by_name if view else {}
         self._facts = DAILY_FACTS[subject] if grid is Grid.DAY else {}
         if (subject, grid) == (Subject.ANIMAL, Grid.DAY):

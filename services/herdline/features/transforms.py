@@ -13,6 +13,7 @@ from herdline.features.measures import Floats
 class Transform(StrEnum):
     VALUE = ""
     MEAN = "mean"
+    SUM = "sum"
     SD = "sd"
     MIN = "min"
     MAX = "max"
@@ -26,6 +27,10 @@ class Transform(StrEnum):
     LAG = "lag"
     SQUARED = "squared"
     CUBED = "cubed"
+
+
+WINDOWLESS = (Transform.SQUARED, Transform.CUBED)
+_WINDOW_VALUES_AT_ONCE = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,9 @@ def apply(feature: Feature, grid: Grid, series: Floats, count: int) -> Floats:
 
 
 def _over_window(transform: Transform, series: Floats, steps: int) -> Floats:
+    if transform is Transform.SD and len(series) > 1 and series.size * steps > _WINDOW_VALUES_AT_ONCE:
+        # The sd copies every window, which for a long one would take gigabytes.
+        return np.concatenate([_over_window(transform, half, steps) for half in np.array_split(series, 2)])
     known = ~np.isnan(series)
     if transform in (Transform.LAST, Transform.AGE):
         position = np.arange(series.shape[1])
@@ -97,7 +105,10 @@ def _over_window(transform: Transform, series: Floats, steps: int) -> Floats:
         case Transform.RANGE:
             return np.fmax.reduce(windows(series), axis=2) - np.fmin.reduce(windows(series), axis=2)
     count = windows(known).sum(axis=2)
-    mean = windows(np.where(known, series, 0)).sum(axis=2) / np.where(count > 0, count, np.nan)
+    total = windows(np.where(known, series, 0)).sum(axis=2)
+    if transform is Transform.SUM:
+        return np.where(count > 0, total, np.nan)
+    mean = total / np.where(count > 0, count, np.nan)
     if transform is Transform.MEAN:
         return mean
     squares = np.square(windows(series) - mean[..., None]).sum(axis=2, where=windows(known))

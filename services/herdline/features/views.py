@@ -29,6 +29,11 @@ class View:
     def by_name(self) -> dict[str, Feature]:
         return {feature.name: feature for feature in self.features}
 
+    @cached_property
+    def with_own_kinds(self) -> tuple[Kind, ...]:
+        """`kinds`, and the values of a farm's own variables, which no model or alert rule reads."""
+        return (*self.kinds, *(kind for kind in kinds.OWN_KINDS.values() if self.subject in kind.subjects))
+
 
 Recipe = list[tuple[T, str]]
 

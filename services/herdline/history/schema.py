@@ -134,7 +134,7 @@ def _readings(kind: Kind) -> Table:
         key("source_id", Integer),
         key("time_us", BigInteger),
         *([key("period_s", Integer)] if kind.has_period else []),
-        *(key(name, Text) if name == "event" else Column(name, Text) for name in kind.texts),
+        *(key(name, Text) if name in ("event", "variable") else Column(name, Text) for name in kind.texts),
         *([key(DETAIL, Text)] if kind is kinds.EVENTS else []),
         *(Column(name, Double) for name in kind.number_names),
         *(Column(f"{name}_us", BigInteger) for name in kind.times),

@@ -65,7 +65,7 @@ class Cells:
         typed, reasons = self._names.read(self._texts(part))
         reasons, unread = ([part["reason"]] if "reason" in part else []) + reasons, []
         sources = typed.select(
-            pl.col("row") * 0, *(name for name in (*kind.id_columns, "event") if name in typed)
+            pl.col("row") * 0, *(name for name in (*kind.id_columns, "event", "variable") if name in typed)
         )
         for name, cells in self._moments.cells(part).items():
             if name in kind.dates:

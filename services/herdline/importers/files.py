@@ -1,5 +1,6 @@
 """A file as rows of one kind of reading, a part at a time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import polars as pl
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
+from herdline.domain.own_values import OwnVariable
 from herdline.domain.time import DAY_US, SECOND_US
-from herdline.importers import formats, import_checks, vendors
+from herdline.importers import formats, import_checks, own_columns, vendors
 from herdline.importers.cells import Cells
 from herdline.importers.headings import Vocabulary
 from herdline.importers.layout import lay_out
@@ -52,8 +54,12 @@ class File:
         timezone: str,
         stored: StoredPeriod,
         is_known: IsKnown,
+        variables: Mapping[str, OwnVariable] | None = None,
     ) -> None:
-        zone, vocabulary = zone_named(options.timezone or timezone), Vocabulary(options.map, options.columns)
+        zone, vocabulary = (
+            zone_named(options.timezone or timezone),
+            Vocabulary(options.map, options.columns, variables),
+        )
         self._timezone_is_given = bool(options.timezone)
         self.table = open_table(path, options, vocabulary, timezone)
         self._notes = [*self.table.notes, *vocabulary.unused(self.table.headings)]
@@ -62,18 +68,23 @@ class File:
         except InvalidError as error:
             # The cause may be the sheet that was read, or a --map with a slip in it.
             raise InvalidError(str(error) + "".join(f" ({note})" for note in self._notes)) from None
-        self.kind = self.layout.kind
+        self.kind, self._variables = kinds.STORED[self.layout.kind.name], vocabulary.variables
         self._cells = Cells(self.table, self.layout, options, zone, is_known)
         self._notes += self.layout.notes
         self._empty = _Tally("rows with no value, skipped")
         self._replaced = _Tally("rows replaced by a later one of the same source and time")
         self._period_s = options.period_s
         guessed = self.kind.has_period and self._period_s is None and not self._gives_periods()
+        self._levels_are_moments = False
         if guessed and len(self._cells.first):
+            is_own, dated = self.kind in kinds.OWN_KINDS.values(), self._cells.dated
+            # The stored values may be of other variables, and so tell nothing.
             self._period_s = find_period_s(
-                self.kind, self._sample(), self._cells.zone, self._cells.dated, stored
+                self.kind, self._sample(), self._cells.zone, dated, (lambda *_: None) if is_own else stored
             )
+            self._levels_are_moments = bool(is_own and self._period_s and not dated)
             each = f"covers {spell(self._period_s)}" if self._period_s else "is a single visit or moment"
+            each += " for amounts, and is a moment for levels" * self._levels_are_moments
             self._notes.append(f"took it that each row {each}; --period can change that")
         self._notes += import_checks.spellings(self.kind, self._cells.first)
         import_checks.check_units(self.layout, self._cells.first, self.table.hides_percent_signs)
@@ -101,9 +112,9 @@ class File:
         for rows, done in self._cells.parts():
             if self._period_s is not None:
                 rows = rows.with_columns(period_s=self._period_s)
-            if not self.kind.texts or self.kind is kinds.ACCELERATION:
+            if not (laid_out := self.layout.kind).texts or self.kind is kinds.ACCELERATION:
                 values = (
-                    name for name in (*self.kind.number_names, *kinds.BATTERY.number_names) if name in rows
+                    name for name in (*laid_out.number_names, *kinds.BATTERY.number_names) if name in rows
                 )
                 is_empty = rows.select(
                     pl.all_horizontal(pl.col("reason", "unread", *values).is_null())
@@ -111,7 +122,11 @@ class File:
                 self._empty.add(rows["row"].filter(is_empty))
                 rows = rows.filter(~is_empty)
             if self.kind is not kinds.ACCELERATION:
-                self._replaced.add(import_checks.clashes(self.kind, rows))
+                self._replaced.add(import_checks.clashes(laid_out, rows))
+            if laid_out is not self.kind:
+                rows = own_columns.one_value_each(laid_out, rows)
+            if self._levels_are_moments:
+                rows = own_columns.levels_as_moments(rows, self._variables)
             yield rows, done
 
     def _gives_periods(self) -> bool:

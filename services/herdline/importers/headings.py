@@ -1,12 +1,14 @@
 """Which of Herdline's columns a file's heading stands for, and in which unit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from herdline.domain.errors import InvalidError
 from herdline.domain.kinds import STORED
+from herdline.domain.own_values import OwnVariable
+from herdline.importers.own_columns import LONG_FORM
 from herdline.importers.table import COLUMNS_MAX
 from herdline.importers.units import TIMES, Unit, key, needs_unit, stem_of, unit_names, units_of, words
 from herdline.importers.zones import STATED_ZONE
@@ -69,21 +71,27 @@ class Column:
 
 
 class Vocabulary:
-    """Herdline's names, other usual ones, and those that `--map` and `--columns` give."""
+    """Herdline's names, other usual ones, the farm's own variables, and those that `--map` and `--columns` give."""
 
-    def __init__(self, mappings: Sequence[str], columns: str = "") -> None:
-        self._mappings = mappings
+    def __init__(
+        self, mappings: Sequence[str], columns: str = "", variables: Mapping[str, OwnVariable] | None = None
+    ) -> None:
+        self._mappings, self.variables = mappings, variables or {}
+        self._own = {key(f"{name} {one.unit}"): name for name, one in self.variables.items()}
+        self._own |= {key(name): name for name in self.variables}
         names = [name.strip() for name in columns.split(",")] if columns else []
         self.in_order = [name or f"number {at}" for at, name in enumerate(names, 1)]
         """The headings that `--columns` puts in place of the file's."""
         self._mapped = {
-            key(heading): _target(name, f"--columns {columns!r}")
+            key(heading): _target(name, f"--columns {columns!r}", self._own)
             for heading, name in zip(self.in_order, names, strict=True)
         }
-        self._mapped |= dict(map(_mapping, mappings))
+        self._mapped |= dict(_mapping(text, self._own) for text in mappings)
 
     def meaning(self, heading: str) -> Meaning | None:
         found = self._mapped.get(key(heading)) or _usual_meaning(heading)
+        if not found and key(heading) in self._own:
+            return Meaning(self._own[key(heading)], Claim.OWN_NAME)
         if (zone := STATED_ZONE.search(heading)) and not (found and found.unit):
             found = found or _usual_meaning(heading.replace(zone[0], " "))
             if found and found.column in TIMES:
@@ -95,14 +103,18 @@ class Vocabulary:
         """Notes, not errors, since one `--map` may be meant for another of several files."""
         keys = set(map(key, headings))
         return [
-            f'--map "{text}" matches no heading' for text in self._mappings if _mapping(text)[0] not in keys
+            f'--map "{text}" matches no heading'
+            for text in self._mappings
+            if _mapping(text, self._own)[0] not in keys
         ]
 
     def fitness(self, cells: Sequence[str]) -> tuple[int, int]:
         """Greatest for the row that holds the headings, not a title, a note or data."""
         filled = [cell for cell in cells[:COLUMNS_MAX] if cell.strip()]
-        # A title or a sheet of comments may say "Date" and "Notes" too.
-        known = len({meaning.column for cell in filled if (meaning := self.meaning(cell))} - {"note"})
+        # A title or a sheet of comments may say "Date", "Notes" and "Value" too.
+        known = len(
+            {meaning.column for cell in filled if (meaning := self.meaning(cell))} - {"note", *LONG_FORM}
+        )
         return known if known > 1 else 0, len(filled) if known < 2 else 0
 
     def heading_row(self, rows: Sequence[Sequence[str]]) -> int:
@@ -145,21 +157,22 @@ def _usual_meaning(heading: str) -> Meaning | None:
     return None
 
 
-def _mapping(text: str) -> tuple[str, Meaning]:
+def _mapping(text: str, own: Mapping[str, str]) -> tuple[str, Meaning]:
     heading, equals, target = text.rpartition("=")
     if not equals or not key(heading):
         raise InvalidError(
             f'--map {text!r}: write HEADING=COLUMN or HEADING=COLUMN:UNIT, as in "Wt=weight_kg:lb"'
         )
-    return key(heading), _target(target, f"--map {text!r}")
+    return key(heading), _target(target, f"--map {text!r}", own)
 
 
-def _target(text: str, option: str) -> Meaning:
-    """From COLUMN or COLUMN:UNIT."""
+def _target(text: str, option: str, own: Mapping[str, str]) -> Meaning:
+    """From COLUMN or COLUMN:UNIT. `own` has the farm's variables, by `key`."""
     name, _, unit = text.partition(":")
-    column = _EXACT.get(key(name), "")
+    column = _EXACT.get(key(name)) or own.get(key(name), "")
     if name.strip() and not column:
-        raise InvalidError(f"{option}: there is no column {name!r}; choose from {', '.join(sorted(COLUMNS))}")
+        choices = ", ".join(sorted({*COLUMNS, *own.values()}))
+        raise InvalidError(f"{option}: there is no column {name!r}; choose from {choices}")
     if unit.strip() and key(unit) not in units_of(column):
         raise InvalidError(f"{option}: {column} takes {', '.join(unit_names(column)) or 'no unit'}")
     return Meaning(column, Claim.MAPPED, units_of(column).get(key(unit)))

@@ -82,7 +82,11 @@ def spellings(kind: Kind, rows: pl.DataFrame) -> Iterator[str]:
 
 def _keyed(kind: Kind, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     rows = with_detail(rows) if kind is kinds.EVENTS else rows
-    return rows, [name for name in (*kind.id_columns, "time_us", "period_s", "event", DETAIL) if name in rows]
+    return rows, [
+        name
+        for name in (*kind.id_columns, "time_us", "period_s", "event", "variable", DETAIL)
+        if name in rows
+    ]
 
 
 def check_left_out(layout: Layout, rows: pl.DataFrame, cells: pl.DataFrame, period_s: int | None) -> None:

@@ -1,16 +1,26 @@
 """Which kind of reading a file's columns hold."""
 
+from collections.abc import Mapping
+
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
+from herdline.domain.own_values import OwnVariable
+from herdline.importers import own_columns
 from herdline.importers.headings import NUMBERS, Claim, Meaning
 from herdline.importers.options import Options
 
 _HEADINGS_SHOWN, _HEADING_CHARS_SHOWN = 30, 300
 
 
-def kind_of(meanings: list[Meaning], all_known: bool, headings: list[str], options: Options) -> Kind:
+def kind_of(
+    meanings: list[Meaning],
+    all_known: bool,
+    headings: list[str],
+    options: Options,
+    variables: Mapping[str, OwnVariable],
+) -> Kind:
     if options.kind:
         return kinds.kind_named(options.kind)
     names = {meaning.column for meaning in meanings} | set(options.names)
@@ -19,10 +29,14 @@ def kind_of(meanings: list[Meaning], all_known: bool, headings: list[str], optio
     # The surest headings decide: beside "Milk (kg)", a bare "pH" is not the rumen's.
     sure = {m.column for m in meanings if m.claim > Claim.OTHER_NAME or m.unit or m.column not in NUMBERS}
     readable = {meaning.column for meaning in meanings if meaning.claim > Claim.NO_UNIT}
+    timed = options.date or names & {"time", "date"}
+    own = [kind for kind in own_columns.fitting_kinds(names, variables) if timed and _fits(kind, names)]
     for values in (sure, readable, names):
         fitting = [kind for kind in kinds.KINDS.values() if values & _marks(kind) and _fits(kind, names)]
         if kinds.CLIMATE in fitting and kinds.WEATHER in fitting:
             fitting = _indoors_or_out(fitting, names)
+        if fitting or values is names:
+            fitting += own
         if len(fitting) > 1:
             raise InvalidError(
                 f"the columns fit {' and '.join(sorted(kind.name for kind in fitting))}: import the file once for"
@@ -30,9 +44,11 @@ def kind_of(meanings: list[Meaning], all_known: bool, headings: list[str], optio
             )
         if fitting:
             return fitting[0]
+    if names >= own_columns.LONG_FORM:
+        return own_columns.long_form_kind(names)
     # A tag's export under unknown headings has a "Battery" too.
-    own = {meaning.column for meaning in meanings if all_known or meaning.claim > Claim.OTHER_NAME}
-    if own & NUMBERS == names & NUMBERS == set(kinds.BATTERY.number_names):
+    clear = {meaning.column for meaning in meanings if all_known or meaning.claim > Claim.OTHER_NAME}
+    if clear & NUMBERS == names & NUMBERS == set(kinds.BATTERY.number_names):
         return kinds.BATTERY
     if _lists_animals(names, all_known and names & NUMBERS <= set(kinds.ANIMALS.number_names)):
         return kinds.ANIMALS
@@ -72,7 +88,7 @@ def _lists_animals(names: set[str], nothing_else: bool) -> bool:
 def _marks(kind: Kind) -> set[str]:
     """The columns that show a file to be of this kind."""
     numbers = {number.name for number in kind.numbers if number.marks}
-    return numbers or set(kind.required) & set(kind.texts)
+    return numbers or set(kind.required) & set(kind.texts) - own_columns.LONG_FORM
 
 
 def _fits(kind: Kind, names: set[str]) -> bool:

@@ -9,6 +9,7 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
+from herdline.importers import own_columns
 from herdline.importers.headings import NUMBERS, Claim, Column, Meaning, Vocabulary, looks_like_data
 from herdline.importers.kind_choice import columns_of, kind_of, quoted
 from herdline.importers.options import Options
@@ -57,7 +58,8 @@ def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
     settled = {column.place for column in found if not column.meaning.column}
     filled = {str(at) for at in range(len(headings)) if headings[at] or _has_cells(table.first[str(at)])}
     all_known = filled <= {column.place for column in found}
-    kind = kind_of([column.meaning for column in found], all_known, headings, options)
+    kind = kind_of([column.meaning for column in found], all_known, headings, options, vocabulary.variables)
+    kind = own_columns.as_laid_out(kind, {column.meaning.column for column in found}, vocabulary.variables)
     columns = _one_each(kind, found)
     tag = next((column for column in found if column.meaning.column == "eid"), None)
     if tag and Subject.ANIMAL in kind.subjects and "animal" not in {*columns, *options.names}:

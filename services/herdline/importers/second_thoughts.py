@@ -8,6 +8,7 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
 from herdline.importers.headings import NUMBERS, Claim, Column
 from herdline.importers.options import Options
+from herdline.importers.own_columns import LONG_FORM
 from herdline.importers.units import Unit, units_of
 
 _BODY_C, _BOLUS_C = (37, 42.5), (30, 42.5)
@@ -18,6 +19,8 @@ _ROWS_TO_JUDGE = 5000
 def reconsidered(found: list[Column], first: pl.DataFrame, options: Options) -> list[Column]:
     found = [column for column in found if not _is_something_else(column, first[column.place])]
     names = {column.meaning.column for column in found} | set(options.names)
+    if not names >= LONG_FORM:  # By itself, "Value" may hold anything.
+        found = [c for c in found if c.meaning.column not in LONG_FORM or c.meaning.claim is Claim.MAPPED]
     # A bolus reads cooler than a body for a while after each drink, but no weather station has a pH.
     is_bolus = "rumen_ph" in names
     return [

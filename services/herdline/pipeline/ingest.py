@@ -15,7 +15,13 @@ from herdline.domain.time import SECOND_US
 from herdline.history.corrections import journal_herd, journal_samples
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
-from herdline.history.readings import reading_changes, reading_rows, twin_sources, unstated_periods
+from herdline.history.readings import (
+    own_values,
+    reading_changes,
+    reading_rows,
+    twin_sources,
+    unstated_periods,
+)
 from herdline.history.readings.tracks import ACCELERATION, RECORDS_PER_PASS
 from herdline.pipeline.corrections import herd_edits
 from herdline.pipeline.schedule import Schedule
@@ -28,6 +34,8 @@ def store(tx: Tx, schedule: Schedule, batch: Readings, logged: Callable[[Tx, int
         with journal_herd.watching(tx, batch.tables[kinds.ANIMALS]):
             herd_edits.save_animals(tx, schedule, batch.tables[kinds.ANIMALS])
     for kind, table in batch.tables.items():
+        if "variable" in kind.texts and not len(table := own_values.still_declared(tx, table)):
+            continue
         if kind is not kinds.ANIMALS:
             rows = unstated_periods.settle(tx, kind, reading_rows.with_sources(tx, kind, table))
             store_table(tx, schedule, kind, twin_sources.place(tx, kind, rows))

@@ -77,7 +77,7 @@ class Schedule:
     def note_own(self, tx: Tx, kind: Kind, ids: Ints, time_us: Ints, period_us: Ints) -> None:
         """What readings make due for their own subjects."""
         for view in VIEWS.values():
-            if kind in view.kinds:
+            if kind in view.with_own_kinds:
                 fits = (period_us <= view.grid.value) | (view.grid is Grid.DAY)
                 start_us, length_us = time_us[fits], period_us[fits]
                 until_us = start_us + (length_us == 0) * _LINGER_US.get((kind, view.grid), 0)

@@ -12,6 +12,7 @@ from herdline.domain.readings import Readings, Reject
 from herdline.history.corrections import removed
 from herdline.history.farm_history import FarmHistory
 from herdline.history.operations.retention import reject_expired
+from herdline.history.readings.own_values import reject_undeclared
 from herdline.history.readings.reading_rows import save_rejects
 from herdline.pipeline.pipeline import Pipeline
 from herdline.stream import positions
@@ -34,7 +35,7 @@ def take(pipeline: Pipeline, farm: FarmHistory, topic_id: str, records: Sequence
         if any(isinstance(record.value, Oversized) for record in records):
             raise InvalidError(_OVERSIZED)
         readings = decode([record.value or b"" for record in records], farm.clock())
-        _store(pipeline, farm, topic_id, records, reject_expired(farm, readings))
+        _store(pipeline, farm, topic_id, records, reject_expired(farm, reject_undeclared(farm, readings)))
     except (UnavailableError, NotFoundError):
         raise
     except Exception as error:

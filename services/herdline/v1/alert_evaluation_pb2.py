@@ -25,9 +25,10 @@ _sym_db = _symbol_database.Default()
 from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
+from herdline.v1 import alerts_pb2 as herdline_dot_v1_dot_alerts__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"herdline/v1/alert_evaluation.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"y\n\x15\x45valuateAlertsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12)\n\x05start\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xa7\x01\n\x16\x45valuateAlertsResponse\x12&\n\x06scores\x18\x01 \x03(\x0b\x32\x16.herdline.v1.RuleScore\x12)\n\x05start\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tsimulated\x18\x04 \x01(\x08\"\xfc\x01\n\tRuleScore\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04rule\x18\x02 \x01(\t\x12\x0e\n\x06\x61lerts\x18\x03 \x01(\r\x12\x12\n\x05\x66ound\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06missed\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x16\n\tunwatched\x18\x06 \x01(\rH\x02\x88\x01\x01\x12\x14\n\x0c\x66\x61lse_alerts\x18\x07 \x01(\r\x12\x13\n\x0bunconfirmed\x18\x08 \x01(\r\x12\x14\n\x0cmarked_false\x18\t \x01(\r\x12\x13\n\x06lead_h\x18\n \x01(\x01H\x03\x88\x01\x01\x42\x08\n\x06_foundB\t\n\x07_missedB\x0c\n\n_unwatchedB\t\n\x07_lead_h2\x9c\x01\n\x0f\x41lertEvaluation\x12\x88\x01\n\x0e\x45valuateAlerts\x12\".herdline.v1.EvaluateAlertsRequest\x1a#.herdline.v1.EvaluateAlertsResponse\"-\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02#\x12!/v1/farms/{farm}/alert-evaluationb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"herdline/v1/alert_evaluation.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\x1a\x18herdline/v1/alerts.proto\"w\n\x13ReplayAlertsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12)\n\x05start\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8e\x01\n\x14ReplayAlertsResponse\x12\"\n\x06\x61lerts\x18\x01 \x03(\x0b\x32\x12.herdline.v1.Alert\x12)\n\x05start\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"y\n\x15\x45valuateAlertsRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12)\n\x05start\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xa7\x01\n\x16\x45valuateAlertsResponse\x12&\n\x06scores\x18\x01 \x03(\x0b\x32\x16.herdline.v1.RuleScore\x12)\n\x05start\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tsimulated\x18\x04 \x01(\x08\"\xfc\x01\n\tRuleScore\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04rule\x18\x02 \x01(\t\x12\x0e\n\x06\x61lerts\x18\x03 \x01(\r\x12\x12\n\x05\x66ound\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06missed\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x16\n\tunwatched\x18\x06 \x01(\rH\x02\x88\x01\x01\x12\x14\n\x0c\x66\x61lse_alerts\x18\x07 \x01(\r\x12\x13\n\x0bunconfirmed\x18\x08 \x01(\r\x12\x14\n\x0cmarked_false\x18\t \x01(\r\x12\x13\n\x06lead_h\x18\n \x01(\x01H\x03\x88\x01\x01\x42\x08\n\x06_foundB\t\n\x07_missedB\x0c\n\n_unwatchedB\t\n\x07_lead_h2\x9c\x02\n\x0f\x41lertEvaluation\x12\x88\x01\n\x0e\x45valuateAlerts\x12\".herdline.v1.EvaluateAlertsRequest\x1a#.herdline.v1.EvaluateAlertsResponse\"-\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02#\x12!/v1/farms/{farm}/alert-evaluation\x12~\n\x0cReplayAlerts\x12 .herdline.v1.ReplayAlertsRequest\x1a!.herdline.v1.ReplayAlertsResponse\")\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\x1f\x12\x1d/v1/farms/{farm}/alert-replayb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,12 +37,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ALERTEVALUATION'].methods_by_name['EvaluateAlerts']._loaded_options = None
   _globals['_ALERTEVALUATION'].methods_by_name['EvaluateAlerts']._serialized_options = b'\310\363\030\002\202\323\344\223\002#\022!/v1/farms/{farm}/alert-evaluation'
-  _globals['_EVALUATEALERTSREQUEST']._serialized_start=140
-  _globals['_EVALUATEALERTSREQUEST']._serialized_end=261
-  _globals['_EVALUATEALERTSRESPONSE']._serialized_start=264
-  _globals['_EVALUATEALERTSRESPONSE']._serialized_end=431
-  _globals['_RULESCORE']._serialized_start=434
-  _globals['_RULESCORE']._serialized_end=686
-  _globals['_ALERTEVALUATION']._serialized_start=689
-  _globals['_ALERTEVALUATION']._serialized_end=845
+  _globals['_ALERTEVALUATION'].methods_by_name['ReplayAlerts']._loaded_options = None
+  _globals['_ALERTEVALUATION'].methods_by_name['ReplayAlerts']._serialized_options = b'\310\363\030\002\202\323\344\223\002\037\022\035/v1/farms/{farm}/alert-replay'
+  _globals['_REPLAYALERTSREQUEST']._serialized_start=166
+  _globals['_REPLAYALERTSREQUEST']._serialized_end=285
+  _globals['_REPLAYALERTSRESPONSE']._serialized_start=288
+  _globals['_REPLAYALERTSRESPONSE']._serialized_end=430
+  _globals['_EVALUATEALERTSREQUEST']._serialized_start=432
+  _globals['_EVALUATEALERTSREQUEST']._serialized_end=553
+  _globals['_EVALUATEALERTSRESPONSE']._serialized_start=556
+  _globals['_EVALUATEALERTSRESPONSE']._serialized_end=723
+  _globals['_RULESCORE']._serialized_start=726
+  _globals['_RULESCORE']._serialized_end=978
+  _globals['_ALERTEVALUATION']._serialized_start=981
+  _globals['_ALERTEVALUATION']._serialized_end=1265
 # @@protoc_insertion_point(module_scope)

@@ -40,6 +40,11 @@ class AlertEvaluationStub:
                 request_serializer=herdline_dot_v1_dot_alert__evaluation__pb2.EvaluateAlertsRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_alert__evaluation__pb2.EvaluateAlertsResponse.FromString,
                 _registered_method=True)
+        self.ReplayAlerts = channel.unary_unary(
+                '/herdline.v1.AlertEvaluation/ReplayAlerts',
+                request_serializer=herdline_dot_v1_dot_alert__evaluation__pb2.ReplayAlertsRequest.SerializeToString,
+                response_deserializer=herdline_dot_v1_dot_alert__evaluation__pb2.ReplayAlertsResponse.FromString,
+                _registered_method=True)
 
 
 class AlertEvaluationServicer:
@@ -55,6 +60,14 @@ class AlertEvaluationServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReplayAlerts(self, request, context):
+        """The alerts that a past period would have raised under today's rules and models. Nothing is stored or sent.
+        It has the limits of EvaluateAlerts, and counts as the tenant's one evaluation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AlertEvaluationServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -62,6 +75,11 @@ def add_AlertEvaluationServicer_to_server(servicer, server):
                     servicer.EvaluateAlerts,
                     request_deserializer=herdline_dot_v1_dot_alert__evaluation__pb2.EvaluateAlertsRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_alert__evaluation__pb2.EvaluateAlertsResponse.SerializeToString,
+            ),
+            'ReplayAlerts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplayAlerts,
+                    request_deserializer=herdline_dot_v1_dot_alert__evaluation__pb2.ReplayAlertsRequest.FromString,
+                    response_serializer=herdline_dot_v1_dot_alert__evaluation__pb2.ReplayAlertsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -92,6 +110,33 @@ class AlertEvaluation:
             '/herdline.v1.AlertEvaluation/EvaluateAlerts',
             herdline_dot_v1_dot_alert__evaluation__pb2.EvaluateAlertsRequest.SerializeToString,
             herdline_dot_v1_dot_alert__evaluation__pb2.EvaluateAlertsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplayAlerts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/herdline.v1.AlertEvaluation/ReplayAlerts',
+            herdline_dot_v1_dot_alert__evaluation__pb2.ReplayAlertsRequest.SerializeToString,
+            herdline_dot_v1_dot_alert__evaluation__pb2.ReplayAlertsResponse.FromString,
             options,
             channel_credentials,
             insecure,

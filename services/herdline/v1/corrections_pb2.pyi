@@ -65,7 +65,7 @@ class UndoImportRequest(_message.Message):
     def __init__(self, farm: _Optional[str] = ..., number: _Optional[int] = ..., validate_only: _Optional[bool] = ...) -> None: ...
 
 class RemoveReadingsRequest(_message.Message):
-    __slots__ = ("farm", "kind", "animal", "barn", "device", "start", "end", "validate_only")
+    __slots__ = ("farm", "kind", "animal", "barn", "device", "start", "end", "validate_only", "variable")
     FARM_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     ANIMAL_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +74,7 @@ class RemoveReadingsRequest(_message.Message):
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    VARIABLE_FIELD_NUMBER: _ClassVar[int]
     farm: str
     kind: str
     animal: str
@@ -82,7 +83,8 @@ class RemoveReadingsRequest(_message.Message):
     start: _timestamp_pb2.Timestamp
     end: _timestamp_pb2.Timestamp
     validate_only: bool
-    def __init__(self, farm: _Optional[str] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., validate_only: _Optional[bool] = ...) -> None: ...
+    variable: str
+    def __init__(self, farm: _Optional[str] = ..., kind: _Optional[str] = ..., animal: _Optional[str] = ..., barn: _Optional[str] = ..., device: _Optional[str] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., validate_only: _Optional[bool] = ..., variable: _Optional[str] = ...) -> None: ...
 
 class UpdateEventRequest(_message.Message):
     __slots__ = ("farm", "event", "corrected", "validate_only")

@@ -23,11 +23,12 @@ _sym_db = _symbol_database.Default()
 
 
 from google.api import annotations_pb2 as google_dot_api_dot_annotations__pb2
+from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from herdline.v1 import access_pb2 as herdline_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aherdline/v1/features.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"{\n\x12GetFeaturesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x04 \x03(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"U\n\x13GetFeaturesResponse\x12%\n\x04rows\x18\x01 \x03(\x0b\x32\x17.herdline.v1.FeatureRow\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xba\x01\n\nFeatureRow\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x61ge_s\x18\x03 \x01(\x01\x12\x33\n\x06values\x18\x04 \x03(\x0b\x32#.herdline.v1.FeatureRow.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xe0\x01\n\x13ListFeaturesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x04 \x03(\t\x12)\n\x05start\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x62ucket\x18\x07 \x01(\t\x12\x11\n\tpage_size\x18\x08 \x01(\r\x12\x12\n\npage_token\x18\t \x01(\t\"[\n\x14ListFeaturesResponse\x12*\n\x06series\x18\x01 \x03(\x0b\x32\x1a.herdline.v1.FeatureSeries\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"^\n\rFeatureSeries\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x0f\n\x07\x66\x65\x61ture\x18\x02 \x01(\t\x12+\n\x07\x62uckets\x18\x03 \x03(\x0b\x32\x1a.herdline.v1.FeatureBucket\"}\n\rFeatureBucket\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04mean\x18\x02 \x01(\x01\x12\x0b\n\x03min\x18\x03 \x01(\x01\x12\x0b\n\x03max\x18\x04 \x01(\x01\x12\x0b\n\x03sum\x18\x05 \x01(\x01\x12\r\n\x05\x63ount\x18\x06 \x01(\r2\x96\x02\n\x08\x46\x65\x61tures\x12~\n\x0bGetFeatures\x12\x1f.herdline.v1.GetFeaturesRequest\x1a .herdline.v1.GetFeaturesResponse\",\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\"\x12 /v1/farms/{farm}/features/{view}\x12\x89\x01\n\x0cListFeatures\x12 .herdline.v1.ListFeaturesRequest\x1a!.herdline.v1.ListFeaturesResponse\"4\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02*\x12(/v1/farms/{farm}/features/{view}/historyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aherdline/v1/features.proto\x12\x0bherdline.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18herdline/v1/access.proto\"{\n\x12GetFeaturesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x04 \x03(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"U\n\x13GetFeaturesResponse\x12%\n\x04rows\x18\x01 \x03(\x0b\x32\x17.herdline.v1.FeatureRow\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xba\x01\n\nFeatureRow\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x61ge_s\x18\x03 \x01(\x01\x12\x33\n\x06values\x18\x04 \x03(\x0b\x32#.herdline.v1.FeatureRow.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xe0\x01\n\x13ListFeaturesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12\x10\n\x08subjects\x18\x03 \x03(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x04 \x03(\t\x12)\n\x05start\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x62ucket\x18\x07 \x01(\t\x12\x11\n\tpage_size\x18\x08 \x01(\r\x12\x12\n\npage_token\x18\t \x01(\t\"[\n\x14ListFeaturesResponse\x12*\n\x06series\x18\x01 \x03(\x0b\x32\x1a.herdline.v1.FeatureSeries\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"^\n\rFeatureSeries\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x0f\n\x07\x66\x65\x61ture\x18\x02 \x01(\t\x12+\n\x07\x62uckets\x18\x03 \x03(\x0b\x32\x1a.herdline.v1.FeatureBucket\"}\n\rFeatureBucket\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04mean\x18\x02 \x01(\x01\x12\x0b\n\x03min\x18\x03 \x01(\x01\x12\x0b\n\x03max\x18\x04 \x01(\x01\x12\x0b\n\x03sum\x18\x05 \x01(\x01\x12\r\n\x05\x63ount\x18\x06 \x01(\r\"\x88\x01\n\x15\x45xportFeaturesRequest\x12\x0c\n\x04\x66\x61rm\x18\x01 \x01(\t\x12\r\n\x05views\x18\x02 \x03(\t\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x03\x65nd\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp2\x91\x03\n\x08\x46\x65\x61tures\x12~\n\x0bGetFeatures\x12\x1f.herdline.v1.GetFeaturesRequest\x1a .herdline.v1.GetFeaturesResponse\",\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02\"\x12 /v1/farms/{farm}/features/{view}\x12\x89\x01\n\x0cListFeatures\x12 .herdline.v1.ListFeaturesRequest\x1a!.herdline.v1.ListFeaturesResponse\"4\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02*\x12(/v1/farms/{farm}/features/{view}/history\x12y\n\x0e\x45xportFeatures\x12\".herdline.v1.ExportFeaturesRequest\x1a\x14.google.api.HttpBody\"+\xc8\xf3\x18\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/farms/{farm}/feature-export0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,22 +41,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FEATURES'].methods_by_name['GetFeatures']._serialized_options = b'\310\363\030\002\202\323\344\223\002\"\022 /v1/farms/{farm}/features/{view}'
   _globals['_FEATURES'].methods_by_name['ListFeatures']._loaded_options = None
   _globals['_FEATURES'].methods_by_name['ListFeatures']._serialized_options = b'\310\363\030\002\202\323\344\223\002*\022(/v1/farms/{farm}/features/{view}/history'
-  _globals['_GETFEATURESREQUEST']._serialized_start=132
-  _globals['_GETFEATURESREQUEST']._serialized_end=255
-  _globals['_GETFEATURESRESPONSE']._serialized_start=257
-  _globals['_GETFEATURESRESPONSE']._serialized_end=342
-  _globals['_FEATUREROW']._serialized_start=345
-  _globals['_FEATUREROW']._serialized_end=531
-  _globals['_FEATUREROW_VALUESENTRY']._serialized_start=486
-  _globals['_FEATUREROW_VALUESENTRY']._serialized_end=531
-  _globals['_LISTFEATURESREQUEST']._serialized_start=534
-  _globals['_LISTFEATURESREQUEST']._serialized_end=758
-  _globals['_LISTFEATURESRESPONSE']._serialized_start=760
-  _globals['_LISTFEATURESRESPONSE']._serialized_end=851
-  _globals['_FEATURESERIES']._serialized_start=853
-  _globals['_FEATURESERIES']._serialized_end=947
-  _globals['_FEATUREBUCKET']._serialized_start=949
-  _globals['_FEATUREBUCKET']._serialized_end=1074
-  _globals['_FEATURES']._serialized_start=1077
-  _globals['_FEATURES']._serialized_end=1355
+  _globals['_FEATURES'].methods_by_name['ExportFeatures']._loaded_options = None
+  _globals['_FEATURES'].methods_by_name['ExportFeatures']._serialized_options = b'\310\363\030\002\202\323\344\223\002!\022\037/v1/farms/{farm}/feature-export'
+  _globals['_GETFEATURESREQUEST']._serialized_start=159
+  _globals['_GETFEATURESREQUEST']._serialized_end=282
+  _globals['_GETFEATURESRESPONSE']._serialized_start=284
+  _globals['_GETFEATURESRESPONSE']._serialized_end=369
+  _globals['_FEATUREROW']._serialized_start=372
+  _globals['_FEATUREROW']._serialized_end=558
+  _globals['_FEATUREROW_VALUESENTRY']._serialized_start=513
+  _globals['_FEATUREROW_VALUESENTRY']._serialized_end=558
+  _globals['_LISTFEATURESREQUEST']._serialized_start=561
+  _globals['_LISTFEATURESREQUEST']._serialized_end=785
+  _globals['_LISTFEATURESRESPONSE']._serialized_start=787
+  _globals['_LISTFEATURESRESPONSE']._serialized_end=878
+  _globals['_FEATURESERIES']._serialized_start=880
+  _globals['_FEATURESERIES']._serialized_end=974
+  _globals['_FEATUREBUCKET']._serialized_start=976
+  _globals['_FEATUREBUCKET']._serialized_end=1101
+  _globals['_EXPORTFEATURESREQUEST']._serialized_start=1104
+  _globals['_EXPORTFEATURESREQUEST']._serialized_end=1240
+  _globals['_FEATURES']._serialized_start=1243
+  _globals['_FEATURES']._serialized_end=1644
 # @@protoc_insertion_point(module_scope)

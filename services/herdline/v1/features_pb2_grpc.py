@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 from herdline.v1 import features_pb2 as herdline_dot_v1_dot_features__pb2
 
 GRPC_GENERATED_VERSION = '1.81.2'
@@ -45,6 +46,11 @@ class FeaturesStub:
                 request_serializer=herdline_dot_v1_dot_features__pb2.ListFeaturesRequest.SerializeToString,
                 response_deserializer=herdline_dot_v1_dot_features__pb2.ListFeaturesResponse.FromString,
                 _registered_method=True)
+        self.ExportFeatures = channel.unary_stream(
+                '/herdline.v1.Features/ExportFeatures',
+                request_serializer=herdline_dot_v1_dot_features__pb2.ExportFeaturesRequest.SerializeToString,
+                response_deserializer=google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
+                _registered_method=True)
 
 
 class FeaturesServicer:
@@ -65,6 +71,14 @@ class FeaturesServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportFeatures(self, request, context):
+        """Every closed step, as a zip of the Parquet files that Feast's file store reads: a folder for each view.
+        Over gRPC, join the messages' data.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FeaturesServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +91,11 @@ def add_FeaturesServicer_to_server(servicer, server):
                     servicer.ListFeatures,
                     request_deserializer=herdline_dot_v1_dot_features__pb2.ListFeaturesRequest.FromString,
                     response_serializer=herdline_dot_v1_dot_features__pb2.ListFeaturesResponse.SerializeToString,
+            ),
+            'ExportFeatures': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportFeatures,
+                    request_deserializer=herdline_dot_v1_dot_features__pb2.ExportFeaturesRequest.FromString,
+                    response_serializer=google_dot_api_dot_httpbody__pb2.HttpBody.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +153,33 @@ class Features:
             '/herdline.v1.Features/ListFeatures',
             herdline_dot_v1_dot_features__pb2.ListFeaturesRequest.SerializeToString,
             herdline_dot_v1_dot_features__pb2.ListFeaturesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportFeatures(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/herdline.v1.Features/ExportFeatures',
+            herdline_dot_v1_dot_features__pb2.ExportFeaturesRequest.SerializeToString,
+            google_dot_api_dot_httpbody__pb2.HttpBody.FromString,
             options,
             channel_credentials,
             insecure,

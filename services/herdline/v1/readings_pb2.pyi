@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReadingBatch(_message.Message):
-    __slots__ = ("acceleration", "labels", "activity", "climate", "weather", "weights", "water", "feed", "events", "animals", "milk", "battery")
+    __slots__ = ("acceleration", "labels", "activity", "climate", "weather", "weights", "water", "feed", "events", "animals", "milk", "battery", "animal_values", "barn_values")
     ACCELERATION_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     ACTIVITY_FIELD_NUMBER: _ClassVar[int]
@@ -23,6 +23,8 @@ class ReadingBatch(_message.Message):
     ANIMALS_FIELD_NUMBER: _ClassVar[int]
     MILK_FIELD_NUMBER: _ClassVar[int]
     BATTERY_FIELD_NUMBER: _ClassVar[int]
+    ANIMAL_VALUES_FIELD_NUMBER: _ClassVar[int]
+    BARN_VALUES_FIELD_NUMBER: _ClassVar[int]
     acceleration: _containers.RepeatedCompositeFieldContainer[Acceleration]
     labels: _containers.RepeatedCompositeFieldContainer[Label]
     activity: _containers.RepeatedCompositeFieldContainer[Activity]
@@ -35,7 +37,9 @@ class ReadingBatch(_message.Message):
     animals: _containers.RepeatedCompositeFieldContainer[Animal]
     milk: _containers.RepeatedCompositeFieldContainer[Milk]
     battery: _containers.RepeatedCompositeFieldContainer[Battery]
-    def __init__(self, acceleration: _Optional[_Iterable[_Union[Acceleration, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., activity: _Optional[_Iterable[_Union[Activity, _Mapping]]] = ..., climate: _Optional[_Iterable[_Union[Climate, _Mapping]]] = ..., weather: _Optional[_Iterable[_Union[Weather, _Mapping]]] = ..., weights: _Optional[_Iterable[_Union[Weight, _Mapping]]] = ..., water: _Optional[_Iterable[_Union[Water, _Mapping]]] = ..., feed: _Optional[_Iterable[_Union[Feed, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[Animal, _Mapping]]] = ..., milk: _Optional[_Iterable[_Union[Milk, _Mapping]]] = ..., battery: _Optional[_Iterable[_Union[Battery, _Mapping]]] = ...) -> None: ...
+    animal_values: _containers.RepeatedCompositeFieldContainer[AnimalValue]
+    barn_values: _containers.RepeatedCompositeFieldContainer[BarnValue]
+    def __init__(self, acceleration: _Optional[_Iterable[_Union[Acceleration, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[Label, _Mapping]]] = ..., activity: _Optional[_Iterable[_Union[Activity, _Mapping]]] = ..., climate: _Optional[_Iterable[_Union[Climate, _Mapping]]] = ..., weather: _Optional[_Iterable[_Union[Weather, _Mapping]]] = ..., weights: _Optional[_Iterable[_Union[Weight, _Mapping]]] = ..., water: _Optional[_Iterable[_Union[Water, _Mapping]]] = ..., feed: _Optional[_Iterable[_Union[Feed, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., animals: _Optional[_Iterable[_Union[Animal, _Mapping]]] = ..., milk: _Optional[_Iterable[_Union[Milk, _Mapping]]] = ..., battery: _Optional[_Iterable[_Union[Battery, _Mapping]]] = ..., animal_values: _Optional[_Iterable[_Union[AnimalValue, _Mapping]]] = ..., barn_values: _Optional[_Iterable[_Union[BarnValue, _Mapping]]] = ...) -> None: ...
 
 class Acceleration(_message.Message):
     __slots__ = ("animal", "device", "time", "rate_hz", "samples_mg", "x_g", "y_g", "z_g", "behavior", "battery_pct")
@@ -276,6 +280,36 @@ class Battery(_message.Message):
     time: _timestamp_pb2.Timestamp
     battery_pct: float
     def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., battery_pct: _Optional[float] = ...) -> None: ...
+
+class AnimalValue(_message.Message):
+    __slots__ = ("animal", "device", "time", "period_s", "variable", "value")
+    ANIMAL_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    PERIOD_S_FIELD_NUMBER: _ClassVar[int]
+    VARIABLE_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    animal: str
+    device: str
+    time: _timestamp_pb2.Timestamp
+    period_s: int
+    variable: str
+    value: float
+    def __init__(self, animal: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_s: _Optional[int] = ..., variable: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+
+class BarnValue(_message.Message):
+    __slots__ = ("barn", "device", "time", "variable", "value")
+    BARN_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    VARIABLE_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    barn: str
+    device: str
+    time: _timestamp_pb2.Timestamp
+    variable: str
+    value: float
+    def __init__(self, barn: _Optional[str] = ..., device: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., variable: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("animal", "device", "time", "barn", "event", "state", "note", "dose", "milk_withheld_days", "meat_withheld_days")

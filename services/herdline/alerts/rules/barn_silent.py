@@ -10,7 +10,7 @@ from herdline.domain.alerts import AlertKind
 
 
 def judge(context: Context) -> Iterator[Evidence]:
-    if context.climate.measured_names:
+    if context.climate.measured.channels:
         yield faults.silent(context, "barn_silent", faults.barns_heard(context))
 
 

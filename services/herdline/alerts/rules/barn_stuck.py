@@ -15,7 +15,7 @@ _CURRENT_STEPS = 3 * 6
 
 
 def judge(context: Context) -> Iterator[Evidence]:
-    if lively := [at for at, name in enumerate(context.climate.measured_names) if name not in _STEADY]:
+    if lively := [at for at, name in enumerate(context.climate.measured.channels) if name not in _STEADY]:
         table, heard = faults.barn_readings(context), faults.barns_heard(context)
         repeated = repeats([table[:, :-1, at] for at in lively])
         needed_h = context.choices.hours("barn_stuck") * (1 if len(lively) > 1 else 2)

@@ -51,30 +51,28 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """List the alerts that a past period would have raised under the farm's rules. Nothing is stored or sent."""
-    from herdline.alerts import replay as past
     from herdline.cli.compose import operator
     from herdline.domain.time import DAY_US
-    from herdline.history.herd import herds
+    from herdline.service.alerts.alert_evaluation import replay_alerts
+    from herdline.v1.alert_evaluation_pb2 import ReplayAlertsRequest
     from herdline.v1.alerts_pb2 import ListAlertsResponse
-    from herdline.wire.alerts import alert_message
     from herdline.wire.json_form import to_json
+    from herdline.wire.times import stamp, stamp_us
 
-    history = operator().farm(farm)
-    timezone = history.farm.timezone
+    call = operator()
+    timezone = call.farm(farm).farm.timezone
     asked = [None if text is None else parse_time(text, timezone) for text in (start, end)]
     if asked[0] is not None and asked[1] is not None and asked[1] <= asked[0]:
         raise InvalidError("--to must be after --from")
-    start_us, end_us = past.period(history, *asked)
+    first, last = (None if time_us is None else stamp(time_us) for time_us in asked)
     with progress_bars() as progress:
-        found = past.replay(history, start_us, end_us, progress)
-    with history.read() as tx:
-        messages = [alert_message(alert, herds.load(tx), end_us) for alert in found]
+        found = replay_alerts(call, ReplayAlertsRequest(farm=farm, start=first, end=last), progress)
     if as_json:
-        typer.echo(to_json(ListAlertsResponse(alerts=messages)))
+        typer.echo(to_json(ListAlertsResponse(alerts=found.alerts)))
         return
-    _show(messages, timezone)
-    days = (end_us - start_us) / DAY_US
-    typer.echo(f"{len(found):,} alerts in {days:.1f} days, {len(found) / days:.1f} a day.")
+    _show(found.alerts, timezone)
+    count, days = len(found.alerts), (stamp_us(found.end) - stamp_us(found.start)) / DAY_US
+    typer.echo(f"{count:,} alerts in {days:.1f} days, {count / days:.1f} a day.")
 
 
 def _show(alerts: Sequence["Alert"], timezone: str) -> None:

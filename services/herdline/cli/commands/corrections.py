@@ -66,6 +66,9 @@ def remove_readings(
     animal: Annotated[str | None, typer.Option(help="Only this animal's.")] = None,
     barn: Annotated[str | None, typer.Option(help="Only this barn's own.")] = None,
     device: Annotated[str | None, typer.Option(help="Only this device's.")] = None,
+    variable: Annotated[
+        str | None, typer.Option(help="Of animal_values or barn_values, only this one.")
+    ] = None,
     start: Annotated[
         str | None, typer.Option("--from", help="From this local time on, as in 2026-03-31T14:00.")
     ] = None,
@@ -77,7 +80,7 @@ def remove_readings(
     from herdline.domain.errors import InvalidError
     from herdline.wire.times import stamp
 
-    call, names = operator(), {"animal": animal, "barn": barn, "device": device}
+    call, names = operator(), {"animal": animal, "barn": barn, "device": device, "variable": variable}
     # In a script an empty name is a variable that was never set, and must not choose everything.
     for option, name in names.items():
         if name == "":

@@ -63,7 +63,7 @@ def predictions(
 
 @export_app.command()
 def offline(farm: FarmOption) -> None:
-    """Every view's rows, to where Feast's point-in-time joins read them."""
+    """Every view's rows, as Parquet files for Feast's file store. Herdline's own offline store needs none."""
     from herdline.cli.compose import operator
     from herdline.service.readings import exports
 

@@ -30,6 +30,9 @@ WATER = _DECLARED["water"]
 WEATHER = _DECLARED["weather"]
 WEIGHTS = _DECLARED["weights"]
 
+OWN_KINDS = {kind.subjects[0]: kind for kind in (_DECLARED["animal_values"], _DECLARED["barn_values"])}
+"""By subject, the kinds that hold the values of a farm's own variables."""
+
 MINUTES = tuple(name for name in BUDGETS.number_names if name.endswith("_min"))
 """The time budgets, which do not overlap. `lying_min` overlaps them, and so is not one."""
 COUNTED = ACTIVITY.counted

@@ -9,6 +9,7 @@ from fastapi import Response
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
+from herdline.domain.farm import Subject
 from herdline.domain.period import Period
 from herdline.domain.time import DAY_US, Grid, Steps
 from herdline.gateway.pages import events
@@ -17,6 +18,7 @@ from herdline.gateway.pages.charts import COLORS, Chart, Json, converted
 from herdline.gateway.pages.collar import Collar
 from herdline.gateway.pages.guard import page
 from herdline.gateway.pages.herd import newest_behavior, present_label
+from herdline.gateway.pages.own_charts import OwnChart, own_charts
 from herdline.gateway.pages.rhythm import USUAL_DAYS, rhythm, rhythm_figure
 from herdline.gateway.pages.visit import Visit, redirect
 from herdline.models.families.stress.answers import FAR_SCORE, LEVELS
@@ -227,6 +229,10 @@ class AnimalView:
     @property
     def amounts_table(self) -> pl.DataFrame:
         return self.amounts.table
+
+    @property
+    def own_charts(self) -> list[OwnChart]:
+        return own_charts(self._visit, Subject.ANIMAL, self.name, self._amounts_period)
 
     @property
     def alerts(self) -> list[Any]:

@@ -5,11 +5,13 @@ from fastapi import Response
 
 from herdline.domain import kinds
 from herdline.domain.errors import NotFoundError
+from herdline.domain.farm import Subject
 from herdline.domain.time import Grid
 from herdline.gateway.pages import events
 from herdline.gateway.pages.barn_cards import SHOWN, barn_cards
 from herdline.gateway.pages.charts import Chart
 from herdline.gateway.pages.guard import page
+from herdline.gateway.pages.own_charts import own_charts
 from herdline.gateway.pages.visit import Visit
 from herdline.v1.timelines_pb2 import Forecast
 from herdline.wire.timelines import during, estimated, measured
@@ -57,6 +59,7 @@ def barn(visit: Visit) -> Response:
         period=period,
         grid=grid,
         charts=charts,
+        own=own_charts(visit, Subject.BARN, name, period),
         forecast=forecast,
         alerts=[
             a for a in visit.call("Alerts.GetWorklist", barn=name, page_size=1000).alerts if not a.animal

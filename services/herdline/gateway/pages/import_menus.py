@@ -79,7 +79,7 @@ def _groups(likely_kind: str) -> dict[str, Choices]:
         names = sorted(columns_of(kind) - listed, key=_label)
         listed.update(names)
         if choices := [choice for name in names for choice in _in_each_unit(name)]:
-            groups[kind.name.capitalize()] = choices
+            groups[kind.name.capitalize().replace("_", " ")] = choices
     return groups
 
 

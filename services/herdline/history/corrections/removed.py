@@ -22,8 +22,8 @@ REASON = (
 )
 
 
-def note(tx: Tx, kind: Kind, spans: Spans) -> None:
-    """Remember that these spans of sources were emptied."""
+def note(tx: Tx, kind: Kind, spans: Spans, variable: str = "") -> None:
+    """Remember that these spans of sources were emptied, or lost the values of one of the farm's own variables."""
     if not len(spans):
         return
     herd = herds.load(tx)
@@ -39,8 +39,12 @@ def note(tx: Tx, kind: Kind, spans: Spans) -> None:
         "first_us": spans.start_us,
         "last_us": spans.end_us - 1,
     }
-    tx.upsert(removed_spans, rows, kind=kind.name, removed_us=tx.now_us)
+    tx.upsert(removed_spans, rows, kind=_noted_as(kind, variable), removed_us=tx.now_us)
     tx.state.removed_until_us = max(tx.state.removed_until_us, int(spans.end_us.max()))
+
+
+def _noted_as(kind: Kind, variable: str) -> str:
+    return f"{kind.name}.{variable}" if variable else kind.name
 
 
 def note_animal(tx: Tx, ids: list[str]) -> None:
@@ -60,7 +64,12 @@ def without_replays(tx: Tx, readings: Readings, sent_us: int) -> Readings | None
         return None
     left = Readings(rejects=list(readings.rejects))
     for kind, table in readings.tables.items():
-        if (gone := _gone_rows(tx, kind, table, sent_us)).any():
+        gone = _gone_rows(tx, kind, table, sent_us)
+        for variable in table["variable"].unique() if "variable" in table else ():
+            gone |= (table["variable"] == variable).to_numpy() & _gone_rows(
+                tx, kind, table, sent_us, variable
+            )
+        if gone.any():
             left.rejects += rejects_of(kind, table.filter(gone), pl.lit(REASON))
             table = table.filter(~gone)
         left.add_table(kind, table)
@@ -72,9 +81,11 @@ def without_replays(tx: Tx, readings: Readings, sent_us: int) -> Readings | None
     return left if len(left.rejects) > len(readings.rejects) else None
 
 
-def _gone_rows(tx: Tx, kind: Kind, table: pl.DataFrame, sent_us: int) -> NDArray[np.bool_]:
+def _gone_rows(
+    tx: Tx, kind: Kind, table: pl.DataFrame, sent_us: int, variable: str = ""
+) -> NDArray[np.bool_]:
     time_us = table["time_us"].fill_null(0).to_numpy()
-    if not len(spans := _spans(tx, kind, time_us, sent_us)):
+    if not len(spans := _spans(tx, _noted_as(kind, variable), time_us, sent_us)):
         return np.zeros(len(table), bool)
     senders = []
     for row in table.select(kind.id_columns).iter_rows(named=True):
@@ -84,19 +95,19 @@ def _gone_rows(tx: Tx, kind: Kind, table: pl.DataFrame, sent_us: int) -> NDArray
 
 
 def _gone_samples(tx: Tx, signal: Signal, sent_us: int) -> NDArray[np.bool_]:
-    if not len(spans := _spans(tx, kinds.ACCELERATION, signal.time_us, sent_us)):
+    if not len(spans := _spans(tx, kinds.ACCELERATION.name, signal.time_us, sent_us)):
         return np.zeros(len(signal.time_us), bool)
     senders = [(Subject.ANIMAL.value, name, device) for name, device in signal.wearers]
     return _held(tx, spans, senders, signal.wearer, signal.time_us)
 
 
-def _spans(tx: Tx, kind: Kind, time_us: Ints, sent_us: int) -> list[tuple]:
+def _spans(tx: Tx, noted_as: str, time_us: Ints, sent_us: int) -> list[tuple]:
     if not len(time_us) or time_us.min() >= tx.state.removed_until_us:
         return []
     c = removed_spans.c
     query = tx.select(removed_spans, "subject", "name", "device", "first_us", "last_us")
     near = c.first_us <= int(time_us.max()), c.last_us >= int(time_us.min())
-    return tx.tuples(query.where(c.kind == kind.name, c.removed_us > sent_us, *near))
+    return tx.tuples(query.where(c.kind == noted_as, c.removed_us > sent_us, *near))
 
 
 def _held(

@@ -40,7 +40,7 @@ def rebuild_marks(tx: Tx, schedule: Schedule, subject: Subject, ids: Ints, since
         marks.save(tx, view.name, replace(mark, **blank, stamp=mark.stamp + 1))
     herd = herds.load(tx)
     periods = herd.periods_of(herd.sources_of(subject, ids)).filter(pl.col("subject_id").is_in(ids.tolist()))
-    for kind in dict.fromkeys(kind for view in views for kind in view.kinds):
+    for kind in dict.fromkeys(kind for view in views for kind in view.with_own_kinds):
         if len(periods) and (tables := _last_days(tx, kind, periods)):
             table = pl.concat(tables)
             time_us = table["time_us"].to_numpy()

@@ -6,9 +6,10 @@ from google.protobuf.empty_pb2 import Empty
 from herdline.domain.errors import ForbiddenError, InvalidError, LimitError
 from herdline.domain.ids import clean_id
 from herdline.domain.kinds import MINUTES
+from herdline.domain.own_values import DECLARED
 from herdline.domain.units import Units
 from herdline.feature_store import offline
-from herdline.history.farm_history import FarmHistory
+from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
 from herdline.history.operations import deletion
 from herdline.models.family import all_families
@@ -58,11 +59,12 @@ def update_farm(call: Call, request: pb.UpdateFarmRequest) -> pb.Farm:
     if given.HasField("units") and given.units not in list(Units):
         raise InvalidError(f"units must be {' or '.join(Units)}")
     with farm.write() as tx:
-        settings = json_format.ParseDict(tx.state.settings, pb.FarmSettings())
+        settings = _settings(tx)
         settings.MergeFrom(given)
         if len(settings.behavior_map) > _LABELS_MAX:
             raise LimitError(f"a farm may map {_LABELS_MAX:,} labels at most")
-        changes.configure(tx, json_format.MessageToDict(settings, preserving_proto_field_name=True))
+        changed = json_format.MessageToDict(settings, preserving_proto_field_name=True)
+        changes.configure(tx, tx.state.settings | changed)
     return describe(farm)
 
 
@@ -90,8 +92,14 @@ def clear_deleted(service: Service) -> None:
     deletion.sweep(service.pipeline.history)
 
 
+def _settings(tx: Tx) -> pb.FarmSettings:
+    """Without the farm's declarations, which have methods of their own."""
+    stored = {name: value for name, value in tx.state.settings.items() if name != DECLARED}
+    return json_format.ParseDict(stored, pb.FarmSettings())
+
+
 def describe(history: FarmHistory) -> pb.Farm:
     with history.read() as tx:
-        settings = json_format.ParseDict(tx.state.settings, pb.FarmSettings())
+        settings = _settings(tx)
     farm = history.farm
     return pb.Farm(name=farm.name, timezone=farm.timezone, simulated=farm.simulated, settings=settings)

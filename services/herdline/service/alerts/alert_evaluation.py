@@ -1,4 +1,4 @@
-"""The alert rules against the farm's own logged events."""
+"""The alert rules on a farm's past: what they would have raised, and how that compares with its logged events."""
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from herdline.history.herd import herds
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import alert_evaluation_pb2 as pb
+from herdline.wire.alerts import alert_message
 from herdline.wire.times import stamp
 
 DAYS, ANIMAL_DAYS_MAX = 30, 100_000
@@ -24,19 +25,45 @@ _MARGIN_DAYS = (BEFORE_US + AFTER_US) // DAY_US
 def evaluate_alerts(call: Call, request: pb.EvaluateAlertsRequest) -> pb.EvaluateAlertsResponse:
     farm = call.farm(request.farm)
     start_us, end_us = replay.period(farm, *paging.asked_range(request))
-    if not request.HasField("start"):
+    is_given = request.HasField("start")
+    start_us = _limited_start_us(farm, start_us, end_us, is_given, "an evaluation", "evaluate alerts")
+    with call.service.throttle.evaluation(call.caller.tenant):
+        return evaluation_of(farm, start_us, end_us)
+
+
+@handles("AlertEvaluation.ReplayAlerts")
+def replay_alerts(
+    call: Call, request: pb.ReplayAlertsRequest, progress: Progress = silent
+) -> pb.ReplayAlertsResponse:
+    farm = call.farm(request.farm)
+    start_us, end_us = paging.asked_range(request)
+    # With no end, a replay stops at the newest reading and not at the midnight after it.
+    start_us, end_us = replay.period(farm, start_us, end_us if request.HasField("end") else None)
+    if call.caller.metered:
+        start_us = _limited_start_us(farm, start_us, end_us, request.HasField("start"), "a replay", "replay")
+    with call.service.throttle.evaluation(call.caller.tenant):
+        found = replay.replay(farm, start_us, end_us, progress)
+    with farm.read() as tx:
+        alerts = [alert_message(alert, herds.load(tx), end_us) for alert in found]
+    return pb.ReplayAlertsResponse(alerts=alerts, start=stamp(start_us), end=stamp(end_us))
+
+
+def _limited_start_us(
+    farm: FarmHistory, start_us: int, end_us: int, is_given: bool, what: str, command: str
+) -> int:
+    """A period's start, within the API's limits. `command` does the same work with none."""
+    if not is_given:
         days = min(DAYS, _days_allowed(farm, end_us - DAYS * DAY_US, end_us))
         start_us = max(start_us, end_us - max(days, 1) * DAY_US)
     days_max = _days_allowed(farm, start_us, end_us)
     # The end of summer time makes a period of whole days an hour longer.
     if end_us - start_us > days_max * DAY_US + HOUR_US:
         raise LimitError(
-            f"an evaluation may cover {days_max} days of this herd at most: the limits are {DAYS_MAX} days, and"
+            f"{what} may cover {days_max} days of this herd at most: the limits are {DAYS_MAX} days, and"
             f" {ANIMAL_DAYS_MAX:,} animal-days with the {_MARGIN_DAYS} days that are replayed around the period."
-            " The command `herdline evaluate alerts` has no limit"
+            f" The command `herdline {command}` has no limit"
         )
-    with call.service.throttle.evaluation(call.caller.tenant):
-        return evaluation_of(farm, start_us, end_us)
+    return start_us
 
 
 def evaluation_of(

@@ -10,13 +10,14 @@ from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
+from herdline.domain.own_values import own_variables
 from herdline.domain.records import Spans
 from herdline.domain.selection import Selection, by_holder
 from herdline.domain.time import local_text
 from herdline.domain.variables import duration
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herd_deletion, herds
-from herdline.pipeline.corrections import removal
+from herdline.pipeline.corrections import removal, variable_removal
 from herdline.pipeline.corrections.herd_edits import editing
 from herdline.service import paging
 from herdline.service.core import Call, handles
@@ -52,14 +53,18 @@ def counted(count: int, noun: str) -> str:
 def remove_readings(call: Call, request: pb.RemoveReadingsRequest) -> pb.CorrectionResult:
     with correcting(call, request.farm, request.validate_only) as (tx, result):
         selection = _selection(tx, request)
-        if request.validate_only:
+        if request.variable:
+            spans, result.removed = variable_removal.remove(
+                tx, call.service.pipeline.around, selection, request.variable, request.validate_only
+            )
+        elif request.validate_only:
             spans, result.removed = removal.find(tx, selection)
         else:
             spans, result.removed = removal.remove(tx, call.service.pipeline.around, selection)
         if not len(spans):
-            result.notes.append(f"no readings of {selection.kind.name} fit that choice")
+            result.notes.append(f"no readings of {request.variable or selection.kind.name} fit that choice")
             return result
-        amount = f"{counted(result.removed, 'row')} of {selection.kind.name}"
+        amount = f"{counted(result.removed, 'row')} of {request.variable or selection.kind.name}"
         if selection.kind is kinds.ACCELERATION:
             amount = (
                 f"up to {duration(600 * result.removed)} of acceleration"
@@ -83,6 +88,11 @@ def _selection(tx: Tx, request: pb.RemoveReadingsRequest) -> Selection:
         raise InvalidError(
             "animals are records, not readings: delete an animal or a stay, or undo their import"
         )
+    if request.variable:
+        if not (variable := own_variables(tx.state.settings).get(request.variable)):
+            raise NotFoundError(f"this farm has declared no variable {request.variable[:60]!r}")
+        if kind is not (own := kinds.OWN_KINDS[variable.subject]):
+            raise InvalidError(f"the values of {variable.name} are of the kind {own.name}")
     if request.animal and request.barn:
         raise InvalidError("name either an animal or a barn")
     subject, subject_id = None, 0

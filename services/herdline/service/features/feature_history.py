@@ -11,6 +11,7 @@ from herdline.domain.herd import Herd
 from herdline.domain.records import runs
 from herdline.domain.time import DAY_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.farm_data import FarmData
+from herdline.features.own_views import farm_view
 from herdline.features.views import View, view_named
 from herdline.history import marks
 from herdline.history.farm_history import Tx
@@ -55,6 +56,7 @@ def list_features(call: Call, request: pb.ListFeaturesRequest) -> pb.ListFeature
     asked_us = paging.asked_range(request)
     with farm.read() as tx:
         data = reader.farm_data(tx)
+    view = farm_view(view, data.settings)
     series, subjects = data.view(view), data.herd.names[view.subject]
     names = named_features(request, view) or [n for n in series.measured_names if n in view.by_name]
     everyone = _in_order(data.herd, view, paging.chosen_subjects(request, subjects))
@@ -112,7 +114,7 @@ def _closed(
     # A visit is followed by up to a day of zeros, and a long day has 25 hours.
     heard_us = [
         int(time_us)
-        for kind in view.kinds
+        for kind in view.with_own_kinds
         if kind.name in sent
         for time_us in reading_rows.first_times(tx, kind, sources, start_us - 2 * DAY_US, end_us, 1)
     ]

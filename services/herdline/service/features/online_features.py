@@ -5,6 +5,7 @@ import numpy as np
 from herdline.domain.errors import InvalidError
 from herdline.domain.time import SECOND_US, Steps
 from herdline.features.farm_data import FarmData
+from herdline.features.own_views import farm_view
 from herdline.features.views import View, view_named
 from herdline.history.readings import reader
 from herdline.service import paging
@@ -20,6 +21,7 @@ def get_features(call: Call, request: pb.GetFeaturesRequest) -> pb.GetFeaturesRe
     farm, view = call.snapshot(request.farm), view_named(request.view)
     with farm.read() as tx:
         data = reader.farm_data(tx)
+    view = farm_view(view, data.settings)
     subjects, steps = data.herd.names[view.subject], Steps(view.grid, data.farm.timezone)
     names = named_features(request, view) or _feature_names(data, view)
     ids, next_page_token = paging.subject_page(request, subjects, paging.VALUES_MAX // max(len(names), 1))
@@ -41,7 +43,7 @@ def get_features(call: Call, request: pb.GetFeaturesRequest) -> pb.GetFeaturesRe
 
 
 def _feature_names(data: FarmData, view: View) -> list[str]:
-    """They follow from the farm's columns alone, and working them out costs more than the read."""
+    """They follow from the farm's view and columns alone, and working them out costs more than the read."""
     key = view, tuple(data.columns)
     if (names := _names.get(key)) is None:
         if len(_names) >= _NAME_LISTS_MAX:

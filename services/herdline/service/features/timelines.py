@@ -8,6 +8,7 @@ import numpy as np
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.farm import Subject
 from herdline.domain.names import Names
+from herdline.domain.own_values import Type, own_variables
 from herdline.domain.predictions import Predictions
 from herdline.domain.time import DAY_US, HOUR_US, MINUTE_US, SECOND_US, Grid, Ints, Steps
 from herdline.features.hours import Hours
@@ -63,7 +64,8 @@ def get_timelines(call: Call, request: pb.GetTimelinesRequest) -> pb.GetTimeline
         periods = _share(data.hours, ids, table, names, start, int(series.steps.at(tx.now_us)))
     edges_us = series.steps.start_us(np.arange(start, last + 2))
     # Half a day's water would look like a fall.
-    table[:, (edges_us[1:] > tx.now_us)[:, None] & np.isin(names, list(_SUMS))] = np.nan
+    sums = [*_SUMS, *(name for name, own in own_variables(data.settings).items() if own.type is Type.AMOUNT)]
+    table[:, (edges_us[1:] > tx.now_us)[:, None] & np.isin(names, sums)] = np.nan
     response = pb.GetTimelinesResponse()
     for at, rows in enumerate(table):
         times = {

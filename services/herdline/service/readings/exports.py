@@ -10,7 +10,7 @@ from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.kinds import Kind
 from herdline.domain.predictions import Behaviors, Second
-from herdline.domain.progress import Progress
+from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, FOREVER_US, Steps
 from herdline.feature_store import offline
 from herdline.features.views import VIEWS, View
@@ -46,7 +46,9 @@ def readings(farm: FarmHistory, kind: Kind) -> Parts:
         yield from stored_readings.every(tx, kind, ROWS_PER_PART)
 
 
-def features(farm: FarmHistory, view: View, schedule: Schedule) -> Parts:
+def features(
+    farm: FarmHistory, view: View, schedule: Schedule, start_us: int = 0, end_us: int = FOREVER_US
+) -> Parts:
     """subject, time_us and the farm's features, for every closed step in which a subject has a value."""
     with farm.read() as tx:
         data = reader.farm_data(tx)
@@ -59,7 +61,11 @@ def features(farm: FarmHistory, view: View, schedule: Schedule) -> Parts:
     yield pl.DataFrame(schema=columns), 0
     length = max(24, _VALUES_PER_PART // max(len(mark) * len(names), 1))
     after = _VALUES_AFTER_US // view.grid.value
-    ranges = [(start, min(end + after, int(stop.max(initial=0)))) for start, end in data.reading_ranges(view)]
+    earliest, latest = series.steps.at([start_us, max(end_us - 1, 0)]).tolist()
+    limit = min(int(stop.max(initial=0)), latest + 1) * (start_us < end_us)
+    ranges = [
+        (max(a, earliest), min(b + after, limit)) for a, b in data.reading_ranges(view, view.with_own_kinds)
+    ]
     parts = [(at, min(at + length, end)) for start, end in ranges for at in range(start, end, length)]
     for done, (first, last) in enumerate(parts, 1):
         known = ~np.isnan(series.table(series.measured_names, mark.subject_id, first, last)).all(axis=2)
@@ -73,13 +79,27 @@ def features(farm: FarmHistory, view: View, schedule: Schedule) -> Parts:
             yield table, done / len(parts)
 
 
+def offline_files(
+    farm: FarmHistory,
+    view: View,
+    schedule: Schedule,
+    start_us: int = 0,
+    end_us: int = FOREVER_US,
+    progress: Progress = silent,
+) -> Iterator[tuple[str, pl.DataFrame]]:
+    """The name and the rows of each file that Feast's file store needs for a view."""
+    parts = features(farm, view, schedule, start_us, end_us)
+    for part, rows in enumerate(reporting(parts, view.name, progress)):
+        if len(rows):
+            yield offline.file_name(farm.farm, part), offline.table(farm.farm, view, rows)
+
+
 def offline_features(farm: FarmHistory, schedule: Schedule, data_dir: Path, progress: Progress) -> None:
-    """Replace the farm's rows where Feast's point-in-time joins read them."""
+    """Replace the farm's rows where Feast's file store reads them."""
     for view in VIEWS.values():
         stale = set(offline.farm_files(data_dir, farm.farm, view))
-        for part, table in enumerate(reporting(features(farm, view, schedule), view.name, progress)):
-            if len(table):
-                stale.discard(offline.write(data_dir, farm.farm, view, part, table))
+        for name, table in offline_files(farm, view, schedule, progress=progress):
+            stale.discard(offline.write(data_dir, view, name, table))
         for path in stale:
             path.unlink()
 

@@ -50,7 +50,7 @@ def export_farm(call: Call, request: pb.ExportFarmRequest, progress: Progress = 
             yield HttpBody(content_type="application/zip", data=chunk)
 
 
-class _Pipe(io.BytesIO):
+class Pipe(io.BytesIO):
     """Cannot seek, so zipfile never goes back to what was already sent."""
 
     def tell(self) -> int:
@@ -64,7 +64,7 @@ class _Pipe(io.BytesIO):
 
 
 def _zipped(call: Call, farm: FarmHistory, progress: Progress) -> Iterator[bytes]:
-    pipe = _Pipe()
+    pipe = Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, pieces in chain(_lists(call, farm), _bundles(farm)):
             with archive.open(name, "w", force_zip64=True) as member:
@@ -89,6 +89,7 @@ def _lists(call: Call, farm: FarmHistory) -> Iterator[tuple[str, Iterable[bytes]
 
     name = farm.farm.name
     yield "farm.json", [lines([farms.describe(farm)])]
+    yield "declarations.json", [lines([call.ask("Declarations.ListDeclarations", farm=name)])]
     yield "alert_rules.jsonl", [lines(call.ask("Alerts.ListAlertRules", farm=name).rules)]
     yield "device_types.jsonl", [lines(call.ask("Uplinks.ListDeviceTypes", farm=name).device_types)]
     yield "webhooks.jsonl", [lines(call.ask("Alerts.ListWebhooks", farm=name).webhooks)]

@@ -1,5 +1,6 @@
 """What a person is told of an import."""
 
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from herdline.alerts import unfed
 from herdline.domain.farm import Subject
 from herdline.domain.ids import clean_id
 from herdline.domain.kinds import Kind
+from herdline.domain.own_values import OwnVariable
 from herdline.domain.readings import Readings, schema
 from herdline.history.farm_history import FarmHistory
 from herdline.history.herd import herds
@@ -27,9 +29,11 @@ _EXAMPLES, _EXAMPLE_CHARS_MAX = 3, 40
 _NAMES_LISTED_MAX = 5
 
 
-def columns_only(path: Path, options: Options, timezone: str) -> pb.ImportFileResponse:
+def columns_only(
+    path: Path, options: Options, timezone: str, variables: Mapping[str, OwnVariable]
+) -> pb.ImportFileResponse:
     """What each heading would mean by itself, for a person who must say what the columns hold."""
-    vocabulary = Vocabulary(options.map, options.columns)
+    vocabulary = Vocabulary(options.map, options.columns, variables)
     table = open_table(path, options, vocabulary, timezone)
     response = pb.ImportFileResponse(columns=_columns(table), no_headings=looks_like_data(table.headings))
     for column in response.columns:

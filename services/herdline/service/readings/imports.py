@@ -9,6 +9,7 @@ from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError, LimitError, PartlyDoneError
 from herdline.domain.farm import Subject
 from herdline.domain.kinds import Kind
+from herdline.domain.own_values import OwnVariable, own_variables
 from herdline.domain.progress import Progress, silent
 from herdline.domain.readings import Readings
 from herdline.domain.validation import admit
@@ -17,6 +18,7 @@ from herdline.history.corrections import imports
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
 from herdline.history.operations.retention import reject_expired
+from herdline.history.readings.own_values import reject_undeclared
 from herdline.history.readings.periods import nearest_period
 from herdline.history.readings.reading_rows import save_rejects
 from herdline.importers.files import File
@@ -48,7 +50,7 @@ def import_upload(call: Call, request: pb.ImportFileRequest) -> pb.ImportFileRes
         path = Path(folder, plain_name(request.name))
         path.write_bytes(content)
         if request.columns_only:
-            return columns_only(path, options, farm.farm.timezone)
+            return columns_only(path, options, farm.farm.timezone, _variables(farm))
         return import_file(
             call.service.pipeline, farm, path, options, request.validate_only, caller=call.caller
         )
@@ -84,12 +86,12 @@ def import_file(
     report, waiting, number = ImportReport(farm), 0, 0
     progress(path.name, 0, 1)
     try:
-        file = File(path, options, farm.farm.timezone, stored_period, is_known)
+        file = File(path, options, farm.farm.timezone, stored_period, is_known, _variables(farm))
         for rows, done in file.parts():
             readings = Readings()
             with farm.read() as tx:
                 admit(readings, file.kind, as_first_sent(tx, file.kind, rows), tx.now_us)
-            reject_expired(farm, readings)
+            reject_expired(farm, reject_undeclared(farm, readings))
             report.add(file.kind, rows, readings)
             if not validate_only:
                 with farm.write() as tx:
@@ -113,6 +115,11 @@ def import_file(
         with farm.write() as tx:
             imports.finish(tx, number)
     return report.finish(file, number)
+
+
+def _variables(farm: FarmHistory) -> dict[str, OwnVariable]:
+    with farm.read() as tx:
+        return own_variables(tx.state.settings)
 
 
 def _begin(tx: Tx, caller: Caller | None, path: Path, file: File) -> int:

@@ -10,6 +10,7 @@ from herdline.domain.kinds import ANIMALS, EVENTS
 from herdline.domain.readings import Readings
 from herdline.history.farm_history import FarmHistory
 from herdline.history.operations.retention import reject_expired
+from herdline.history.readings.own_values import reject_undeclared
 from herdline.history.readings.reading_rows import save_rejects
 from herdline.pipeline.pipeline import Pipeline
 from herdline.service.core import Call, handles
@@ -39,7 +40,7 @@ def ingest_stream(call: Call, requests: Iterable[pb.IngestRequest]) -> pb.Ingest
         if len(message) > MESSAGE_BYTES_MAX:
             raise LimitError(f"a batch may have {MESSAGE_BYTES_MAX:,} bytes at most; send smaller ones")
         with call.sending(farm, len(message)):
-            readings = reject_expired(farm, decode([message], farm.clock()))
+            readings = reject_expired(farm, reject_undeclared(farm, decode([message], farm.clock())))
             if not call.caller.acts_as(Role.STAFF) and (readings.signals or set(readings.tables) - {EVENTS}):
                 raise ForbiddenError("a vet may send only events")
             rejects = [to_reject(reject, [number]) for reject in readings.rejects]

@@ -1,0 +1,1 @@
+"""What Feast's own command and SDK load from Herdline. No server imports it."""
