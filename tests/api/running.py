@@ -67,7 +67,12 @@ def shaking(seconds, ago_s, **source):
 def stock(site, client, level):
     """Give farm north one of everything, under names that every tenant uses, with values set by `level`."""
     client.call("Declarations.SetVariable", farm="north", name="bella", type="level", unit=f"unit-{level}")
-    feature = {"view": "animal_hourly", "variable": "bella", "transform": "last", "window": f"{level % 100}h"}
+    feature = {
+        "view": "animal_hourly",
+        "variable": "bella",
+        "transform": "last",
+        "window": f"{1 + level % 100}h",
+    }
     client.call("Declarations.AddFeature", farm="north", **feature)
     site.feed(
         client,

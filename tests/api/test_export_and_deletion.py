@@ -56,7 +56,17 @@ def test_an_export_holds_the_farm_and_its_readings_import_into_another(site, api
 
     api.call("Farms.CreateFarm", name="copy", timezone="UTC")
     kinds = [name[9:-8] for name in archive.namelist() if name.startswith("readings/")]
-    assert set(kinds) == {"acceleration", "activity", "climate", "weather", "weights", "events", "animals"}
+    assert set(kinds) == {
+        "acceleration",
+        "activity",
+        "climate",
+        "weather",
+        "weights",
+        "events",
+        "animals",
+    } | {"animal_values"}
+    (variable,) = json.loads(archive.read("declarations.json"))["variables"]
+    api.call("Declarations.SetVariable", farm="copy", **variable)
     for kind in kinds:
         request = walk.request_for("Imports.ImportFile", farm="copy", name=f"{kind}.parquet")
         request.encoded = archive.read(f"readings/{kind}.parquet")

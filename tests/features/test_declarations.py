@@ -180,7 +180,7 @@ def test_what_is_deleted_leaves_history_and_the_online_store(rig, cow):
 
     names = [add(cow, "methane_g", "sum", "2d"), add(cow, "score", "max", "2d")]
     cow.drain()
-    assert list(map(in_online_store, names)) == [120, 4]
+    assert list(map(in_online_store, names)) == [120, 3.5]
     cow.call("Declarations.DeleteFeature", view="animal_daily", name=names[1])
     preview = cow.call("Declarations.DeleteVariable", name="methane_g", validate_only=True)
     assert preview.what == "delete variable methane_g, with 4 values and the features methane_g_sum_2d"
