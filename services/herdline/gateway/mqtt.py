@@ -112,14 +112,15 @@ class Bridge:
 
     def _receive(self) -> None:
         """All that has arrived, so that a backlog is stored in batches."""
-        wait_s, size = 0 if self._held else _WAIT_S, sum(len(message.payload) for message in self._held)
+        until_s, size = time.monotonic() + _WAIT_S, sum(len(message.payload) for message in self._held)
         while (count := len(self._held)) < _HELD_MAX and size < _HELD_BYTES_MAX:
+            wait_s = 0 if count else max(until_s - time.monotonic(), 0)
             if self._client.loop(wait_s):
                 self._subscribed = False
                 raise UnavailableError(f"the connection to the MQTT broker {self._url.hostname} was lost")
-            if len(self._held) == count:
+            if len(self._held) == count and not wait_s:
                 return
-            wait_s, size = 0, size + sum(len(message.payload) for message in self._held[count:])
+            size += sum(len(message.payload) for message in self._held[count:])
 
     def _store(self) -> int:
         if not (batch := self._held[:MESSAGES_MAX]):
