@@ -95,6 +95,7 @@ def _measure(call: Call, http: httpx.Client, devices: int, posts: int, messages:
             return taken
 
         show("MQTT, a backlog at QoS 1", messages, take_backlog)
+    assert not call.ask("Readings.ListRejects", farm=farm).rejects
 
 
 def _assign(call: Call, farm: str, devices: int) -> None:

@@ -1,6 +1,8 @@
 """The shapes that decoders give, and mappings that could not work."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -127,6 +129,20 @@ def test_an_uplink_without_its_time_field_ends_when_it_was_received(time_is_star
 def test_a_mapping_that_could_not_work_is_refused_with_its_cause(wrong, cause):
     with pytest.raises(InvalidError, match=cause):
         columns.check(DeviceType(name="sensor", readings=[wrong]))
+
+
+def test_the_manuals_mapping_reads_its_tag():
+    manual = (Path(__file__).parents[2] / "docs/devices.md").read_text()
+    readings = json.loads(re.search(r"```json(.*?)```", manual, re.DOTALL)[1])["readings"]
+    log = [{"time": iso(ago(15)), "chewing": 360, "temp": 32767}, {"time": iso(ago(0)), "temp": 3860}]
+    assert mapped({"log": log, "step_total": 5000, "volts": 3.2, "air": 9}, *readings) == (
+        [
+            ("activity", 30, {"period_s": 900, "rumination_min": 6}),
+            ("activity", 15, {"period_s": 900, "body_temp_c": 38.6}),
+            ("battery", 0, {"battery_pct": 50}),
+        ],
+        [],
+    )
 
 
 def test_the_command_sets_lists_and_deletes_types(rig, farm, tmp_path, monkeypatch):

@@ -2,12 +2,15 @@
 
 import base64
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 from herdline.domain.errors import UnavailableError
 from herdline.domain.time import SECOND_US
+from herdline.service.throttle import FARM_QUEUE_MAX
 from tests.rig import iso
 from tests.uplinks.events import (
     EUI,
@@ -71,6 +74,21 @@ def test_uplinks_that_could_not_be_stored_give_the_same_readings_when_sent_again
     rig.service = working
     send(farm, *events)
     assert stored(farm, "activity", "steps") == [(30, 1), (20, 3)]
+
+
+def test_a_burst_longer_than_a_farms_queue_of_batches_is_not_refused(rig, farm):
+    set_type(farm, AIR)
+    assign(farm, barn="east")
+    count = FARM_QUEUE_MAX + 8
+    together = threading.Barrier(count)
+
+    def post(minutes):
+        together.wait()
+        return send(farm, chirpstack(ago(minutes), {"temperature": 20})).accepted
+
+    with ThreadPoolExecutor(count) as threads:
+        assert sum(threads.map(post, range(count))) == count
+    assert len(stored(farm, "climate")) == count
 
 
 @pytest.mark.parametrize("assigned_first", [True, False])

@@ -66,7 +66,8 @@ def take(call: Call, farm: FarmHistory, arrivals: Arrivals) -> pb.UplinkResult:
     """Devices are updated only once their readings are durable, so after any failure the same call gives the same."""
     if not (arrivals.uplinks or arrivals.readings or arrivals.rejects):
         return pb.UplinkResult(ignored=arrivals.ignored)
-    with call.service.throttle.turn(("uplinks", farm.farm.id)):
+    # A network server does not send again what is refused, so a burst may wait in as many calls as the tenant has.
+    with call.service.throttle.turn(("uplinks", farm.farm.id), call.limits.open_calls_max):
         euis = {uplink.eui for uplink in arrivals.uplinks} | {r.device for r in arrivals.rejects if r.device}
         with farm.read() as tx:
             known, stored = devices.load(tx, euis), device_types.every(tx)
