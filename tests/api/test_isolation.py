@@ -110,6 +110,7 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
     differing = {method for method, request in firsts if firsts[method, request] != alone[method, request]}
     assert differing >= {"Features.GetFeatures", "Predictions.Predict", "Farms.ExportFarm", "Keys.ListKeys"}
     assert differing >= {"Declarations.ListDeclarations", "Features.ExportFeatures"}
+    assert differing >= {"Tables.GetReadingsTable", "Tables.GetFeaturesTable", "Tables.GetPredictionsTable"}
     assert differing >= {"People.ListPeople", "Changes.ListChanges"}
     assert not [key for key, answer in firsts.items() if str(answer).startswith(("INTERNAL", "UNAVAILABLE"))]
 

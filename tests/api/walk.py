@@ -125,6 +125,8 @@ def values_in(answers):
 
 
 def _unzipped(data):
+    if data.startswith(b"PAR1"):
+        return {"table": str(pl.read_parquet(data).rows())}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     return {n: str(pl.read_parquet(d).rows() if n.endswith(".parquet") else d) for n, d in files.items()}

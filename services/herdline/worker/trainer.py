@@ -9,8 +9,9 @@ import pickle
 import signal
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, TypeVar
 
@@ -29,6 +30,17 @@ CLAIM_US = 60_000_000
 RENEW_EVERY_S = 15.0
 Renew = Callable[[], bool]
 """Extends the worker's claim on the work, and says whether it still has it."""
+_here: ContextVar[bool] = ContextVar("here", default=False)
+
+
+@contextmanager
+def in_this_process() -> Iterator[None]:
+    """For someone's own script or notebook: it has no server to spare, and a child would run the script again."""
+    token = _here.set(True)
+    try:
+        yield
+    finally:
+        _here.reset(token)
 
 
 def train_apart(
@@ -53,6 +65,8 @@ def apart(
     work: Callable[..., Result],
     *arguments: object,
 ) -> Result:
+    if _here.get():
+        return _run_here(what, stop, work, *arguments)
     # A fork would copy the locks of gRPC's and the database's threads, but not the threads.
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe(duplex=False)
@@ -83,6 +97,19 @@ def apart(
     if isinstance(result, HerdlineError):
         raise result
     return result
+
+
+def _run_here(what: str, stop: threading.Event, work: Callable[..., Result], *arguments: object) -> Result:
+    """It ends as a child would, so that the claim on the work is given up. Ctrl-C sets `stop`."""
+    try:
+        return work(*arguments)
+    except HerdlineError:
+        raise
+    except KeyboardInterrupt:
+        stop.set()
+        raise UnavailableError(f"{what} was interrupted") from None
+    except Exception as error:
+        raise UnavailableError(f"{what} failed: {error!r}") from error
 
 
 def _still_claimed(renew: Renew) -> bool:

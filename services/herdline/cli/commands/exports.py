@@ -34,17 +34,13 @@ def features(
 ) -> None:
     """A view's features for every closed step."""
     from herdline.cli.compose import operator
-    from herdline.domain.farm import Subject
     from herdline.features.views import view_named
     from herdline.service.readings import exports
 
     call, chosen = operator(), view_named(view)
-    history, subject = call.farm(farm), chosen.subject
+    history = call.farm(farm)
     parts = exports.features(history, chosen, call.service.pipeline.around.schedule)
-    named = (
-        (t.drop("subject") if subject is Subject.FARM else t.rename({"subject": subject.value}), d)
-        for t, d in parts
-    )
+    named = ((exports.by_subject(table, chosen), done) for table, done in parts)
     _write(out, named, history.farm.timezone)
 
 

@@ -9,9 +9,9 @@ import polars as pl
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.kinds import Kind
-from herdline.domain.predictions import Behaviors, Second
 from herdline.domain.progress import Progress, silent
-from herdline.domain.time import DAY_US, FOREVER_US, Steps
+from herdline.domain.predictions import Behaviors, Predictions, Second
+from herdline.domain.time import DAY_US, FOREVER_US, Ints, Steps
 from herdline.feature_store import offline
 from herdline.features.views import VIEWS, View
 from herdline.history import marks
@@ -32,6 +32,13 @@ _VALUES_PER_PART = 8_000_000
 ROWS_PER_PART = 250_000
 _VALUES_AFTER_US = 3 * DAY_US
 """A visit is followed by up to a day of zeros, and a long day has 25 hours."""
+NO_STEP_ANSWERS = pl.DataFrame(
+    schema={
+        **{"subject": pl.String, "origin_us": pl.Int64, "time_us": pl.Int64, "target": pl.String},
+        **dict.fromkeys(("value", "lower", "upper"), pl.Float32),
+        **{"architecture": pl.String, "version": pl.Int32},
+    }
+)
 
 
 def reporting(parts: Parts, task: str, progress: Progress) -> Iterator[pl.DataFrame]:
@@ -47,13 +54,13 @@ def readings(farm: FarmHistory, kind: Kind) -> Parts:
 
 
 def features(
-    farm: FarmHistory, view: View, schedule: Schedule, start_us: int = 0, end_us: int = FOREVER_US
+    farm: FarmHistory, view: View, schedule: Schedule, start_us: int = 0, end_us: int = FOREVER_US, ids: Ints | None = None,
 ) -> Parts:
     """subject, time_us and the farm's features, for every closed step in which a subject has a value."""
     with farm.read() as tx:
         data = reader.farm_data(tx)
         subjects = data.herd.names[view.subject]
-        mark = marks.of(tx, view.name, subjects.all())
+        mark = marks.of(tx, view.name, subjects.all() if ids is None else np.unique(ids))
     series = data.view(view)
     names, mark = series.feature_names, mark[mark.last_us > 0]
     stop = np.minimum(schedule.first_open(series.steps, mark, tx.now_us), series.steps.at(mark.until_us) + 1)
@@ -112,23 +119,22 @@ def answers(farm: FarmHistory, family: Family) -> Parts:
 def step_answers(farm: FarmHistory, family: StepFamily, replaced: bool = False) -> Parts:
     """With `replaced`, the answers as first issued, of those that a late reading has changed."""
     steps = Steps(family.view.grid, farm.farm.timezone)
-    keys = {"subject": pl.String, "origin_us": pl.Int64, "time_us": pl.Int64, "target": pl.String}
-    numbers = dict.fromkeys(("value", "lower", "upper"), pl.Float32)
-    empty = pl.DataFrame(schema={**keys, **numbers, "architecture": pl.String, "version": pl.Int32})
-    yield empty, 0
+    yield NO_STEP_ANSWERS, 0
     with farm.read() as tx:
         outputs_max = max((len(m.manifest.outputs) for m in versions.every(tx, family.name)), default=1)
         for page in predictions.pages(tx, family.name, 1 + ROWS_PER_PART // outputs_max, replaced):
             # Asked afresh, since an animal may have come while the export ran.
             herd = _present_herd(farm)
             for part in page:
-                manifest = part.model.manifest
-                table = timed_answers(steps, manifest.outputs, part.subject_id, part.origin_us, part.values)
-                table = table.with_columns(
-                    architecture=pl.lit(manifest.architecture), version=part.model.key.version
-                )
-                table = with_names(herd, family.subject, table.drop_nulls("value"))
-                yield table.select(empty.columns), part.subject_id[-1] / len(herd.names[family.subject])
+                done = part.subject_id[-1] / len(herd.names[family.subject])
+                yield step_table(herd, family, steps, part), done
+
+
+def step_table(herd: Herd, family: StepFamily, steps: Steps, part: Predictions) -> pl.DataFrame:
+    manifest = part.model.manifest
+    table = timed_answers(steps, manifest.outputs, part.subject_id, part.origin_us, part.values)
+    table = table.with_columns(architecture=pl.lit(manifest.architecture), version=part.model.key.version)
+    return with_names(herd, family.subject, table.drop_nulls("value")).select(NO_STEP_ANSWERS.columns)
 
 
 def _present_herd(farm: FarmHistory) -> Herd:
@@ -139,7 +145,7 @@ def _present_herd(farm: FarmHistory) -> Herd:
 def _behavior(farm: FarmHistory) -> Parts:
     with farm.read() as tx:
         herd = herds.load(tx)
-        yield _behavior_table(herd, predictions.behavior(tx, np.zeros(0, np.int64), 0, 0)), 0
+        yield behavior_table(herd, predictions.behavior(tx, np.zeros(0, np.int64), 0, 0)), 0
         collars = paging.recorded(tx, BEHAVIOR, herd.sources_of(Subject.ANIMAL))
         held = herd.assigned.filter(np.isin(herd.assigned["source"], collars))
         wearers = np.union1d(herd.sources["subject_id"].to_numpy()[collars], held["subject_id"])
@@ -147,7 +153,12 @@ def _behavior(farm: FarmHistory) -> Parts:
         for done, ids in enumerate(wearers[:, None], 1):
             sources = herd.sources_of(Subject.ANIMAL, ids)
             for page in paging.track_pages(tx, BEHAVIOR, sources, 0, FOREVER_US, ROWS_PER_PART):
-                yield _behavior_table(herd, predictions.behavior(tx, ids, *page)), done / len(wearers)
+                yield behavior_table(herd, predictions.behavior(tx, ids, *page)), done / len(wearers)
+
+
+def by_subject(table: pl.DataFrame, view: View) -> pl.DataFrame:
+    """A part of `features` as people get it: with `animal` or `barn` for `subject`, or for the weather neither."""
+    return table.drop("subject") if view.subject is Subject.FARM else table.rename({"subject": view.subject.value})
 
 
 def with_names(herd: Herd, subject: Subject, table: pl.DataFrame) -> pl.DataFrame:
@@ -156,7 +167,7 @@ def with_names(herd: Herd, subject: Subject, table: pl.DataFrame) -> pl.DataFram
     return table.select(names[table["subject_id"]], pl.exclude("subject_id"))
 
 
-def _behavior_table(herd: Herd, behaviors: Behaviors) -> pl.DataFrame:
+def behavior_table(herd: Herd, behaviors: Behaviors) -> pl.DataFrame:
     architectures = {number: model.manifest.architecture for number, model in behaviors.models.items()}
     version = pl.Series(behaviors.values[:, Second.VERSION], dtype=pl.Int32)
     columns = {

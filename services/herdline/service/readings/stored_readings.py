@@ -20,6 +20,7 @@ from herdline.history.readings.tracks import ACCELERATION
 from herdline.service import paging
 from herdline.service.core import Call, handles
 from herdline.v1 import ingest_pb2 as pb
+from herdline.v1.tables_pb2 import ReadingsTableRequest
 from herdline.wire import encode
 
 Chosen = dict[Subject, Ints | None]
@@ -47,6 +48,18 @@ def list_readings(call: Call, request: pb.ListReadingsRequest) -> pb.ListReading
     return response
 
 
+def asked_for(tx: Tx, kind: Kind, request: ReadingsTableRequest, rows: int) -> Iterator[pl.DataFrame]:
+    """The readings of a request's subjects and times, oldest first, in one or more parts of about so many rows."""
+    herd = herds.load(tx)
+    if kind is kinds.ANIMALS:
+        yield animals(tx, paging.chosen_subjects(request, herd.names[Subject.ANIMAL]))
+        return
+    chosen = _chosen(request, kind, herd)
+    sources, size = _sources(herd, chosen), rows // 30 if kind is kinds.ACCELERATION else rows
+    for page in _pages(tx, kind, sources, *paging.asked_range(request), size):
+        yield named(tx, kind, chosen, sources, *page).sort("time_us", maintain_order=True)
+
+
 def _pages(
     tx: Tx, kind: Kind, sources: Ints, start_us: int, end_us: int, size: int
 ) -> Iterator[tuple[int, int]]:
@@ -62,7 +75,7 @@ def _pages(
             return
 
 
-def _chosen(request: pb.ListReadingsRequest, kind: Kind, herd: Herd) -> Chosen:
+def _chosen(request: pb.ListReadingsRequest | ReadingsTableRequest, kind: Kind, herd: Herd) -> Chosen:
     if len(kind.subjects) == 1 or not request.subjects:
         return {subject: paging.named_subjects(request, herd.names[subject]) for subject in kind.subjects}
     given = paging.subject_names(request, "subject")
