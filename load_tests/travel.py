@@ -31,7 +31,11 @@ def _frame(animals: int, steps: int, step_us: int) -> pl.DataFrame:
 
 
 def _models(herds: Connection, folder: Path) -> None:
-    random, station, days = np.random.default_rng(0), herds.create_farm("station", "UTC"), _frame(40, 60, _DAY_US)
+    random, station, days = (
+        np.random.default_rng(0),
+        herds.create_farm("station", "UTC"),
+        _frame(40, 60, _DAY_US),
+    )
     water = random.normal(35, 6, len(days))
     station.send(days.with_columns(water_l=water), period="1d")
     station.send(days.with_columns(dmi_kg=water / 4 + random.normal(0, 0.5, len(days))), period="1d")

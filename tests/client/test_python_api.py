@@ -49,7 +49,9 @@ def herds(request, site, tmp_path, monkeypatch):
 def opened(where, site, tmp_path, monkeypatch, **options):
     """A connection, and what brings its farm's answers up to date."""
     if where == "folder":
-        monkeypatch.setattr(folder, "build_service", lambda given: compose.build_service(given, site.rig.clock))
+        monkeypatch.setattr(
+            folder, "build_service", lambda given: compose.build_service(given, site.rig.clock)
+        )
         return herdline.connect(tmp_path / "data", **options), lambda: None
     api = site.tenant()
     return herdline.connect(site.addresses.http, api.key, **options), lambda: site.drain(api, "steers")
@@ -76,7 +78,11 @@ def study(herds, settle, file):
     index = pd.MultiIndex.from_product([[f"00{n}" for n in range(8)], DAYS], names=["animal", "time"])
     herd = pd.DataFrame({name: values.ravel() for name, values in steers(8, len(DAYS)).items()}, index)
     assert farm.send(herd[["weight_kg"]]).accepted == len(herd)
-    farm.send(pl.from_pandas(herd.reset_index()).select("animal", "time", litres="water_l"), map={"litres": "water_l"}, period="1d")
+    farm.send(
+        pl.from_pandas(herd.reset_index()).select("animal", "time", litres="water_l"),
+        map={"litres": "water_l"},
+        period="1d",
+    )
     farm.send(herd[["dmi_kg"]], period="1d")
     hours = pd.date_range(end="2026-06-15 13:00", periods=6, freq="h")
     farm.send(pd.DataFrame({"body_temp_c": 40.6 + np.arange(6) / 10}, hours), animal="001", period="1h")
@@ -85,7 +91,9 @@ def study(herds, settle, file):
     settle()
 
     weights = farm.readings("weights", "007", date(2026, 6, 10), "2026-06-12")
-    assert weights["weight_kg"].to_list() == pytest.approx(herd.loc["007", "weight_kg"]["2026-06-10":"2026-06-11"])
+    assert weights["weight_kg"].to_list() == pytest.approx(
+        herd.loc["007", "weight_kg"]["2026-06-10":"2026-06-11"]
+    )
     assert str(weights["time"][0]) == "2026-06-10 00:00:00+02:00"
     daily = farm.features("animal_daily", ["003"], "2026-06-13", "2026-06-14")
     assert daily.select("animal", "water_l_mean_3d").rows() == [
@@ -100,7 +108,9 @@ def study(herds, settle, file):
     assert trained.live and trained.error < trained.baseline_error
     settle()
     answers = farm.predictions("intake", start="2026-06-14").filter(version=trained.version)
-    assert answers.sort("subject")["value"].to_list() == pytest.approx(herd["dmi_kg"][:, DAYS[-1]].to_list(), abs=1.5)
+    assert answers.sort("subject")["value"].to_list() == pytest.approx(
+        herd["dmi_kg"][:, DAYS[-1]].to_list(), abs=1.5
+    )
     farm.export_model("intake", file)
     assert herds.create_farm("ranch", "UTC").import_model(file).model.live
     found |= {kind: farm.readings(kind) for kind in ("water", "animals", "acceleration", "milk")}
@@ -162,7 +172,10 @@ def test_the_example(tmp_path, monkeypatch, capsys):
     runpy.run_path(str(ROOT / "examples/python_api.py"))
     printed = capsys.readouterr().out
     assert "(mixed_trees) is now live" in printed
-    assert [line.split()[1] for line in printed.splitlines()[-4:] if " 110 " in line or " 109 " in line] == ["109", "110"]
+    assert [line.split()[1] for line in printed.splitlines()[-4:] if " 110 " in line or " 109 " in line] == [
+        "109",
+        "110",
+    ]
 
 
 def test_importing_herdline_loads_nothing_and_a_server_needs_none_of_the_service():

@@ -61,7 +61,9 @@ def connect(
             raise InvalidError("on a server the key says the tenant, so leave tenant out")
         return Connection(Server(str(where), key), frames == "pandas")
     if key is not None or "://" in str(where) or re.search(r":\d+/?$", str(where)):
-        raise InvalidError(f"a server's address starts with http:// or https://, and a folder takes no key: {where}")
+        raise InvalidError(
+            f"a server's address starts with http:// or https://, and a folder takes no key: {where}"
+        )
     from herdline.client.folder import Folder
 
     return Connection(Folder(Path(where).expanduser(), tenant), frames == "pandas")

@@ -74,9 +74,13 @@ class Farm:
         rejects = frames.of_messages(found.rejects, columns, self.timezone).with_columns(pl.col("row") - 1)
         if found.rejected:
             row, reason = rejects.row(0)
-            warnings.warn(f"rows with faults: {found.rejected:,}; the first is row {row}: {reason}", stacklevel=2)
+            warnings.warn(
+                f"rows with faults: {found.rejected:,}; the first is row {row}: {reason}", stacklevel=2
+            )
         notes = list(found.notes)
-        return Sent(found.kind, found.accepted, found.rejected, self._given(rejects), notes, found.import_number)
+        return Sent(
+            found.kind, found.accepted, found.rejected, self._given(rejects), notes, found.import_number
+        )
 
     def readings(self, kind: str, subjects: Subjects = None, start: Time = None, end: Time = None) -> Any:
         """Stored readings of a kind such as `weights`, in the columns that `send` takes."""
@@ -86,7 +90,9 @@ class Farm:
         """A row for each closed step of a view such as `animal_daily`, and a column for each feature."""
         return self._table("Tables.GetFeaturesTable", subjects, start, end, view=view)
 
-    def predictions(self, family: str, subjects: Subjects = None, start: Time = None, end: Time = None) -> Any:
+    def predictions(
+        self, family: str, subjects: Subjects = None, start: Time = None, end: Time = None
+    ) -> Any:
         """A family's stored answers whose origin is in the range, with a row for each estimate."""
         return self._table("Tables.GetPredictionsTable", subjects, start, end, family=family)
 
@@ -100,16 +106,25 @@ class Farm:
         return self._given(frames.of_messages(alerts, _ALERT_COLUMNS, self.timezone))
 
     def train(
-        self, family: str, *, settings: Mapping[str, Any] | None = None, wait_s: float = _WAIT_S, **options: Any
+        self,
+        family: str,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        wait_s: float = _WAIT_S,
+        **options: Any,
     ) -> Trained:
         """Train a version and wait for it. The options are `TrainModel`'s, such as `architecture` and `from_farm`."""
         self._call("Models.TrainModel", family=family, overrides=_overrides(settings), **options)
         ended = self._wait(lambda: self._call("Models.ListModels", family=family).trainings[0], wait_s)
         if not ended.version:
-            raise (NotEnoughDataError if ended.outcome.startswith("not trained") else HerdlineError)(ended.outcome)
+            raise (NotEnoughDataError if ended.outcome.startswith("not trained") else HerdlineError)(
+                ended.outcome
+            )
         listed = self._call("Models.ListModels", family=family).versions
         model = next(one for one in listed if one.model.version == ended.version)
-        return Trained(ended.version, model.live, ended.outcome, model.held_out.error, model.held_out.baseline_error)
+        return Trained(
+            ended.version, model.live, ended.outcome, model.held_out.error, model.held_out.baseline_error
+        )
 
     def evaluate(
         self,
@@ -154,13 +169,17 @@ class Farm:
             one = isinstance(subjects, str) or not isinstance(subjects, Iterable)
             if not (names := [str(subjects)] if one else list(dict.fromkeys(map(str, subjects)))):  # type: ignore[arg-type]
                 raise InvalidError("subjects is empty; leave it out for all of them")
-        return self._given(pl.read_parquet(self._call(method, subjects=names, **self._range(start, end), **what)))
+        return self._given(
+            pl.read_parquet(self._call(method, subjects=names, **self._range(start, end), **what))
+        )
 
     def _wait(self, state: Callable[[], Any], wait_s: float) -> Any:
         deadline = time.monotonic() + wait_s
         while (found := state()).outcome in ("queued", "training", "evaluating"):
             if time.monotonic() > deadline:
-                raise UnavailableError(f"it is still {found.outcome} after {wait_s:g} s, and the worker goes on with it")
+                raise UnavailableError(
+                    f"it is still {found.outcome} after {wait_s:g} s, and the worker goes on with it"
+                )
             self._transport.let_work(self.name)
         return found
 
@@ -170,4 +189,7 @@ class Farm:
 
 def _overrides(settings: Mapping[str, Any] | None) -> dict[str, str]:
     """NumPy's numbers, which a grid of settings is often made of, count as Python's."""
-    return {name: json.dumps(getattr(value, "item", lambda v=value: v)()) for name, value in (settings or {}).items()}
+    return {
+        name: json.dumps(getattr(value, "item", lambda v=value: v)())
+        for name, value in (settings or {}).items()
+    }

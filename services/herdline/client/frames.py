@@ -67,7 +67,9 @@ def of_messages(messages: Iterable[Any], columns: Mapping[str, type], timezone: 
     rows = [[cell(message, name) for name in columns] for message in messages]
     schema = {name: int if kind is Timestamp else kind for name, kind in columns.items()}
     times = pl.col(name for name, kind in columns.items() if kind is Timestamp)
-    return pl.DataFrame(rows, schema, orient="row").with_columns(times.cast(_TIME).dt.convert_time_zone(timezone))
+    return pl.DataFrame(rows, schema, orient="row").with_columns(
+        times.cast(_TIME).dt.convert_time_zone(timezone)
+    )
 
 
 def of_metrics(table: MetricTable) -> pl.DataFrame:

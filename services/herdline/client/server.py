@@ -1,4 +1,4 @@
-"""A server, over REST. The routes come from the protos, and a refusal is raised as the error that the service raised."""
+"""A server, over REST. The routes come from the protos, and a refusal is raised as the service raised it."""
 
 import json
 import re
@@ -26,7 +26,9 @@ class Server(Transport):
         if not (key := (key or "").strip()) or not re.fullmatch(r"[!-~]+", key):
             raise UnauthenticatedError("a server needs key=..., as `herdline key create` prints it")
         try:
-            self._http = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=_TIMEOUT)
+            self._http = httpx.Client(
+                base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=_TIMEOUT
+            )
         except httpx.InvalidURL as error:
             raise InvalidError(f"{url!r} is not a server's address: {error}") from None
 
@@ -58,7 +60,10 @@ class Server(Transport):
         rule, content = method.GetOptions().Extensions[annotations_pb2.http], None
         if encoded := getattr(request, "encoded", b""):
             request.ClearField("encoded")
-        verb, fields = rule.WhichOneof("pattern"), json_format.MessageToDict(request, preserving_proto_field_name=True)
+        verb, fields = (
+            rule.WhichOneof("pattern"),
+            json_format.MessageToDict(request, preserving_proto_field_name=True),
+        )
 
         def fill(place: re.Match[str]) -> str:
             if place[1] not in fields:

@@ -34,7 +34,11 @@ class Status:
 def error_of(http: int, message: str) -> Exception:
     """For a client: the error that a status stands for."""
     kind = next((kind for kind, (_, status) in _STATUSES.items() if status == http), errors.HerdlineError)
-    return errors.BusyError(message.partition("; try again")[0], 1) if kind is errors.BusyError else kind(message)
+    return (
+        errors.BusyError(message.partition("; try again")[0], 1)
+        if kind is errors.BusyError
+        else kind(message)
+    )
 
 
 def status_of(error: Exception) -> Status:

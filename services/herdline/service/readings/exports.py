@@ -9,8 +9,8 @@ import polars as pl
 from herdline.domain.farm import Subject
 from herdline.domain.herd import Herd
 from herdline.domain.kinds import Kind
-from herdline.domain.progress import Progress, silent
 from herdline.domain.predictions import Behaviors, Predictions, Second
+from herdline.domain.progress import Progress, silent
 from herdline.domain.time import DAY_US, FOREVER_US, Ints, Steps
 from herdline.feature_store import offline
 from herdline.features.views import VIEWS, View
@@ -54,7 +54,12 @@ def readings(farm: FarmHistory, kind: Kind) -> Parts:
 
 
 def features(
-    farm: FarmHistory, view: View, schedule: Schedule, start_us: int = 0, end_us: int = FOREVER_US, ids: Ints | None = None,
+    farm: FarmHistory,
+    view: View,
+    schedule: Schedule,
+    start_us: int = 0,
+    end_us: int = FOREVER_US,
+    ids: Ints | None = None,
 ) -> Parts:
     """subject, time_us and the farm's features, for every closed step in which a subject has a value."""
     with farm.read() as tx:
@@ -158,7 +163,11 @@ def _behavior(farm: FarmHistory) -> Parts:
 
 def by_subject(table: pl.DataFrame, view: View) -> pl.DataFrame:
     """A part of `features` as people get it: with `animal` or `barn` for `subject`, or for the weather neither."""
-    return table.drop("subject") if view.subject is Subject.FARM else table.rename({"subject": view.subject.value})
+    return (
+        table.drop("subject")
+        if view.subject is Subject.FARM
+        else table.rename({"subject": view.subject.value})
+    )
 
 
 def with_names(herd: Herd, subject: Subject, table: pl.DataFrame) -> pl.DataFrame:

@@ -36,7 +36,11 @@ def readings_table(call: Call, request: pb.ReadingsTableRequest) -> Iterator[Htt
 
 @handles("Tables.GetFeaturesTable")
 def features_table(call: Call, request: pb.FeaturesTableRequest) -> Iterator[HttpBody]:
-    farm, view, (start_us, end_us) = call.farm(request.farm), view_named(request.view), paging.asked_range(request)
+    farm, view, (start_us, end_us) = (
+        call.farm(request.farm),
+        view_named(request.view),
+        paging.asked_range(request),
+    )
     with farm.read() as tx:
         ids = paging.named_subjects(request, herds.load(tx).names[view.subject])
     parts = exports.features(farm, view, call.service.pipeline.around.schedule, start_us, end_us, ids)
