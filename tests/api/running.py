@@ -2,6 +2,7 @@
 
 import base64
 import itertools
+import json
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -92,6 +93,11 @@ def stock(site, client, level):
     client.call("Farms.AssignDevice", farm="north", assignment=assignment)
     mapping = {"kind": "climate", "columns": [{"column": "temp_c", "field": f"event-{level}"}]}
     client.call("Uplinks.SetDeviceType", farm="north", device_type={"name": "bella", "readings": [mapping]})
+    client.call("Icar.SetIcarLocations", farm="north", locations=[{"scheme": "test", "id": f"event-{level}"}])
+    weighing = {"meta": {"sourceId": "weighing"}, "animal": {"scheme": "test", "id": "bella"}}
+    weighing |= {"eventDateTime": hours_ago(31), "weight": {"measurement": level}}
+    resources = base64.b64encode(json.dumps([weighing]).encode()).decode()
+    client.call("Icar.SendIcarResources", farm="north", collection="weights", resources=resources)
     # No worker runs here, so nothing is ever sent to it.
     client.call("Alerts.CreateWebhook", farm="north", url=f"{site.addresses.http}/hook-{level}")
     client.call("Keys.CreateKey", name=f"key-{level}", farms=["north"])

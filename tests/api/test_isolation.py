@@ -132,6 +132,8 @@ def test_a_tenant_with_the_same_names_sees_and_changes_nothing_of_anothers(site,
     assert "Uplinks.ListDeviceTypes" in differing
     assert done >= {f"Declarations.{name}" for name in ("SetVariable", "DeleteVariable", "AddFeature")}
     assert done >= {"AlertEvaluation.ReplayAlerts", "Features.ExportFeatures"}
+    assert {name for name in ROUTES if name.startswith("Icar.")} <= done
+    assert "Icar.ListIcarLocations" in differing
     assert not {method for method in done if scope_of(ROUTES[method].method) not in TENANT_SCOPES}
     assert stored(site.history, first.tenant) == rows
     assert walk.read_everything(first) == firsts

@@ -24,6 +24,7 @@ CHOICES = {
     "kind": list(KINDS),
     "animal": ["bella"],
     "barn": ["east"],
+    "collection": ["weights", "attention-events"],
 }
 """Each value is tried where a path has the field."""
 WRITTEN = {
@@ -41,6 +42,7 @@ WRITTEN = {
     "note": "seen",
     "email": "bella@example.com",
     "role": "owner",
+    "resources": base64.b64encode(b'[{"meta": {"sourceId": "weighing", "isDeleted": true}}]').decode(),
     "device_type": {"name": "bella"},
     "variable": "steps",
     "transform": "sum",

@@ -21,6 +21,7 @@ VET = {
 STAFF = {
     "Readings": "IngestStream",
     "Imports": "ImportFile",
+    "Icar": "SendIcarResources",
     "Uplinks": "ReceiveUplink ReceiveUplinks SetDeviceType DeleteDeviceType",
     "Corrections": "UndoImport",
     "Farms": "AssignDevice DeleteAssignment",

@@ -15,8 +15,8 @@ from starlette.requests import ClientDisconnect
 
 from herdline.domain.access import Caller
 from herdline.domain.errors import InvalidError, NotFoundError
-from herdline.gateway import api_docs, pages
-from herdline.gateway.admission import THREADS_MAX, bearer, check_size
+from herdline.gateway import api_docs, icar, pages
+from herdline.gateway.admission import PRIVATE, THREADS_MAX, bearer, check_size, read_body
 from herdline.gateway.errors import status_of
 from herdline.gateway.routes import Route, routes
 from herdline.history.access.farm_snapshot import FarmSnapshot
@@ -25,8 +25,6 @@ from herdline.service.core import Service
 from herdline.wire.json_form import to_json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
-
-_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 def create_app(service: Service) -> FastAPI:
@@ -56,6 +54,7 @@ def create_app(service: Service) -> FastAPI:
         app.add_route(
             path, _refusing(endpoint, 'Basic realm="Any user name, and an API key as the password"')
         )
+    icar.mount(app, service)
     pages.mount(app, service)
     return app
 
@@ -83,7 +82,7 @@ def _refusing(answer: Endpoint, challenge: str = "Bearer") -> Endpoint:
 def _refusal(error: Exception, challenge: str = "Bearer") -> JSONResponse:
     status = status_of(error)
     body: dict[str, Any] = {"code": status.grpc.name, "message": status.message}
-    headers = {**_PRIVATE, **({"WWW-Authenticate": challenge} if status.http == 401 else {})}
+    headers = {**PRIVATE, **({"WWW-Authenticate": challenge} if status.http == 401 else {})}
     if wait_s := status.retry_after_s:
         body["retry_after_s"], headers["Retry-After"] = (
             math.ceil(wait_s * 1000) / 1000,
@@ -104,7 +103,7 @@ def _endpoint(service: Service, route: Route, threads: Executor) -> Endpoint:
             answer = service.call(caller, route.name, given, snapshot)
         if route.method.server_streaming:
             return _Stream(answer, route.sends_file)
-        return Response(to_json(answer), headers=_PRIVATE, media_type="application/json")
+        return Response(to_json(answer), headers=PRIVATE, media_type="application/json")
 
     def respond_at_once(request: Request) -> Response:
         caller, snapshot = service.admit(_key(request), request.path_params.get("farm", ""))
@@ -118,18 +117,9 @@ def _endpoint(service: Service, route: Route, threads: Executor) -> Endpoint:
             return await to_thread.run_sync(lambda: respond(request, _caller(service, request)))
         # The key comes first, so that a stranger's body is never read.
         caller = await to_thread.run_sync(_caller, service, request)
-        return await to_thread.run_sync(respond, request, caller, await _body(request, route.bytes_max))
+        return await to_thread.run_sync(respond, request, caller, await read_body(request, route.bytes_max))
 
     return endpoint
-
-
-async def _body(request: Request, bytes_max: int) -> bytes:
-    check_size(int(request.headers.get("content-length", 0)), bytes_max)
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        check_size(len(body), bytes_max)
-    return bytes(body)
 
 
 def _lines(request: Request, bytes_max: int) -> Iterator[bytes]:
@@ -158,11 +148,11 @@ class _Stream(StreamingResponse):
         first = list(islice(answers, 1))
         self._answers, everything = answers, chain(first, answers)
         if is_file:
-            headers = {**_PRIVATE, "Content-Disposition": "attachment"}
+            headers = {**PRIVATE, "Content-Disposition": "attachment"}
             super().__init__((part.data for part in everything), 200, headers, first[0].content_type)
         else:
             super().__init__(
-                _events(everything), 200, {**_PRIVATE, "X-Accel-Buffering": "no"}, "text/event-stream"
+                _events(everything), 200, {**PRIVATE, "X-Accel-Buffering": "no"}, "text/event-stream"
             )
 
     async def __call__(self, *arguments: Any) -> None:

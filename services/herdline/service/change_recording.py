@@ -34,6 +34,8 @@ _TOPIC_OF = {
     **dict.fromkeys(("People", "Keys", "Tenants"), "access"),
 }
 """By method, or else by service. The rest are about records."""
+_SENDING = ("Readings.Ingest", "Uplinks.ReceiveUplink", "Uplinks.ReceiveUplinks", "Icar.SendIcarResources")
+"""The last of these logs for itself whatever in a batch corrects the farm's records."""
 _SECRET = re.compile("url|secret|password|token")
 _UNSAID = ("farm", "confirm", "revision")
 _OF_PEOPLE = ("assignee ", "person ", "people ")
@@ -93,7 +95,7 @@ def _may_change(method: MethodDescriptor) -> bool:
 def _is_routine(caller: Caller, name: str, request: Any) -> bool:
     """A machine's readings, and a person's changes to her own notifications."""
     if not caller.person:
-        return name in ("Readings.Ingest", "Uplinks.ReceiveUplink", "Uplinks.ReceiveUplinks")
+        return name in _SENDING
     return hasattr(request, "person") and caller.person.is_named(request.person or caller.person_id)
 
 

@@ -45,9 +45,11 @@ def holders(tx: Tx, identifiers: Collection[Identifier]) -> dict[Identifier, Hol
     return {one: found[one] for one in identifiers if one in found}
 
 
-def preferred(tx: Tx, animal_ids: Collection[int]) -> dict[int, Identifier]:
-    """For each of these animals that has any, the identifier to answer with."""
-    found = _find(tx, tx.among(table.c.animal_id, list(animal_ids)))
+def preferred(
+    tx: Tx, animal_ids: Collection[int], least: Standing = Standing.ALTERNATIVE
+) -> dict[int, Identifier]:
+    """For each of these animals that has any, the identifier that stands highest."""
+    found = _find(tx, tx.among(table.c.animal_id, list(animal_ids)), table.c.standing >= least.value)
     ranked = sorted(found, key=lambda one: (found[one].standing, one))
     return {found[one].animal_id: one for one in ranked}
 
@@ -57,7 +59,9 @@ def save(tx: Tx, given: Mapping[Identifier, Holder]) -> None:
     known = holders(tx, given)
     if not (new := {one: holder for one, holder in given.items() if known.get(one) != holder}):
         return
-    rows = pl.DataFrame([(*one, *new[one]) for one in new], ["scheme", "id", *Holder._fields], orient="row")
+    rows = pl.DataFrame(
+        [(*one, *map(int, new[one])) for one in new], ["scheme", "id", *Holder._fields], orient="row"
+    )
     tx.upsert(table, rows)
     alert_rows.touch(tx, tx.among(alert_rows.table.c.animal_id, rows["animal_id"].unique()))
 
@@ -67,6 +71,6 @@ def remove(tx: Tx, gone: Collection[tuple[str, str, int]]) -> None:
     tx.delete_rows(table, pl.DataFrame(list(gone), ["scheme", "id", "animal_id"], orient="row"))
 
 
-def _find(tx: Tx, condition: Any) -> dict[Identifier, Holder]:
-    rows = tx.tuples(tx.select(table, "scheme", "id", *Holder._fields).where(condition))
+def _find(tx: Tx, *conditions: Any) -> dict[Identifier, Holder]:
+    rows = tx.tuples(tx.select(table, "scheme", "id", *Holder._fields).where(*conditions))
     return {(scheme, text): Holder(*holder) for scheme, text, *holder in rows}

@@ -21,6 +21,7 @@ from herdline.history import schema
 from herdline.history.corrections.import_tables import journal
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.herd import herds
+from herdline.history.icar import records as icar_records
 from herdline.history.readings import kept_recordings
 from herdline.history.readings.tracks import ACCELERATION, Track
 from herdline.history.uplinks import waiting
@@ -115,11 +116,14 @@ def expire_readings(farm: FarmHistory, before_us: int) -> Iterator[int]:
 
 
 def _expire_journal(farm: FarmHistory) -> None:
-    """What an import wrote is copied in the journal, for its undo. The copy goes once all its days have."""
-    for table in _EXPIRING.values():
+    """What an import or an ICAR resource wrote is copied, to take it back. The copy goes once all its days have."""
+    for kind, table in _EXPIRING.items():
         with farm.write() as tx:
-            oldest = tx.select(table, func.coalesce(func.min(table.c.time_us), FOREVER_US)).scalar_subquery()
-            tx.run(tx.delete(journal).where(journal.c.target == table.name, journal.c.last_us < oldest))
+            oldest_us = tx.run(
+                tx.select(table, func.coalesce(func.min(table.c.time_us), FOREVER_US))
+            ).scalar()
+            tx.run(tx.delete(journal).where(journal.c.target == table.name, journal.c.last_us < oldest_us))
+            icar_records.forget(tx, kind.name, oldest_us)
 
 
 def _expire_days(farm: FarmHistory, before_us: int) -> Iterator[int]:
