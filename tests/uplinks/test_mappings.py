@@ -16,13 +16,13 @@ from herdline.service.uplinks.mapping import Mapped
 from herdline.v1.uplinks_pb2 import DeviceType
 from herdline.wire.network_servers import uplink_of
 from tests.rig import NOW_US, iso, us
-from tests.uplinks.events import chirpstack
-from tests.uplinks.network import AIR, STEPS, ago, assign, mapping, send, stored
+from tests.uplinks.events import chirpstack, chirpstack_status
+from tests.uplinks.network import AIR, STEPS, ago, assign, mapping, send, set_type, stored
 
 
 def mapped(decoded, *readings):
     """Each reading's kind, minutes ago and values, and the problems, of an uplink that is received now."""
-    columns.check(device_type := DeviceType(name="sensor", readings=readings))
+    columns.check(device_type := DeviceType(name="sensor", readings=readings), {})
     made = Mapped(device_type, uplink_of(chirpstack(NOW_US, decoded)), Device("d"), NOW_US)
     found = [
         (kind, (NOW_US - us(r["time"])) / 60e6, {n: v for n, v in r.items() if n not in ("device", "time")})
@@ -122,13 +122,14 @@ def test_an_uplink_without_its_time_field_ends_when_it_was_received(time_is_star
         (mapping("climate", {"temp_c": "t.*"}), "several samples need times"),
         (mapping("climate", {"temp_c": "a.*.b.*"}, spacing_s=60), "is not a field"),
         (mapping("activity", {"steps": "n"}), "counted over a period"),
+        (mapping("barn_values", {"h2s_ppm": "gas"}), "herdline variable set"),
         ({**AIR, "period_s": 600}, "climate has no period"),
         ({**AIR, "timezone": "CEST"}, "not a time zone"),
     ],
 )
 def test_a_mapping_that_could_not_work_is_refused_with_its_cause(wrong, cause):
     with pytest.raises(InvalidError, match=cause):
-        columns.check(DeviceType(name="sensor", readings=[wrong]))
+        columns.check(DeviceType(name="sensor", readings=[wrong]), {})
 
 
 def test_the_manuals_mapping_reads_its_tag():
@@ -143,6 +144,16 @@ def test_the_manuals_mapping_reads_its_tag():
         ],
         [],
     )
+
+
+def test_a_farms_own_variables_can_be_mapped(farm):
+    for name in ("h2s_ppm", "noise_db"):
+        farm.call("Declarations.SetVariable", name=name, type="level", subject="barn")
+    set_type(farm, mapping("barn_values", {"h2s_ppm": {"field": "gas", "scale": 0.1}, "noise_db": "noise"}))
+    assign(farm, barn="east")
+    send(farm, chirpstack(ago(10), {"gas": 25, "noise": 61}), chirpstack_status(ago(5), 70))
+    assert stored(farm, "barn_values", "variable", "value") == [(10, "h2s_ppm", 2.5), (10, "noise_db", 61)]
+    assert stored(farm, "climate", "battery_pct") == [(5, 70)]
 
 
 def test_the_command_sets_lists_and_deletes_types(rig, farm, tmp_path, monkeypatch):

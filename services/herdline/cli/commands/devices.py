@@ -70,7 +70,7 @@ def list_types(
     if as_json:
         typer.echo(to_json(found))
         return
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for known in found.device_types:
         own = [(known.name, m.kind, c.field, c.column, c.unit) for m in known.readings for c in m.columns]
         rows += own or [(known.name, "(ignored)", "", "", "")]

@@ -1,11 +1,14 @@
 """What a device type may map, and a decoded number in its column's unit."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.farm import Subject, check_timezone
 from herdline.domain.kind import BATTERY_PCT, PERIOD_S_MAX, Kind, Reduce
+from herdline.domain.own_values import Type, own_variables
 from herdline.importers import units
 from herdline.service.uplinks.fields import EACH, has_samples
 from herdline.v1 import uplinks_pb2 as pb
@@ -15,7 +18,7 @@ _PATH_CHARS_MAX = 200
 _MAPPABLE = [
     name
     for name, kind in kinds.KINDS.items()
-    if kind is kinds.BATTERY or (kind.sensors and kind is not kinds.ACCELERATION)
+    if kind in (kinds.BATTERY, *kinds.OWN_KINDS.values()) or (kind.sensors and kind is not kinds.ACCELERATION)
 ]
 
 
@@ -37,7 +40,7 @@ def unit_of(column: str, name: str) -> units.Unit:
     return known[units.key(name)]
 
 
-def check(device_type: pb.DeviceType) -> None:
+def check(device_type: pb.DeviceType, farm_settings: Mapping[str, Any]) -> None:
     """Refuse a mapping that could only lose or distort its readings."""
     if device_type.ByteSize() > _BYTES_MAX:
         raise LimitError(f"a device type may have {_BYTES_MAX:,} bytes at most")
@@ -50,7 +53,7 @@ def check(device_type: pb.DeviceType) -> None:
         _check_paths(mapping)
         _check_times(kind, mapping)
         for column in mapping.columns:
-            _check_column(kind, mapping, column)
+            _check_column(kind, mapping, column, _columns_of(kind, farm_settings))
 
 
 def paths_of(mapping: pb.ReadingMapping) -> list[str]:
@@ -82,10 +85,24 @@ def _check_times(kind: Kind, mapping: pb.ReadingMapping) -> None:
     unit_of("duration_s", mapping.duration_unit)
 
 
-def _check_column(kind: Kind, mapping: pb.ReadingMapping, column: pb.ColumnMapping) -> None:
+def _columns_of(kind: Kind, farm_settings: Mapping[str, Any]) -> dict[str, bool]:
+    """For each column, whether it is an amount. Those of a farm's own kinds are its declared variables."""
+    if kind in kinds.OWN_KINDS.values():
+        return {n: v.type is Type.AMOUNT for n, v in own_variables(farm_settings, kind.subjects[0]).items()}
+    return {number.name: number.reduce is Reduce.SUM for number in kind.numbers}
+
+
+def _check_column(
+    kind: Kind, mapping: pb.ReadingMapping, column: pb.ColumnMapping, is_amount: dict[str, bool]
+) -> None:
     name = column.column
-    if name not in kind.number_names:
-        raise InvalidError(f"{kind.name} has no column {name!r}: choose from {', '.join(kind.number_names)}")
+    if name not in is_amount:
+        choices = f"choose from {', '.join(is_amount)}" if is_amount else "see `herdline variable set`"
+        raise InvalidError(f"{kind.name} has no column {name!r}: {choices}")
+    if column.unit and kind in kinds.OWN_KINDS.values():
+        raise InvalidError(
+            f"{name} is the farm's own variable, so Herdline knows no units for it: give a scale"
+        )
     unit_of(name, column.unit)
     numbers = column.scale, column.offset, column.empty, column.full
     if not all(map(math.isfinite, numbers)) or (column.HasField("scale") and not column.scale):
@@ -95,8 +112,10 @@ def _check_column(kind: Kind, mapping: pb.ReadingMapping, column: pb.ColumnMappi
     ):
         raise InvalidError("empty and full are for battery_pct, and go together, with empty the lower")
     if column.cumulative:
-        if kind.numbers[kind.number_names.index(name)].reduce is not Reduce.SUM or mapping.animal_field:
-            raise InvalidError(f"{name} cannot be cumulative: that is for an amount, with no animal_field")
+        if not (is_amount[name] and kind.has_period) or mapping.animal_field:
+            raise InvalidError(
+                f"{name} cannot be cumulative: that is for an amount over a period, with no animal_field"
+            )
     elif name in kind.counted and not (mapping.period_s or mapping.period_field):
         raise InvalidError(
             f"{name} is counted over a period: give period_s or period_field, or mark it cumulative"

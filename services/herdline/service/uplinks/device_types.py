@@ -21,8 +21,8 @@ def set_device_type(call: Call, request: pb.SetDeviceTypeRequest) -> pb.UplinkRe
     farm, given = call.farm(request.farm), request.device_type
     if not (name := clean_id("device type", given.name)):
         raise InvalidError("a device type needs a name")
-    columns.check(given)
     with farm.write() as tx:
+        columns.check(given, tx.state.settings)
         if len({*device_types.every(tx), name}) > TYPES_MAX:
             raise LimitError(f"a farm may have {TYPES_MAX} device types at most")
         device_types.save(tx, name, pb.DeviceType(name=name, readings=given.readings).SerializeToString())

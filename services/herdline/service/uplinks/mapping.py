@@ -6,6 +6,7 @@ from typing import Any
 
 from herdline.domain import kinds
 from herdline.domain.errors import InvalidError
+from herdline.domain.farm import Subject
 from herdline.domain.kind import BATTERY_PCT, PERIOD_S_MAX, Kind
 from herdline.domain.time import MINUTE_US, SECOND_US, from_us
 from herdline.domain.uplinks import Device, Uplink
@@ -17,6 +18,12 @@ from herdline.v1 import uplinks_pb2 as pb
 _LEVEL = BATTERY_PCT.name
 _STATIONS = (kinds.WEIGHTS, *(kind for kind in kinds.KINDS.values() if kind.stations))
 """Their readings are an animal's visits, so one with only a battery's level would be a visit that nobody made."""
+_LEVEL_KINDS = {
+    kinds.ACTIVITY: kinds.BATTERY,
+    kinds.OWN_KINDS[Subject.ANIMAL]: kinds.BATTERY,
+    kinds.OWN_KINDS[Subject.BARN]: kinds.CLIMATE,
+}
+"""Where a battery's level goes by itself, if not in a reading of the device's own kind."""
 _ROUNDED_FROM_US, _DRIFT_US_MAX = 5 * MINUTE_US, 2 * MINUTE_US
 _FIELDS_LISTED_MAX = 20
 
@@ -54,7 +61,10 @@ class Mapped:
             level = self._device.battery
             if kind in _STATIONS and level and abs(time_us - level[0]) < LOOK_BACK_US:
                 reading[_LEVEL] = level[1]
-            found.append((kind.name, reading | values))
+            if kind in kinds.OWN_KINDS.values():
+                found += [(kind.name, reading | {"variable": n, "value": v}) for n, v in values.items()]
+            else:
+                found.append((kind.name, reading | values))
         return found
 
     def _add_sample(self, mapping: pb.ReadingMapping, sample: Sample) -> None:
@@ -81,7 +91,7 @@ class Mapped:
 
     def _add_level(self, kind: Kind, time_us: int, level: float) -> None:
         if kind not in _STATIONS:
-            self._values[kinds.BATTERY if kind is kinds.ACTIVITY else kind, "", time_us, 0][_LEVEL] = level
+            self._values[_LEVEL_KINDS.get(kind, kind), "", time_us, 0][_LEVEL] = level
         elif not 0 <= level <= 100:
             self.problems.append(f"{_LEVEL} {level:g} is outside 0 to 100")
         elif not self._device.battery or self._device.battery[0] <= time_us:

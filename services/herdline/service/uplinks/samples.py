@@ -32,7 +32,8 @@ def samples_of(
     if count > SAMPLES_MAX:
         problems.append(f"an uplink may have {SAMPLES_MAX} samples at most")
         return []
-    measured, samples = [column.field for column in mapping.columns], []
+    measured = [column.field for column in mapping.columns]
+    samples: list[Sample] = []
     for back in range(count):
         values = found | {path: _item(items, back, mapping.newest_first) for path, items in lists.items()}
         # A value beside the list, such as the battery's level, is of the present, and is taken once below.
