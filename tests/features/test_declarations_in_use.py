@@ -45,6 +45,15 @@ def test_regular_rows_cover_their_period_for_an_amount_and_are_moments_for_a_lev
     assert (newest(farm)["methane_g"], newest(farm)["score"]) == (48, 3)
 
 
+def test_a_row_of_units_must_give_the_declared_ones(farm):
+    declare(farm, unit="g")
+    text = "animal,time,methane_g\n,,{}\n007,2026-06-14 08:00,20"
+    answer = upload(farm, text.format("(g)"))
+    assert (answer.accepted, answer.rejected) == (1, 0)
+    with pytest.raises(InvalidError, match='"kg" under it, but methane_g is declared in g'):
+        upload(farm, text.format("kg"))
+
+
 def test_a_file_with_built_in_columns_too_is_imported_once_for_each_kind(farm):
     declare(farm)
     text = "animal,time,weight_kg,methane_g\n007,2026-06-14 08:00,600,20"

@@ -25,7 +25,7 @@ from herdline.service.features.point_in_time import features_at
 
 
 class HerdlineOfflineStoreConfig(DaskOfflineStoreConfig):
-    type: str = f"{__name__}.HerdlineOfflineStore"  # type: ignore[assignment]
+    type: str = f"{__name__}.HerdlineOfflineStore"
 
 
 class HerdlineOfflineStore(DaskOfflineStore):
@@ -33,7 +33,7 @@ class HerdlineOfflineStore(DaskOfflineStore):
     """A step holds its readings as they now stand, whenever they arrived."""
 
     @staticmethod
-    def get_historical_features(  # type: ignore[override]
+    def get_historical_features(
         config: RepoConfig,
         feature_views: list[FeatureView],
         feature_refs: list[str],

@@ -69,6 +69,7 @@ def lay_out(table: Table, vocabulary: Vocabulary, options: Options) -> Layout:
         columns.setdefault("eid", tag)
     _check_needs(kind, columns, headings, options)
     columns, units_row = _with_units(table.first, columns)
+    units_row = units_row or _own_units_row(kind, table.first, columns)
     left = sorted(filled - settled - {column.place for column in columns.values()}, key=int)
     unknown = {place: headings[int(place)] or f"number {int(place) + 1}" for place in left}
     return Layout(kind, columns, unknown, units_row)
@@ -149,6 +150,29 @@ def _with_units(first: pl.DataFrame, columns: dict[str, Column]) -> tuple[dict[s
             unit = unit or _unit_beside(name, column, texts)
             columns = columns | {name: _in_unit(column, unit)}
     return columns, top["row"] if is_units else 0
+
+
+def _own_units_row(kind: Kind, first: pl.DataFrame, columns: dict[str, Column]) -> int:
+    """The row that gives the units of a farm's own variables, or 0. They must be the declared ones."""
+    own = [number for number in kind.numbers if number.name in columns and number.name not in NUMBERS]
+    clock = columns.get("time") or columns.get("date")
+    if not (own and clock and len(first)):
+        return 0
+    top = {place: str(cell or "").strip() for place, cell in first.row(0, named=True).items()}
+    if any(map(str.isdigit, top[clock.place])) or any(
+        top[columns[n.name].place].lstrip("+-.")[:1].isdigit() for n in own
+    ):
+        return 0
+    for number in own:
+        column = columns[number.name]
+        if number.unit and key(top[column.place]) not in ("", "na", key(number.unit)):
+            raise InvalidError(
+                f'"{column.heading}" has "{top[column.place]}" under it, but {number.name} is declared in'
+                f" {number.unit}: convert that column"
+            )
+    return (
+        first["row"][0] if any(n.unit and key(top[columns[n.name].place]) == key(n.unit) for n in own) else 0
+    )
 
 
 def _in_unit(column: Column, unit: Unit) -> Column:

@@ -68,7 +68,7 @@ def _buckets(
     visit: Visit, view: View, grid: Grid, subject: str, names: list[str], period: Period
 ) -> dict[str, pl.DataFrame]:
     asked = {"subjects": [subject], "features": names, "bucket": "day" * (grid is Grid.DAY), **during(period)}
-    call, rows = Call(visit.service, visit.caller), defaultdict(list)
+    call, rows = Call(visit.service, visit.caller), defaultdict[str, list[tuple]](list)
     for series in call.ask_all("Features.ListFeatures", farm=visit.farm.name, view=view.name, **asked):
         rows[series.feature] += [(one.time.seconds * SECOND_US, one.mean, one.sum) for one in series.buckets]
     return {name: pl.DataFrame(own, ["time_us", "mean", "sum"], orient="row") for name, own in rows.items()}
