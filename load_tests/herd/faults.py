@@ -60,6 +60,7 @@ class Faults:
         return {
             "planted": planted,
             "missed": planted - found,
+            "missed_fevers": [f"{farm}/{animal}" for farm, animal in self.fevers],
             "alerts_on_worklists": sum(worklist.total for worklist in lists),
         }
 
