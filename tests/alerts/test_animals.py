@@ -188,6 +188,18 @@ def test_a_fever_needs_no_history_and_its_limit_suits_the_species(yard):
     assert [(a.animal, a.title) for a in yard.alerts()] == [("cow", "Fever")]
 
 
+def test_a_fever_is_found_at_a_time_of_day_for_which_she_has_no_usual(farm):
+    """Until today her bolus was never heard in the morning, when she is out of range."""
+    hours = [
+        {"animal": "a", "time": iso(NOW_US - ago * HOUR_US), "period_s": 3600}
+        | {"body_temp_c": (40.8 if ago <= 4 else 38.5) + ago % 5 / 100}
+        for ago in range(1, 200)
+        if ago < 24 or ago % 24 > 6
+    ]
+    farm.send(activity=hours)
+    assert [alert.title for alert in farm.call("Alerts.GetWorklist").alerts] == ["Fever"]
+
+
 def test_water_and_weight_fall_but_a_slip_on_the_scale_does_not_count(yard):
     yard.past(yard.alter([1], NOW_US - 36 * HOUR_US, water_l=pl.col("water_l") / 3), kinds.WATER, drain=False)
     lost = yard.alter([2], NOW_US - 2 * DAY_US, weight_kg=pl.col("weight_kg") * 0.92)

@@ -72,14 +72,13 @@ def window(question: Question, tags: Tags, own: Usual, ids: Ints | slice = slice
     start = np.where(hours > 0, last + 1 - hours, tags.length)
     first = int(start.min(initial=tags.length - 1).clip(0))
     values, expected = tags.seen[question.name][:, first:], own.level[ids].take(tags.clock[first:], axis=1)
-    # With no usual there is still a mean, for the rules that need none.
-    no_usual = np.isnan(own.typical[ids])
-    expected[no_usual] = 0
-    inside = (np.arange(first, tags.length, dtype=np.int16) >= start.astype(np.int16)[:, None]) & ~np.isnan(
-        values + expected
-    )
+    within = np.arange(first, tags.length, dtype=np.int16) >= start.astype(np.int16)[:, None]
+    inside = within & ~np.isnan(values + expected)
     # Summing short rows is several times quicker as a product.
     ones = np.ones(tags.length - first, np.float32)
+    # With no usual for these hours there is still a mean, for the rules that need none.
+    no_usual = np.flatnonzero(inside @ ones < least_known(hours))
+    inside[no_usual], expected[no_usual] = within[no_usual] & ~np.isnan(values[no_usual]), 0
     known = (inside @ ones).astype(np.int64)
     enough = np.where(known >= least_known(hours), known, 0)
     seen, usually = (ratio(np.where(inside, layer, 0) @ ones, enough) for layer in (values, expected))
