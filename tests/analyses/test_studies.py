@@ -8,11 +8,12 @@ import pytest
 
 from herdline.cli import report_charts
 from herdline.domain import kinds
-from herdline.domain.errors import NotFoundError
+from herdline.domain.errors import InvalidError, NotFoundError
 from herdline.domain.time import DAY_US
 from herdline.models.families.intake import FAMILY as INTAKE
 from herdline.models.families.intake.inputs import variables
 from herdline.service.models.study import Study
+from herdline.service.models.training import train_model
 from herdline.training import domains, importance
 from herdline.training.recipe import Recipe
 from herdline.training.seeds import over_seeds
@@ -152,7 +153,7 @@ def test_intake_leaves_out_each_production_system_with_its_animals(rig, farm, mo
     ).run()
     by_domain, answers = next(iter(result.tables.values())), result.answers
     # Every grazing steer was in the yard too, so nobody is left to learn the yard from.
-    assert set(by_domain["domain"]) == set(answers["domain"]) == {"north, Jun-Aug, east, grazing"}
+    assert set(by_domain["domain"]) == set(answers["domain"]) == {"north, Jun-Aug 2026, east, grazing"}
     names = farm.data().herd.names[INTAKE.subject]
     assert [len(ids) for ids in seen] == [5, 5] and answers["subject"].n_unique() == 4
     assert set(answers["subject"]) < {f"a{n:02}" for n in range(5)} and len(names.all()) == 10
@@ -178,3 +179,17 @@ def test_a_forecasters_left_out_answers_give_each_columns_error_again(rig, run, 
     )
     assert len(errors) == 4 and all(f"{error:.3f}" in printed for error in errors["truth"])
     assert "temp_c: residuals" in report.read_text()
+
+
+def test_a_model_to_start_from_must_have_learned_on_no_farm_under_test(rig, farm):
+    station, _ = rig.farm("station"), rig.farm("ranch")
+    for seed, one in enumerate((station, farm)):
+        send(one, **steers(10, 12, seed))
+    recipe = Recipe.of("intake", settings={"trees": 2})
+    model = train_model(station.history, recipe, others=[farm.history]).model
+    assert model.manifest.origin.farms == ["north"]
+    with pytest.raises(InvalidError, match="learned on 'north'"):
+        study(rig, family="intake", from_farm="station")
+    station.call("Models.SetDefaultModel", family="intake")
+    borrower = EvaluateModelRequest(farm="ranch", family="intake", from_farm="ranch")
+    assert Study.of(borrower, rig.pipeline.history.tenant("default").farm).recipe.start.manifest.borrowed

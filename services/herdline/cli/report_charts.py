@@ -46,7 +46,8 @@ def charts(
 
 def _confusion(rows: pl.DataFrame, names: Sequence[str]) -> go.Figure:
     """Each cell has its count, and is shaded by its share of the true class."""
-    counts = class_scores.confusion(*rows.select("truth", "value").to_numpy().T.astype(np.int64), len(names))
+    truth, said = rows.select("truth", "value").to_numpy().T.astype(np.int64)
+    counts = class_scores.confusion(truth, said, len(names))
     # Plotly reads tags in its texts.
     ticks = [html.escape(name, quote=False) for name in names]
     cells = go.Heatmap(

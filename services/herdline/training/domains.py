@@ -69,7 +69,7 @@ def leave_one_domain_out(
                 table = family.answers(
                     data, replace(test, subject_id=own_ids[test.handle]), predicted, params
                 )
-                where = {"farm": pl.lit(data.farm.name), "domain": pl.lit(name), "adapted_on": share}
+                where = {"farm": pl.lit(data.farm.name), "domain": pl.lit(name), "adapted_on": pl.lit(share)}
                 answers.append((data, table.with_columns(**where)))
     progress("Leaving out each domain", 1, 1)
     if not rows:
@@ -123,20 +123,26 @@ def _round(
 def _domains(family: Family, data: FarmData, examples: Examples, params: Params) -> NDArray[Any]:
     """Each row's domain; none where its truth reaches into another."""
     first, last = (
-        _domain_at(data, family.subject, examples.subject_id, examples.origin_us + later_us)
+        _domain_at(data, family, examples.subject_id, examples.origin_us + later_us)
         for later_us in (0, family.reach_us(params) - 1)
     )
     return np.where(first == last, first, "")
 
 
-def _domain_at(data: FarmData, subject: Subject, ids: Ints, time_us: Ints) -> NDArray[Any]:
+def _domain_at(data: FarmData, family: Family, ids: Ints, time_us: Ints) -> NDArray[Any]:
     """The farm, the season, the barn and, where the farm's animals have several, the production system."""
     herd, barn, system, systems = data.herd, ids, np.zeros_like(ids), [""]
-    if subject is Subject.ANIMAL:
+    if family.subject is Subject.ANIMAL:
         barn, kept = herd.barn_of(ids, time_us).clip(0), herd.stays["production_system"].str.to_lowercase()
         if kept.drop_nulls().n_unique() > 1:
             distinct, of_stay = np.unique([*(", " + kept).fill_null(""), ""], return_inverse=True)
             system, systems = of_stay[herd.stay_of(ids, time_us)], distinct.tolist()
     barns = ["no barn", *herd.names[Subject.BARN].texts[1:]]
-    names = [[[f"{data.farm.name}, {s}, {b}{end}" for end in systems] for s in SEASONS] for b in barns]
-    return np.array(names, object)[barn, ForecastFamily.seasons(time_us), system]
+    season, seasons = ForecastFamily.seasons(time_us), list(SEASONS)
+    if family.tests_new_subjects:
+        # Every year's animals pass through the same seasons, so leaving out a season would leave out all of them.
+        ends = (time_us.astype("datetime64[us]").astype("datetime64[M]") + 1).astype("datetime64[Y]")
+        years, year = np.unique(ends, return_inverse=True)
+        season, seasons = year * len(SEASONS) + season, [f"{s} {y}" for y in years for s in SEASONS]
+    names = [[[f"{data.farm.name}, {s}, {b}{end}" for end in systems] for s in seasons] for b in barns]
+    return np.array(names, object).reshape(len(barns), len(seasons), len(systems))[barn, season, system]

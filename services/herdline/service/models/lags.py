@@ -6,11 +6,11 @@ from herdline.domain.farm import Subject
 from herdline.domain.time import DAY_US
 from herdline.features.farm_data import FarmData
 from herdline.history.farm_history import FarmHistory
-from herdline.history.readings import reader
 from herdline.models import tags
 from herdline.models.families.animal_state.lags import lag_correlations
 from herdline.service import paging
 from herdline.service.core import Call, handles
+from herdline.service.models.training import farm_data
 from herdline.v1 import analyses_pb2 as pb
 from herdline.wire.times import stamp
 
@@ -31,8 +31,7 @@ def lags_of(
     lag_h_max = request.lag_h_max if request.HasField("lag_h_max") else LAG_H
     if lag_h_max > LAG_H_MAX:
         raise LimitError(f"the longest lag may be {LAG_H_MAX} hours at most")
-    with farm.read() as tx:
-        data = reader.farm_data(tx)
+    data = farm_data(farm)
     variable, steps = _variable(data, request.variable), data.hours.steps
     animals = max(len(data.herd.names[Subject.ANIMAL].all()), 1)
     days_max = min(DAYS_MAX, animal_days_max // animals) if animal_days_max else DAYS_MAX

@@ -10,9 +10,10 @@ from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.progress import Progress, silent
 from herdline.features.farm_data import FarmData
 from herdline.history.farm_history import FarmHistory
-from herdline.history.readings import reader
+from herdline.history.models import versions
 from herdline.importers import table_files
-from herdline.service.models.training import asked_recipe
+from herdline.models.family import family_named
+from herdline.service.models.training import asked_recipe, farm_data
 from herdline.service.readings.exports import with_names
 from herdline.training.domains import leave_one_domain_out
 from herdline.training.evaluate import evaluate
@@ -50,10 +51,6 @@ class Study:
         importance: bool = False,
     ) -> "Study":
         names = list(dict.fromkeys([request.farm, *request.with_farms]))
-        if request.from_farm in names:
-            raise InvalidError(
-                f"the model of {request.from_farm!r} has seen that farm's test data; start from another farm's"
-            )
         if request.with_farms and not request.leave_one_domain_out:
             raise InvalidError("naming other farms goes with leaving one domain out")
         if request.HasField("share") and not 0 < request.share <= 1:
@@ -65,6 +62,8 @@ class Study:
         if request.seeds > SEEDS_MAX:
             raise LimitError(f"seeds may be {SEEDS_MAX} at most")
         farms = [farm_named(name) for name in names]
+        if request.from_farm:
+            _check_unseen(farm_named(request.from_farm), family_named(request.family).name, names)
         return cls(request, farms, asked_recipe(request, farm_named), importance)
 
     @property
@@ -76,13 +75,10 @@ class Study:
         return range(self.recipe.seed, self.recipe.seed + max(self.request.seeds, 1))
 
     def run(self, progress: Progress = silent) -> Result:
-        data = []
-        for farm in self.farms:
-            with farm.read() as tx:
-                data.append(reader.farm_data(tx))
+        data = [farm_data(farm) for farm in self.farms]
         if len(self.seeds) == 1:
             return self._once(data, self.recipe, progress)
-        tables, answers = [], []
+        tables, answers = list[dict[str, pl.DataFrame]](), []
         for seed in self.seeds:
             progress("Seeds", len(tables), len(self.seeds))
             result = self._once(data, replace(self.recipe, seed=seed), progress)
@@ -115,6 +111,22 @@ class Study:
             tables[f"Error ({family.error_name})"] = errors
         return Result(
             tables, with_names(herd, family.subject, found.answers) if request.keep_predictions else None
+        )
+
+
+def _check_unseen(source: FarmHistory, family: str, tested: list[str]) -> None:
+    """A model to start from may have learned on no farm under test. One that a farm only borrows has not, there."""
+    with source.read() as tx:
+        live = versions.live(tx, family)
+    origin = live.manifest.origin if live else None
+    learned_on = {
+        *(origin.farms if origin else ()),
+        *([] if live and live.manifest.borrowed else [source.farm.name]),
+    }
+    if seen := [name for name in tested if name in learned_on]:
+        raise InvalidError(
+            f"the model of {source.farm.name!r} learned on {seen[0]!r}, and so has seen that farm's test data;"
+            " start from another farm's"
         )
 
 

@@ -27,7 +27,6 @@ from herdline.models.family import InputGroups
 from herdline.models.step_family import StepFamily
 
 _ALONE = ("steps", "activity_index", "lying_min")
-_LIMITS = {"harmonics": (1, rhythm.HARMONICS_MAX), "label_hours": (2, 96)}
 
 
 class Stress(StepFamily):
@@ -39,6 +38,7 @@ class Stress(StepFamily):
     architectures = ARCHITECTURES
     default, baseline, compared = "circadian_trees", "circadian", ("logistic",)
     options: ClassVar[Params] = {"harmonics": 1, "own_labels": False, "label_hours": 6}
+    limits: ClassVar = {"harmonics": (1, rhythm.HARMONICS_MAX), "label_hours": (2, 96)}
     class_names: ClassVar = {"level": LEVELS}
     error_name = "1 - macro-F1 of the level an hour ahead"
 
@@ -60,7 +60,7 @@ class Stress(StepFamily):
 
     def _asked(self, data: FarmData, options: Params) -> Params:
         """The defaults add nothing, so that a model trained before there were options asks the same question."""
-        for name, (low, high) in _LIMITS.items():
+        for name, (low, high) in self.limits.items():
             if not low <= options[name] <= high:
                 raise InvalidError(f"stress takes {name} from {low} to {high}, not {options[name]}")
         asked = {"harmonics": options["harmonics"]} if options["harmonics"] > 1 else {}
