@@ -4,6 +4,7 @@ The client's thread is left out, and so are the features and alerts that follow.
 """
 
 import argparse
+import gc
 import json
 import tempfile
 import time
@@ -61,6 +62,8 @@ def _summary(cow: int) -> Json:
 def _measure(http: httpx.Client, farm: FarmHistory, animals: int) -> dict[str, float]:
     place, cows, found = f"locations/herdline.farm/{farm.farm.name}", range(1, animals + 1), {}
 
+    gc.freeze()  # As a server does once it has started.
+
     def others_s() -> float:
         return time.process_time() - time.thread_time()
 
@@ -73,7 +76,7 @@ def _measure(http: httpx.Client, farm: FarmHistory, animals: int) -> dict[str, f
         found[what] = others_s() - started
 
     def fetch(what: str, query: str) -> list[Json]:
-        started, url, members = others_s(), f"/icar/{place}/attention-events?{query}", []
+        started, url, members = others_s(), f"/icar/{place}/attention-events?{query}", list[Json]()
         while url:
             page = http.get(url).json()
             url, members = page["view"].get("next"), members + page["member"]

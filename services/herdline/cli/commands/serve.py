@@ -1,5 +1,6 @@
 """`herdline serve`."""
 
+import gc
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,6 +25,8 @@ def serve(port: PortOption = None, host: HostOption = None) -> None:
 
     stop, service = processes.stop_signal(), build_service(embedded_settings(port, host))
     with processes.embedded(service, stop) as addresses:
+        # Otherwise each full collection, of which a large batch sets off several, walks the libraries' objects.
+        gc.freeze()
         typer.echo(f"Herdline is at {addresses.http}, and gRPC at {addresses.grpc}.")
         if link := first_link(service, addresses.http):
             typer.echo(f"Open this link within a day to make the owner's account:\n  {link}")

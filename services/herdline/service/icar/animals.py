@@ -25,8 +25,8 @@ def save(tx: Tx, described: Sequence[Description]) -> None:
     # An animal that is on the farm has the first claim to a number.
     names = {one: matching.name(one) for one in sorted(described, key=lambda one: one.gone)}
     if new := [one for one in described if not one.item.animal_id]:
-        rows = table_of(ANIMALS, [one.traits | {"animal": names[one]} for one in new])
-        for one, number in zip(new, reused_numbers.with_animal_ids(tx, rows)["animal_id"], strict=True):
+        table = table_of(ANIMALS, [one.traits | {"animal": names[one]} for one in new])
+        for one, number in zip(new, reused_numbers.with_animal_ids(tx, table)["animal_id"], strict=True):
             one.item.animal_id = number
     free = _free_ids(tx, described)
     rows = [

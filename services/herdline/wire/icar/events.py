@@ -116,7 +116,7 @@ class _Finding(Part):
 
     @property
     def notes(self) -> tuple[str | None, ...]:
-        code = self.diagnosis_code and " ".join(self.diagnosis_code.pair)
+        code = " ".join(self.diagnosis_code.pair) if self.diagnosis_code else None
         return self.name or code, self.description, self.site
 
 
