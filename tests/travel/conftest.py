@@ -10,7 +10,7 @@ def tried_here(monkeypatch):
     monkeypatch.setattr(trial, "try_apart", trial.try_here)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def released(tmp_path_factory):
     """A bundle of each family as 0.1.0 stored it, trained on a simulated farm."""
     folder = Release(tmp_path_factory.mktemp("release")).folder / "bundles"

@@ -1,13 +1,17 @@
 """A behavior model from six real cows, on a farm that has the other two. `-s` prints the figures."""
 
+import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import f1_score
 
 from herdline.domain.time import SECOND_US
+from herdline.models.bundle import Bundle
 from herdline.models.families.behavior import FAMILY
+from herdline.models.model import Model
 from herdline.service.readings import exports
 from herdline.service.readings.imports import import_file
+from herdline.training.recipe import Recipe
 from tests.rig import Rig
 from tests.travel.moving import export, train, upload
 
@@ -49,3 +53,14 @@ def test_a_model_from_six_cows_labels_the_other_two_on_a_farm_with_no_labels(rea
     print(both["subject"].unique().sort().to_list(), len(both), params["labels"], by_label, by_label.mean())
     assert len(both) == len(truth)
     assert by_label.mean() > 0.88
+
+    # Half a minute of each label from one of the two, and the other is judged.
+    start, errors = Model(Bundle.from_bytes(export(maker, "behavior"))), []
+    for learn, test in FAMILY.folds(labelled, truth, params, None):
+        few = [learn[learn.truth == label][:30] for label in range(len(params["labels"]))]
+        recipes = Recipe.of("behavior", start=start), Recipe.of("behavior")
+        models = start, *(recipe.fit(sum(few[1:], few[0]), params) for recipe in recipes)
+        errors.append([FAMILY.error(test, model.predict_all(test), params) for model in models])
+    as_it_is, adapted, from_scratch = 1 - np.mean(errors, axis=0)
+    print(f"{as_it_is=:.3f} {adapted=:.3f} {from_scratch=:.3f}")
+    assert adapted > from_scratch

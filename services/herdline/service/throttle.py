@@ -53,6 +53,10 @@ class Throttle:
             with turn:
                 yield
 
+    def loading_models(self, tenant: str) -> AbstractContextManager[None]:
+        """A tenant's calls that load a model take turns, since one may take hundreds of megabytes."""
+        return self.turn(("models", tenant))
+
     def _count_call(self, tenant: str, limits: Limits) -> None:
         self._spend(("calls", tenant), 1, limits.calls_per_s, "a tenant may make {:,} calls a second")
 

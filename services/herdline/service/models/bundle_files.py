@@ -58,7 +58,7 @@ def import_model(call: Call, request: pb.ImportModelRequest) -> pb.ImportModelRe
     if call.caller.metered:
         throttle.ingest(call.caller.tenant, call.limits, len(content))
     # One at a time in this process, and a tenant's own wait behind each other and ahead of no other tenant's.
-    with throttle.turn(("bundles", call.caller.tenant)), throttle.turn("bundles"):
+    with throttle.loading_models(call.caller.tenant), throttle.turn("bundles"):
         bundle, sha256 = open_upload(content), hashlib.sha256(content).hexdigest()
         with farm.read() as tx:
             data, model = reader.farm_data(tx), _imported_before(tx, bundle.manifest.family, sha256)

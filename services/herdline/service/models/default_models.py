@@ -20,7 +20,7 @@ from herdline.wire.times import stamp
 def set_default_model(call: Call, request: pb.SetDefaultModelRequest) -> pb.SetDefaultModelResponse:
     source, family = call.farm(request.farm), family_named(request.family).name
     _check_reach(call)
-    with source.read() as tx:
+    with call.service.throttle.loading_models(call.caller.tenant), source.read() as tx:
         model = model_versions.trained(tx, family, request.version)
         training.check_can_serve(tx, model)
         bundle = Bundle.from_bytes(versions.bundle(tx, model.key))

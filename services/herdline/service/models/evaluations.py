@@ -25,12 +25,14 @@ _CHUNK_BYTES = 1 << 20
 def request_evaluation(call: Call, request: pb.EvaluateModelRequest) -> pb.Evaluation:
     if len(request.with_farms) > _FARMS_MAX:
         raise InvalidError(f"with_farms may name {_FARMS_MAX} farms at most")
-    return _queued(Study.of(request, call.farm))
+    with call.service.throttle.loading_models(call.caller.tenant):
+        return _queued(Study.of(request, call.farm))
 
 
 @handles("Analyses.MeasureImportance")
 def request_importance(call: Call, request: MeasureImportanceRequest) -> pb.Evaluation:
-    return _queued(importance_study(call, request))
+    with call.service.throttle.loading_models(call.caller.tenant):
+        return _queued(importance_study(call, request))
 
 
 def importance_study(call: Call, request: MeasureImportanceRequest) -> Study:

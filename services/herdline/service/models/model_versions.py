@@ -40,7 +40,8 @@ def list_models(call: Call, request: pb.ListModelsRequest) -> pb.ListModelsRespo
 
 @handles("Models.TrainModel")
 def request_training(call: Call, request: pb.TrainModelRequest) -> pb.Training | None:
-    recipe = training.asked_recipe(request, call.farm)
+    with call.service.throttle.loading_models(call.caller.tenant):
+        recipe = training.asked_recipe(request, call.farm)
     training.check_affordable(recipe)
     if request.tune > _TRIALS_MAX:
         raise LimitError(f"tune may be {_TRIALS_MAX} at most")
@@ -78,7 +79,8 @@ def compare_models(call: Call, request: pb.CompareModelsRequest) -> pb.CompareMo
         response = pb.CompareModelsResponse(versions=describe(call, tx, family.name, chosen))
         data, closed_us = reader.farm_data(tx), tx.now_us - pipeline.around.schedule.grace_us
     try:
-        errors, examples = scoring.compare(data, pipeline.runner, chosen, closed_us)
+        with call.service.throttle.loading_models(call.caller.tenant):
+            errors, examples = scoring.compare(data, pipeline.runner, chosen, closed_us)
         response.scores.extend(pb.Accuracy(error=error, examples=examples) for error in errors)
     except NotEnoughDataError as error:
         response.not_scored = str(error)
