@@ -11,9 +11,12 @@ pytestmark = pytest.mark.real_data
 
 
 @pytest.mark.parametrize(
-    ("folder", "exam_name"), [("beef-bulls", "intake-bulls"), ("dairy-pen", "intake-dairy")]
+    ("folder", "exam_name", "test_from"),
+    [("beef-bulls", "intake-bulls", "2021-01-01"), ("dairy-pen", "intake-dairy", "2021-03-19")],
 )
-def test_the_default_answers_every_question_better_than_the_best_peer(real_data, tmp_path, folder, exam_name):
+def test_the_default_beats_the_best_peer_and_on_later_days_the_herds_mean(
+    real_data, tmp_path, folder, exam_name, test_from
+):
     data, out = tmp_path / "data", tmp_path / "answers.parquet"
     herdline(data, "farm", "create", "herd", "--timezone", "UTC")
     herdline(data, "import", "--farm", "herd", *sorted((real_data / "data" / folder).iterdir()))
@@ -24,6 +27,11 @@ def test_the_default_answers_every_question_better_than_the_best_peer(real_data,
     assert len(both) == len(exam)
     errors = both.select((pl.col("value", "ridge", "lightgbm") - pl.col("truth")).pow(2).mean()).row(0)
     assert errors[0] < min(errors[1:])
+    herdline(data, "evaluate", "intake", "--farm", "herd", "--test-from", test_from, "--out", out)
+    later = pl.read_parquet(out)
+    mean_kg = exam.filter(pl.col("time") < later.select(second).min().item())["truth"].mean()
+    assert (later["value"] - later["truth"]).pow(2).mean() < 0.9**2 * (later["truth"] - mean_kg).pow(2).mean()
+    assert 0.72 <= later.select(pl.col("truth").is_between("lower", "upper").mean()).item() <= 0.88
     if folder == "beef-bulls":
         listed = herdline(data, "intake", "residual", "--farm", "herd", "--start", "2021-01-01", "--json")
         bulls = json.loads(listed.stdout)["animals"]

@@ -197,7 +197,7 @@ def test_as_fed_intake_is_labelled_so_and_two_animals_are_too_few(farm):
         fitted(farm)
 
 
-def test_later_days_take_the_last_season_seen_and_a_moving_ration_widens_the_interval(farm):
+def test_later_days_do_not_read_the_season_and_a_moving_ration_widens_the_interval(farm):
     days = steers(animals=10, days=60)
     ration = np.where(np.arange(60) // 5 % 2 | (np.arange(60) >= 35), 2.0, 0.0)
     send(farm, **days | {"dmi_kg": days["dmi_kg"] + ration})

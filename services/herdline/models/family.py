@@ -89,6 +89,10 @@ class Family(ABC):
     def holdout(self, examples: Examples, params: Params, seed: int) -> Split:
         """Most of the examples, and the rest to check a model on."""
 
+    def later_folds(self, examples: Examples, params: Params, seed: int) -> list[Split]:
+        """(training, test) pairs whose test days follow training, where `holdout` cannot show a model ageing."""
+        return []
+
     @abstractmethod
     def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
         """One figure by which models are compared; lower is better."""

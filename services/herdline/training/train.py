@@ -13,6 +13,7 @@ from herdline.features.farm_data import FarmData
 from herdline.models.bundle import Bundle
 from herdline.models.examples import Examples, split_at
 from herdline.models.model import Model
+from herdline.training.later_days import later_errors
 from herdline.training.pooling import Material, gather
 from herdline.training.recipe import Recipe, enough
 from herdline.training.sampling import training_examples
@@ -70,14 +71,21 @@ def train_on(
     def error(model: Model, on: Examples) -> float:
         return family.error(on, model.predict_all(on), params)
 
-    def measure(tried: Recipe, learn: Examples = rest, on: Examples = held) -> float:
+    def fit(tried: Recipe, learn: Examples) -> Model:
         """Only the new recipe learns from the other farms."""
-        return error(
-            tried.fit(material.with_extra(learn) if tried is recipe else learn, params, progress), on
-        )
+        return tried.fit(material.with_extra(learn) if tried is recipe else learn, params, progress)
+
+    def measure(tried: Recipe, learn: Examples = rest, on: Examples = held) -> float:
+        return error(fit(tried, learn), on)
 
     ours, baseline = measure(recipe), measure(recipe.with_architecture(family.baseline))
     wins, verdict = _judge(ours, baseline, "the baseline on held-out data")
+    # A duel is on later days too, and against the model that would otherwise go on answering.
+    if wins and not duel and (later := later_errors(recipe, examples, params, fit)):
+        ours_later = later.pop(recipe.architecture.name)
+        rival = min(later, key=later.__getitem__)
+        wins, more = _judge(ours_later, later[rival], f"{rival} on later days")
+        verdict += f"; {more}"
     if wins and live:
         theirs = replace(Recipe.behind(live.manifest), options=recipe.options)
         if duel:

@@ -76,6 +76,16 @@ def flat(inputs: Inputs, params: Params, traits: "Vocabulary") -> NDArray[np.flo
     )
 
 
+def season_columns(params: Params) -> list[int]:
+    """Where a day's variables, and `flat`, hold the time of year."""
+    names = (f"{WEATHER}{turn}_{wave}" for turn in ("day_of_year", "month") for wave in ("sin", "cos"))
+    return [variables(params).index(name) for name in names]
+
+
+def season_angle(seasons: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.arctan2(seasons[:, 0], seasons[:, 1])
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """The values of each trait that a model was trained on. Any other is code 0, the unknown token."""

@@ -13,12 +13,11 @@ from herdline.features.measures import Floats
 from herdline.models.architecture import Architecture, FitJob, Fitted
 from herdline.models.bundle import Bundle
 from herdline.models.examples import Examples
-from herdline.models.forecasting import gaps
 from herdline.models.loaded_bundle import LoadedBundle
 
 CALIBRATION_ROWS_MIN = 50
 _POOLED = "pooled"
-_Z_80 = 1.2816
+Z_80 = 1.2816
 
 
 class Estimator(Architecture):
@@ -47,7 +46,7 @@ class Estimator(Architecture):
         value = _calibrated(self.estimate(model, inputs), inputs, fitted.config["affine"])
         miss = means_by(truth - value, job.valid.subject_id)
         ends = np.quantile(truth / value - 1, (0.1, 0.9))
-        below, above = np.hypot(ends, _Z_80 * _drift(job.train + job.valid)).tolist()
+        below, above = np.hypot(ends, Z_80 * _weekly_drift(job.train + job.valid)).tolist()
         judged = {
             "interval": [max(1 - below, 0), 1 + above],
             "animal_error_kg": float(np.sqrt(np.mean(np.square(miss)))),
@@ -60,7 +59,11 @@ class Estimator(Architecture):
 
     def predict(self, model: LoadedBundle, inputs: Inputs) -> NDArray[Any]:
         value = _calibrated(self.estimate(model, inputs), inputs, model.config["affine"])
-        return value[:, None, None] * np.array([1, *model.config["interval"]])
+        return np.column_stack([value, value[:, None] * self.interval(model, inputs)])[:, None]
+
+    def interval(self, model: LoadedBundle, inputs: Inputs) -> Floats:
+        """Its ends as multiples of the estimate: `[row, 2]`, or `[2]` for all rows."""
+        return np.array(model.config["interval"])
 
     def opened(self, job: FitJob, fitted: Fitted) -> LoadedBundle:
         manifest = Manifest(
@@ -75,19 +78,27 @@ def means_by(values: Floats, ids: Ints, zeros: float = 0) -> Floats:
     return (np.bincount(which, values) / (np.bincount(which) + zeros))[which]
 
 
-def _drift(examples: Examples) -> float:
-    """By what share the whole herd's intake moves within a week, beyond chance.
+def day_numbers(examples: Examples) -> Ints:
+    """From 0 for the first day. A local day is not always 24 hours."""
+    return np.rint((examples.origin_us - examples.origin_us.min()) / DAY_US).astype(np.int64)
 
-    Validation animals share their days with training's, and so hide this. A live model answers for later days.
-    """
-    share = examples.truth[:, 0] / means_by(examples.truth[:, 0], examples.subject_id)
-    day = np.rint((examples.origin_us - examples.origin_us.min()) / DAY_US).astype(np.int64)
+
+def _weekly_drift(examples: Examples) -> float:
+    """Validation animals share their days with training's, and so hide this. A live model answers for later days."""
+    truth = examples.truth[:, 0]
+    return drift(truth / means_by(truth, examples.subject_id), day_numbers(examples), days_max=7)
+
+
+def drift(share: Floats, day: Ints, days_max: int, half_life_days: float = np.inf) -> float:
+    """How far the whole herd's mean share moves within so many days, beyond chance. Newer moves can count for more."""
     animals = np.bincount(day)
     animals = np.where(animals > 1, animals, np.nan)
     level = np.bincount(day, share) / animals
     chance = np.bincount(day, np.square(share - level[day])) / (animals - 1) / animals
-    moves = [np.square(level[lag:] - level[:-lag]) - chance[lag:] - chance[:-lag] for lag in range(1, 8)]
-    return float(np.sqrt(np.fmax(gaps.mean(np.concatenate(moves))[0], 0)))
+    lags, recency = range(1, days_max + 1), 0.5 ** (np.arange(len(level))[::-1] / half_life_days)
+    moves = np.concatenate([np.square(level[n:] - level[:-n]) - chance[n:] - chance[:-n] for n in lags])
+    weight = np.concatenate([recency[n:] for n in lags]) * ~np.isnan(moves)
+    return float(np.sqrt(max(np.nan_to_num(moves) @ weight, 0) / max(weight.sum(), 1e-9)))
 
 
 def _lines(estimate: Floats, truth: Floats, system: Ints) -> dict[str, list[float]]:

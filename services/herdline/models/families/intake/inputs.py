@@ -8,7 +8,7 @@ import polars as pl
 from herdline.domain import kinds
 from herdline.domain.farm import Subject
 from herdline.domain.herd import NOBODY
-from herdline.domain.predictions import Inputs, Params
+from herdline.domain.predictions import Inputs, Params, edition_of
 from herdline.domain.time import Grid, Ints
 from herdline.features.barn_means import Averaged
 from herdline.features.farm_data import FarmData
@@ -55,9 +55,12 @@ def gather(data: FarmData, params: Params, ids: Ints, origins: Ints) -> Inputs:
     days = np.dstack([weight, signals[:, -DAYS:], series.windows(params["context"], ids, origins, DAYS)])
     days[(moved | _before_gap(signals))[:, -DAYS:]] = np.nan
     numbers = {"days": days, "growth": _growth(weights), "habits": _habits(signals.transpose(0, 2, 1))}
-    if "water_visits" in names and "water_l" in names:
+    if "water_l" in names and ("water_visits" in names or edition_of(params) > 1):
         numbers["barn_water"] = _barn_water(data, ids, origins, signals[..., names.index("water_l")])
+    if "water_l" in names and "water_visits" in names:
         numbers["drinking_hours"] = _drinking_hours(data, ids, origins)
+    if edition_of(params) > 1:
+        numbers["barn_weight"] = _barn_weight(data, ids, origins, weights)
     own = [tokens(data.herd.animals[name])[ids] for name in TRAITS[:-1]]
     return {
         **({"in_milk": in_milk(data, ids, origins)} if params.get("equation") else {}),
@@ -161,6 +164,19 @@ def _barn_water(data: FarmData, ids: Ints, origins: Ints, own: Array) -> Array:
     week = gaps.mean(herd[:, -7:])
     shares = (gaps.mean((own / herd)[:, -length:]) for length in (1, 3, 7, HABIT_DAYS))
     return np.column_stack([herd[:, -2:], week, herd[:, -1:] / week, *shares])
+
+
+def _barn_weight(data: FarmData, ids: Ints, origins: Ints, own: Array) -> Array:
+    """The barn's last mean weight, and the animal beside those weighed with it: lately, on average, and in gain.
+
+    A whole barn grows heavier together, so a weight alone mixes up the animal's size with the time that has passed.
+    """
+    series, start = data.view(ANIMAL_DAILY), int(origins.min()) - CARRY_DAYS + 1
+    barns, barn = np.unique(series.barns(ids, origins).clip(0), return_inverse=True)
+    means = series.barn_mean("weight_kg", barns, start, int(origins.max()) + 1)
+    herd = routine.cut(means, barn, origins - origins.min(), CARRY_DAYS)
+    share, gain = own / herd, weighings.trend(own - herd)[1]
+    return np.column_stack([gaps.last(herd)[0], gaps.last(share)[0], gaps.mean(share), gain])
 
 
 def _drinking_hours(data: FarmData, ids: Ints, origins: Ints) -> Array:

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from herdline.domain.predictions import Inputs, Params
-from herdline.features.derived import WEATHER
 from herdline.models.architecture import FitJob, Fitted
-from herdline.models.families.intake.engineered import Vocabulary, flat
+from herdline.models.bundle import Bundle
+from herdline.models.families.intake import later_days
+from herdline.models.families.intake.backtests import Table
+from herdline.models.families.intake.engineered import Vocabulary, flat, season_angle, season_columns
 from herdline.models.families.intake.estimator import Estimator, means_by
-from herdline.models.families.intake.inputs import variables
+from herdline.models.families.intake.line import Line, fit_lines
 from herdline.models.forecasting.gaps import Array
 from herdline.models.loaded_bundle import LoadedBundle
 
@@ -27,6 +29,9 @@ class MixedTrees(Estimator):
 
     Some animals simply eat more. Trees would learn to recognize them by their weight or their water, which
     is no use on another animal, so between rounds of boosting each animal's mean miss is taken out.
+
+    Through the season, these trees also learn what the ration was like on each day. That says nothing of any
+    other day, so those are answered by `later_days`.
     """
 
     name = "mixed_trees"
@@ -41,8 +46,13 @@ class MixedTrees(Estimator):
 
     def learn(self, job: FitJob) -> Fitted:
         if job.start:
-            kept = {name: job.start.config[name] for name in ("traits", "trust")}
-            return Fitted(kept, job.start.arrays, job.start.bundle.graphs)
+            kept = {
+                name: job.start.config[name]
+                for name in ("traits", "trust", "later")
+                if name in job.start.config
+            }
+            start = Fitted(kept, job.start.arrays, job.start.bundle.graphs)
+            return start | later_days.water_of(job.train, job.train.inputs())
         fitted = self._boost(job)
         # How far to trust the trees is judged within animals, where a few validation animals say a lot.
         line, trees = self._parts(self.opened(job, fitted), job.valid.inputs())
@@ -51,11 +61,30 @@ class MixedTrees(Estimator):
 
     def completed(self, job: FitJob, fitted: Fitted) -> Fitted:
         """Animals are few, so those held out are learned from too in the end."""
-        return fitted if job.start else fitted | self._boost(replace(job, train=job.train + job.valid))
+        if job.start:
+            return fitted
+        everything = job.train + job.valid
+        fitted |= self._boost(replace(job, train=everything))
+        return fitted | later_days.fit(job, everything, Vocabulary(fitted.config["traits"]))
 
     def estimate(self, model: LoadedBundle, inputs: Inputs) -> Array:
-        line, trees = self._parts(model, inputs)
-        return line + model.config["trust"] * trees
+        later = later_days.rows(model, inputs)
+        value = np.empty(len(later))
+        if later.any():
+            value[later] = later_days.estimate(model, _some(inputs, later))
+        if not later.all():
+            line, trees = self._parts(model, _some(inputs, ~later))
+            value[~later] = line + model.config["trust"] * trees
+        return value
+
+    def interval(self, model: LoadedBundle, inputs: Inputs) -> Array:
+        if not (later := later_days.rows(model, inputs)).any():
+            return super().interval(model, inputs)
+        spread, (lower, upper) = later * later_days.spread(model, inputs), model.config["interval"]
+        return np.column_stack([(1 - spread).clip(0, lower), np.maximum(1 + spread, upper)])
+
+    def for_other_farms(self, bundle: Bundle) -> Bundle:
+        return later_days.alone(bundle) if "later" in bundle.manifest.config else bundle
 
     def search(self, trial: "optuna.Trial") -> Params:
         return {
@@ -66,28 +95,25 @@ class MixedTrees(Estimator):
 
     def _parts(self, model: LoadedBundle, inputs: Inputs) -> tuple[Array, Array]:
         figures = flat(inputs, model.params, Vocabulary(model.config["traits"]))
-        season, seen = _season(model.params), model.arrays["seasons"]
+        season, seen = season_columns(model.params), model.arrays["seasons"]
         # A time of year that training never saw is taken for the last that it did, and not for its mirror image.
-        figures[:, season] = seen[np.searchsorted(_angle(seen), _angle(figures[:, season]) + 1e-4) - 1]
-        line = _scaled(figures, model.arrays["scaling"]) @ model.arrays["slopes"] + model.arrays["intercept"]
+        figures[:, season] = seen[
+            np.searchsorted(season_angle(seen), season_angle(figures[:, season]) + 1e-4) - 1
+        ]
+        line = Line.of(model.arrays).predict(figures)
         return line, model.run(GRAPH, figures).sum(axis=1)
 
     def _boost(self, job: FitJob) -> Fitted:
         from sklearn.ensemble import HistGradientBoostingRegressor
-        from sklearn.linear_model import Ridge
 
         from herdline.models.trees import export_boosted
 
-        inputs, truth, hyper = job.train.inputs(), job.train.truth[:, 0].astype(float), job.hyper
+        inputs, hyper = job.train.inputs(), job.hyper
         traits = Vocabulary.of(inputs["traits"])
-        figures = flat(inputs, job.params, traits)
-        figures[:, np.isnan(figures).all(axis=0)] = 0
-        low, high = np.nanquantile(figures, (0.002, 0.998), axis=0)
-        clipped = figures.clip(low, high).astype(float)
-        scaling = np.array([low, high, np.nanmean(clipped, axis=0), np.nanstd(clipped, axis=0).clip(1e-6)])
-        scaled = _scaled(figures, scaling)
-        ridge = Ridge(hyper["ridge"] * len(truth)).fit(scaled, truth)
-        miss, rounds = truth - ridge.predict(scaled), []
+        table = Table.of(job.train, flat(inputs, job.params, traits))
+        figures = table.known_figures()
+        (line,) = fit_lines(figures, table.truth, table.day, hyper["ridge"], herd_penalties=[0])
+        miss, rounds = table.truth - line.predict(figures), []
         for number in range(_ROUNDS):
             job.progress("Training", number, _ROUNDS)
             trees = HistGradientBoostingRegressor(
@@ -101,27 +127,10 @@ class MixedTrees(Estimator):
             rounds.append(trees.fit(figures, miss - means_by(miss, job.train.subject_id, zeros=1)))
             miss -= trees.predict(figures)
         job.progress("Training", _ROUNDS, _ROUNDS)
-        seasons = np.unique(figures[:, _season(job.params)], axis=0)
-        arrays = {
-            "seasons": seasons[np.argsort(_angle(seasons))],
-            "scaling": scaling,
-            "slopes": ridge.coef_,
-            "intercept": np.array([ridge.intercept_]),
-        }
+        seasons = np.unique(figures[:, season_columns(job.params)], axis=0)
+        arrays = {"seasons": seasons[np.argsort(season_angle(seasons))], **line.arrays()}
         return Fitted({"traits": traits.known}, arrays) | export_boosted(GRAPH, rounds)
 
 
-def _season(params: Params) -> list[int]:
-    """Where the figures hold the time of year."""
-    names = (f"{WEATHER}{turn}_{wave}" for turn in ("day_of_year", "month") for wave in ("sin", "cos"))
-    return [variables(params).index(name) for name in names]
-
-
-def _angle(seasons: Array) -> Array:
-    return np.arctan2(seasons[:, 0], seasons[:, 1])
-
-
-def _scaled(figures: Array, scaling: Array) -> Array:
-    """Held within what training saw, so that the line cannot run away in a new season. A gap is the mean."""
-    low, high, center, spread = scaling
-    return np.nan_to_num((figures.clip(low, high) - center) / spread)
+def _some(inputs: Inputs, rows: np.ndarray) -> Inputs:
+    return {name: values[rows] for name, values in inputs.items()}

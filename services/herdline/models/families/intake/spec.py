@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from herdline.domain import kinds
 from herdline.domain.errors import NotEnoughDataError
 from herdline.domain.predictions import Inputs, Params
-from herdline.domain.time import Ints
+from herdline.domain.time import DAY_US, Ints
 from herdline.features.derived import DAILY_FACTS, WEATHER
 from herdline.features.farm_data import FarmData
 from herdline.features.measures import WEATHER_LEVELS
@@ -19,12 +19,15 @@ from herdline.models.architecture import Architecture
 from herdline.models.examples import Examples, Split, folds_by_subject
 from herdline.models.families.intake import diagnostics
 from herdline.models.families.intake.architectures import ARCHITECTURES, NEM_ASSUMED, nasem_kg
+from herdline.models.families.intake.backtests import LATER_DAYS
 from herdline.models.families.intake.inputs import PAST_INTAKE, WATER, gather, grazing
 from herdline.models.families.intake.weighings import CARRY_DAYS
 from herdline.models.family import InputGroups
 from herdline.models.step_family import StepFamily
 
 FOLDS = 5
+_LATER_ANIMALS = 20
+"""On fewer, one odd appetite could decide whether a model goes live."""
 _FROM_TAGS = (*(name for name in kinds.MINUTES if name != "feeding_min"), "steps", "body_temp_c")
 _OUTDOORS = (
     *(name + part for name in WEATHER_LEVELS for part in ("", "_min", "_max", "_range")),
@@ -40,6 +43,7 @@ class Intake(StepFamily):
     architectures = ARCHITECTURES
     default, baseline = "mixed_trees", "nasem"
     compared = ("herd_mean",)
+    edition = 2
     options: ClassVar[Params] = {"feeding_time": False, "past_intake": False}
     """Feeding time is off because it may come from the feeder, which the animals asked about do not have."""
     error_name = "RMSE, kg a day"
@@ -56,7 +60,8 @@ class Intake(StepFamily):
                 "intake is estimated from weights, water or tags, and the farm sends none"
             )
         outdoors = (WEATHER + name for name in _OUTDOORS if series.has(WEATHER + name))
-        return _params(data, target, signals, [*DAILY_FACTS[self.subject], *outdoors])
+        params = _params(data, target, signals, [*DAILY_FACTS[self.subject], *outdoors])
+        return params | {"edition": self.edition}
 
     def baseline_params(self, data: FarmData) -> Params:
         """The equation needs no measured intake, and reads nothing but the weight."""
@@ -130,6 +135,21 @@ class Intake(StepFamily):
                 "intake is checked on other animals than it learns from: measure the feed of three or more"
             )
         return next(folds_by_subject(examples, FOLDS, seed))
+
+    def later_folds(self, examples: Examples, params: Params, seed: int) -> list[Split]:
+        """Other animals on the last quarter of the days, eight weeks at most."""
+        origin_us = examples.origin_us
+        cut_us = max(
+            np.quantile(origin_us, 0.75, method="higher"), origin_us.max() - (LATER_DAYS - 1) * DAY_US
+        )
+        folds: list[Split] = []
+        for train, test in folds_by_subject(examples, FOLDS, seed):
+            train, test = train[train.origin_us < cut_us], test[test.origin_us >= cut_us]
+            if len(test) and len(np.unique(train.subject_id)) > 1:
+                folds.append((train, test))
+            if sum(len(np.unique(test.subject_id)) for _, test in folds) >= _LATER_ANIMALS:
+                break
+        return folds
 
     def error(self, examples: Examples, predicted: NDArray[Any], params: Params) -> float:
         return diagnostics.rmse(examples.truth[:, 0], predicted[:, 0, 0])
