@@ -84,7 +84,8 @@ def test_it_passes_the_checks_on_an_upload_and_answers_the_same(fitted, monkeypa
     upload = Origin(upload=Upload(file="model.zip", sha256=""))
     bundle = open_upload(model.bundle.to_bytes()).with_manifest(origin=upload)
     assert trial.try_here(bundle, {name: array[:1] for name, array in inputs.items()}) >= 1
-    assert close(Model(bundle).predict(inputs), model.predict(inputs))
+    exported = Model(model.architecture.for_other_farms(model.bundle))
+    assert close(Model(bundle).predict(inputs), exported.predict(inputs))
 
 
 def test_a_seed_gives_the_same_model_again(fitted):

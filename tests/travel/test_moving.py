@@ -66,6 +66,7 @@ def test_the_commands_carry_intake_to_a_herd_whose_feed_nobody_weighs(rig, tmp_p
     train(station, "intake", overrides=FEW_TREES)
     run(f"model export intake --farm station --out {file} --note Angus")
     manifest = Bundle.from_bytes(file.read_bytes()).manifest
+    assert not Bundle.from_bytes(file.read_bytes()).arrays["days_seen"].size
     assert set(manifest.metrics) == {"error", "baseline_error", "examples", "held_out", "note"}
     assert not any(name in manifest.model_dump_json() for name in ("station", "a00", "_us"))
 

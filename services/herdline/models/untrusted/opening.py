@@ -66,6 +66,9 @@ def open_upload(data: bytes) -> Bundle:
     with refusing("the bundle is damaged"):
         bundle = Bundle.from_files(files)
         _check_manifest(bundle.manifest)
+        # Export has done this already, but a bundle may come from a farm's whole export, or from anywhere.
+        architecture = family_named(bundle.manifest.family).architecture(bundle.manifest.architecture)
+        bundle = architecture.for_other_farms(bundle)
         return bundle.with_manifest(metrics=Figures(**bundle.manifest.metrics).model_dump(), origin=None)
 
 
