@@ -35,6 +35,18 @@ def test_a_file_with_unknown_headings_gets_a_menu_for_each_column(visitor):
     assert weights(visitor.farm) == [("2026-06-14", 454)]
 
 
+def test_the_menus_offer_the_farms_own_variables(visitor):
+    gas = {"type": "amount", "unit": "g", "label": "<i>Gas"}
+    visitor.farm.call("Declarations.SetVariable", name="methane_g", **gas)
+    file = {"file": ("m.csv", "animal,time,CH4\n007,2026-06-14 18:00,31\n")}
+    asked, chosen = visitor.post("import", files=file), ["CH4=methane_g"]
+    assert set(chosen) <= offered(asked) and "&lt;i&gt;Gas, g" in asked.text
+    shown = visitor.post("import", files=file, map=chosen, **hidden(asked))
+    visitor.post("import", files=file, map=chosen, action="import", **hidden(shown))
+    stored = visitor.farm.call("Readings.ListReadings", kind="animal_values").batch.animal_values
+    assert [(one.variable, one.value) for one in stored] == [("methane_g", 31)]
+
+
 def test_a_file_with_no_headings_gets_menus_too_and_keeps_its_first_row(visitor):
     file = {"file": ("w.csv", "007,wet,2026-06-13 18:00,500\n007,dry,2026-06-14 18:00,510\n")}
     asked, chosen = visitor.post("import", files=file), ["animal", "", "time", "weight_kg:kg"]

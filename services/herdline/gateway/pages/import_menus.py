@@ -1,5 +1,6 @@
 """The Import page's menus, one for each column of a file. Their values are those of `--map` or `--columns`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ from herdline.domain.variables import variable
 from herdline.importers.headings import NUMBERS
 from herdline.importers.kind_choice import columns_of
 from herdline.importers.units import key, stem_of, unit_names
+from herdline.v1.declarations_pb2 import DeclaredVariable
 from herdline.v1.imports_pb2 import ImportFileResponse
 
 MENUS_MAX = 100
@@ -41,9 +43,14 @@ class Menu:
     chosen: str
 
 
-def of(found: ImportFileResponse, options: dict[str, Any], by_place: bool) -> list[Menu]:
+def of(
+    found: ImportFileResponse, options: dict[str, Any], by_place: bool, declared: Sequence[DeclaredVariable]
+) -> list[Menu]:
     """With `by_place`, for a file that has no headings."""
     groups, menus = _groups(options.get("kind") or found.kind), []
+    own_texts = {v.name: (v.label or variable(v.name).label) + (v.unit and f", {v.unit}") for v in declared}
+    if own_texts:
+        groups = groups | {"This farm's own variables": list(own_texts.items())}
     places = options.get("columns", "").split(",")
     for place, column in enumerate(found.columns[:MENUS_MAX]):
         examples, heading = list(column.examples), " ".join(column.heading.split())
@@ -55,7 +62,9 @@ def of(found: ImportFileResponse, options: dict[str, Any], by_place: bool) -> li
         elif key(heading):
             chosen = next((m for m in options.get("map", ()) if m.rpartition("=")[0] == heading), "")
             unit = column.unit or variable(column.column).unit
-            read_as = choice_text(f"{column.column}:{unit}") if column.column else "Not used"
+            read_as = own_texts.get(column.column) or (
+                choice_text(f"{column.column}:{unit}") if column.column else "Not used"
+            )
             first = [("", "As its heading says" if chosen else read_as), (f"{heading}=", "Leave it out")]
             own = {
                 title: [(f"{heading}={value}", text) for value, text in some]

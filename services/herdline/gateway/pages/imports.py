@@ -49,7 +49,7 @@ def import_file(visit: Visit) -> Response:
     if stored:
         return _render(visit, **outcome)
     problem = "the file or an option changed after the preview, so nothing is stored yet: check this one"
-    menus = import_menus.of(result, options, by_place)
+    menus = _menus(visit, result, options, by_place)
     return _render(visit, problem=problem * wanted, menus=menus, **shown, **outcome)
 
 
@@ -69,7 +69,11 @@ def _menus_after_failure(
         found = visit.call("Imports.ImportFile", validate_only=True, columns_only=True, **file, **options)
     except (InvalidError, LimitError):
         return []
-    return import_menus.of(found, options, by_place or found.no_headings)
+    return _menus(visit, found, options, by_place or found.no_headings)
+
+
+def _menus(visit: Visit, found: Any, options: dict[str, Any], by_place: bool) -> list[import_menus.Menu]:
+    return import_menus.of(found, options, by_place, visit.call("Declarations.ListDeclarations").variables)
 
 
 def _preview(visit: Visit, result: Any) -> pl.DataFrame:
