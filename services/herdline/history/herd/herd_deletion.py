@@ -16,6 +16,7 @@ from herdline.history.alerts import alert_rows, alert_rules
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds, identities, reused_numbers
 from herdline.history.herd.herd_tables import animal_ids, drop, former_ids, put
+from herdline.history.icar import removals as icar_removals
 from herdline.history.readings import reading_rows
 from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.history.schema import all_tables, assignments, sources, stays
@@ -120,6 +121,7 @@ def _delete_animals(tx: Tx, ids: Ints) -> None:
     for table in (stays, animal_ids, former_ids):
         drop(tx, table, herd.stored[table.name].filter(theirs))
     joined = [number for number, animal_id in names.joined.items() if animal_id in ids]
+    icar_removals.of_animals(tx, [*ids.tolist(), *joined])
     blank = dict.fromkeys(herd.animals.columns)
     herds.put_subjects(tx, Subject.ANIMAL, pl.DataFrame({"id": [*ids, *joined], "name": "", **blank}))
     for animal_id, number in numbers:

@@ -71,6 +71,13 @@ def remove(tx: Tx, gone: Collection[tuple[str, str, int]]) -> None:
     tx.delete_rows(table, pl.DataFrame(list(gone), ["scheme", "id", "animal_id"], orient="row"))
 
 
+def forget(tx: Tx, animal_ids: Collection[int]) -> None:
+    """Of deleted animals. One that had alerts keeps hers, since their deletion is told under it."""
+    had_alerts = tx.select(alert_rows.deleted, "animal_id")
+    theirs = tx.among(table.c.animal_id, list(animal_ids))
+    tx.run(tx.delete(table).where(theirs, table.c.animal_id.not_in(had_alerts)))
+
+
 def _find(tx: Tx, *conditions: Any) -> dict[Identifier, Holder]:
     rows = tx.tuples(tx.select(table, "scheme", "id", *Holder._fields).where(*conditions))
     return {(scheme, text): Holder(*holder) for scheme, text, *holder in rows}

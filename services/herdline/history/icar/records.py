@@ -20,6 +20,7 @@ table = farm_table(
     required("animal_id", Integer),
     required("last_us", BigInteger),
     required("entries", Text),
+    required("removed_us", BigInteger),
     Index("icar_records_animal", "farm_id", "kind", "animal_id", "last_us"),
     blobs=True,
 )
@@ -38,6 +39,8 @@ class Record:
     last_us: int
     """The time of its last entry."""
     stored: str
+    removed_us: int = 0
+    """When some of what it gave was last removed in Herdline, or 0."""
 
     @cached_property
     def entries(self) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from herdline.history import schema
 from herdline.history.corrections import journal_rows, journal_samples, removed
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
+from herdline.history.icar import removals as icar_removals
 from herdline.history.readings import reading_rows, track_erasure
 from herdline.history.readings.tracks import ACCELERATION, BEHAVIOR
 from herdline.pipeline.collars.recent_motion import whole
@@ -57,6 +58,7 @@ def remove(tx: Tx, around: Surroundings, selection: Selection) -> tuple[Spans, i
         return pl.Series(spans.overlap(rows["source_id"].to_numpy(), time_us, time_us))
 
     reading_rows.delete(tx, kind, spans)
+    icar_removals.of_readings(tx, kind, spans, gone)
     journal_rows.forget(tx, schema.readings[kind], int(spans.start_us.min()), int(spans.end_us.max()), gone)
     removed.note(tx, kind, spans)
     aftermath.of_readings(tx, around, kind, spans)
@@ -75,6 +77,17 @@ def remove_rows(tx: Tx, around: Surroundings, kind: Kind, rows: pl.DataFrame) ->
     journal_rows.forget(tx, table, int(spans.start_us.min()), int(spans.end_us.max()), gone)
     removed.note(tx, kind, spans)
     aftermath.of_readings(tx, around, kind, spans)
+
+
+def remove_events(tx: Tx, around: Surroundings, rows: pl.DataFrame) -> None:
+    """As `remove_rows`, for a person, whose word also stands against a herd system that sent them."""
+    keys = rows.select(journal_rows.key_names(schema.readings[kinds.EVENTS]))
+
+    def gone(some: pl.DataFrame) -> pl.Series:
+        return some.select(keys.columns).cast(keys.schema).to_struct().is_in(keys.to_struct().implode())
+
+    icar_removals.of_readings(tx, kinds.EVENTS, spans_of(rows), gone)
+    remove_rows(tx, around, kinds.EVENTS, rows)
 
 
 def spans_of(rows: pl.DataFrame) -> Spans:

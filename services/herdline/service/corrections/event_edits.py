@@ -34,9 +34,7 @@ def delete_event(call: Call, request: pb.DeleteEventRequest) -> pb.CorrectionRes
         result.what = f"{verb(request, 'delete')} the event {_words(tx, request.event, rows)}"
         result.removed = len(rows)
         if not request.validate_only:
-            removal.remove_rows(
-                tx, call.service.pipeline.around, EVENTS, twin_sources.behind(tx, EVENTS, rows)
-            )
+            removal.remove_events(tx, call.service.pipeline.around, twin_sources.behind(tx, EVENTS, rows))
     return result
 
 
@@ -55,7 +53,7 @@ def update_event(call: Call, request: pb.UpdateEventRequest) -> pb.CorrectionRes
         old_words, new_words = _words(tx, request.event, rows), _words(tx, request.corrected, new)
         result.what = f"{verb(request, 'change')} the event {old_words} to {new_words}"
         if not request.validate_only:
-            removal.remove_rows(tx, pipeline.around, EVENTS, twin_sources.behind(tx, EVENTS, rows))
+            removal.remove_events(tx, pipeline.around, twin_sources.behind(tx, EVENTS, rows))
             pipeline.store(tx, corrected)
     return result
 

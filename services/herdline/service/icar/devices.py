@@ -66,7 +66,7 @@ def store(tx: Tx, items: Sequence[Item], devices: dict[Item, str], refusal: str)
             first.append(new)
         elif new != old:
             _reassign(tx, item, old, new)
-        item.entries = [new._asdict()] if new else []
+        item.entries, item.animal_id = ([new._asdict()], new.animal_id) if new else ([], 0)
     _assign_first(tx, first)
     herd, standing = herds.load(tx), [item for item in items if item.stands]
     known = {*herd.sources["device"], *herd.assignment_rows["device"]}

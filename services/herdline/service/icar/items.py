@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from herdline.domain.errors import InvalidError, LimitError
 from herdline.domain.kinds import Kind
 from herdline.domain.readings import Readings, schema
+from herdline.domain.time import from_us
 from herdline.domain.validation import admit
 from herdline.history.farm_history import FarmHistory, Tx
 from herdline.history.icar import records
@@ -143,4 +144,9 @@ def newest(tx: Tx, items: Sequence[Item]) -> list[Item]:
         item.old = stored.get(item.result.id)
         if last[item.result.id] is not item or (item.old and item.old.modified_us > item.modified_us):
             item.ignore("a later version of it has been sent")
+        elif item.resource and item.old and item.modified_us < item.old.removed_us:
+            item.ignore(
+                f"what it gave was removed in Herdline at {from_us(item.old.removed_us):%FT%TZ};"
+                " to store it again, send it with a later meta.modified"
+            )
     return [item for item in standing if item.stands]
