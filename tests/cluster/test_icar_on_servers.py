@@ -10,6 +10,7 @@ from tests.api.running import running
 from tests.cluster.test_upkeep import new_database
 from tests.icar.conftest import system  # noqa: F401
 from tests.icar.test_herd import *  # noqa: F403
+from tests.icar.test_removed_in_herdline import *  # noqa: F403
 from tests.icar.test_round_trip import (  # noqa: F401
     test_the_feed_pages_filters_and_tells_of_false_alerts_and_deleted_animals,
 )

@@ -69,3 +69,15 @@ def test_a_deleted_animal_leaves_nothing_and_no_resend_registers_her(system):
     assert kept(system) == "[] [] [] []"
     assert all(system.send(collection, one)[0].startswith(REMOVED) for collection, one in sent.items())
     assert not system.animals()
+
+
+def test_the_records_of_a_parted_tags_readings_go_with_them(system):
+    system.store("animals", cow(1))
+    system.store("weights", weight(1, 5, 515, "w"), weight(1, 3, 616))
+    system.farm.call("HerdEdits.PartAnimal", name="1", id=tag(1)["id"])
+    system.farm.call("Corrections.RemoveReadings", kind="weights", start=moment(4))
+    assert "616.0" not in kept(system) and "515.0" in kept(system)
+    system.farm.call("HerdEdits.DeleteAnimal", name="1")
+    assert system.stored("weights", "weight_kg") == [(tag(1)["id"], 5, 515)]
+    system.store("weights", deletion("w"))
+    assert not system.stored("weights")

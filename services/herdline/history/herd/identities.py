@@ -11,6 +11,7 @@ from herdline.domain.herd import Herd
 from herdline.history.farm_history import Tx
 from herdline.history.herd import herds
 from herdline.history.herd.herd_tables import animal_ids, drop, put
+from herdline.history.icar import records as icar_records
 from herdline.history.schema import assignments, sources, subjects
 
 _OF_ANIMALS = pl.col("subject") == Subject.ANIMAL.value
@@ -90,6 +91,7 @@ def part(tx: Tx, animal_id: int, text: str, also_sources: Collection[int] = ()) 
     other_id = herds.register_subjects(tx, Subject.ANIMAL, [text])[text]
     for table, rows in moving.items():
         put(tx, table, rows.with_columns(subject_id=other_id, named=pl.lit(text)))
+    icar_records.move(tx, text, animal_id, other_id)
     return other_id
 
 

@@ -1,13 +1,14 @@
 """What was made of each ICAR resource, so that a later version of it can replace or remove exactly that."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pydantic_core
 from sqlalchemy import BigInteger, Index, Integer, Text
 
+from herdline.domain.kinds import KINDS
 from herdline.history.dialect import among
 from herdline.history.farm_history import Tx
 from herdline.history.schema import farm_table, key, required
@@ -67,6 +68,13 @@ def save(tx: Tx, records: Sequence[Record]) -> None:
     if records:
         fields = {name: "stored" if name == "entries" else name for name in _NAMES}
         tx.upsert(table, {name: [getattr(one, field) for one in records] for name, field in fields.items()})
+
+
+def move(tx: Tx, named: str, animal_id: int, to_id: int) -> None:
+    """For the readings that were stored under an id, when that id is parted from its animal."""
+    hers = (record for kind in KINDS for record in of_animals(tx, kind, [animal_id]))
+    moving = (one for one in hers if any(entry.get("animal") == named for entry in one.entries))
+    save(tx, [replace(one, animal_id=to_id) for one in moving])
 
 
 def forget(tx: Tx, kind: str, before_us: int) -> None:
