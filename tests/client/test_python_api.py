@@ -153,6 +153,24 @@ def test_a_mistake_raises_the_same_error_from_both_and_a_bad_row_is_named(herds)
             mistake()
 
 
+def test_ids_may_be_numbers_one_name_is_a_list_and_each_time_keeps_its_own_clock(tmp_path):
+    with herdline.connect(tmp_path) as herds:
+        farm = herds.create_farm("steers", "America/Chicago")
+        times = [pd.Timestamp("2026-01-05T12:00+02:00"), pd.Timestamp("2026-01-06T12:00")]
+        farm.send(pd.DataFrame({"time": times, "weight_kg": 400}), animal=7)
+        farm.send(pd.DataFrame({"weight_kg": 401}, pd.period_range("2026-01-07", periods=1)), animal=7)
+        for subjects in (7, np.int64(7), pd.Series([7.0, 7.0]), np.array(["7"])):
+            found = farm.readings("weights", subjects)["time"]
+            assert found.dt.strftime("%d %H").to_list() == ["05 04", "06 12", "07 00"]
+        assert farm.alerts(animal=7, states="closed").is_empty()
+        with pytest.raises(errors.NotFoundError, match="no farm 'north'"):
+            farm.train("behavior", with_farms="north")
+        with pytest.raises(errors.InvalidError, match=r"no option 'sed': choose from .*seed"):
+            farm.train("behavior", sed=1)
+        with pytest.raises(errors.InvalidError, match=r"none\.zip: No such file"):
+            farm.import_model(tmp_path / "none.zip")
+
+
 def test_a_training_with_nothing_to_learn_from_raises(tmp_path):
     with herdline.connect(tmp_path) as herds, pytest.raises(errors.NotEnoughDataError, match="two labels"):
         herds.create_farm("north", "UTC").train("behavior")

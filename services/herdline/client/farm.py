@@ -150,12 +150,17 @@ class Farm:
     def export_model(self, family: str, path: str | os.PathLike[str], **options: Any) -> None:
         """Write the live model to a file. The options are `version` and `note`."""
         content = self._call("Models.ExportModel", family=family, **options)
-        with whole_file(Path(path)) as file:
+        with whole_file(Path(path).expanduser()) as file:
             file.write(content)
 
     def import_model(self, path: str | os.PathLike[str]) -> Any:
         """Add an exported model. The answer is an `ImportModelResponse`."""
-        return self._call("Models.ImportModel", name=Path(path).name, encoded=Path(path).read_bytes())
+        file = Path(path).expanduser()
+        try:
+            encoded = file.read_bytes()
+        except OSError as error:
+            raise InvalidError(f"{file}: {error.strerror}") from None
+        return self._call("Models.ImportModel", name=file.name, encoded=encoded)
 
     def _call(self, method: str, **fields: Any) -> Any:
         return self._transport.call(method, farm=self.name, **fields)
@@ -164,11 +169,10 @@ class Farm:
         return {"start": frames.to_stamp(start, self.timezone), "end": frames.to_stamp(end, self.timezone)}
 
     def _table(self, method: str, subjects: Subjects, start: Time, end: Time, **what: str) -> Any:
-        names = None
-        if subjects is not None:
-            one = isinstance(subjects, str) or not isinstance(subjects, Iterable)
-            if not (names := [str(subjects)] if one else list(dict.fromkeys(map(str, subjects)))):  # type: ignore[arg-type]
-                raise InvalidError("subjects is empty; leave it out for all of them")
+        several = isinstance(subjects, Iterable) and not isinstance(subjects, str)
+        names = list(dict.fromkeys(subjects)) if several else subjects  # type: ignore[arg-type]
+        if several and not names:
+            raise InvalidError("subjects is empty; leave it out for all of them")
         return self._given(
             pl.read_parquet(self._call(method, subjects=names, **self._range(start, end), **what))
         )

@@ -34,7 +34,9 @@ def to_parquet(frame: Any) -> bytes:
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
-    if frame.index.dtype.kind == "M" and frame.index.name is None:
+    import pandas as pd
+
+    if isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex) and frame.index.name is None:
         frame = frame.rename_axis("time")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame
@@ -42,12 +44,22 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
         raise InvalidError(f"the frame has two columns called {twice[0]!r}")
     columns = {}
     for name, column in frame.items():
-        try:
-            columns[str(name)] = pl.from_pandas(column)
-        except (TypeError, ValueError, NotImplementedError):
-            # Values of several types. As text, each is read by itself and a bad one costs only its row.
+        if isinstance(column.dtype, pd.PeriodDtype):
+            columns[str(name)] = pl.from_pandas(column.dt.start_time)
+        elif column.dtype == object and pd.api.types.infer_dtype(column) == "datetime":
+            # Times of several zones, or with and without one. Arrow would take those without for UTC.
             columns[str(name)] = pl.from_pandas(column.astype("string"))
+        else:
+            columns[str(name)] = _column(column)
     return pl.DataFrame(columns)
+
+
+def _column(column: Any) -> pl.Series:
+    try:
+        return pl.from_pandas(column)
+    except (TypeError, ValueError, NotImplementedError):
+        # Values of several types. As text, each is read by itself and a bad one costs only its row.
+        return pl.from_pandas(column.astype("string"))
 
 
 def to_stamp(time: Time, timezone: str) -> Timestamp | None:
