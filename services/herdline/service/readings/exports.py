@@ -66,7 +66,7 @@ def features(
         data = reader.farm_data(tx)
         subjects = data.herd.names[view.subject]
         mark = marks.of(tx, view.name, subjects.all() if ids is None else np.unique(ids))
-    series = data.view(view)
+    series = (data if ids is None else data.on_demand()).view(view)
     names, mark = series.feature_names, mark[mark.last_us > 0]
     stop = np.minimum(schedule.first_open(series.steps, mark, tx.now_us), series.steps.at(mark.until_us) + 1)
     columns = {"subject": pl.String, "time_us": pl.Int64, **dict.fromkeys(names, pl.Float64)}
