@@ -81,6 +81,27 @@ def test_the_commands_carry_intake_to_a_herd_whose_feed_nobody_weighs(rig, tmp_p
     assert "mixed_trees" not in run("model default intake --clear")
 
 
+def test_an_intake_model_from_elsewhere_declines_another_species_and_another_size(rig):
+    def species(farm, *names):
+        table = pl.DataFrame({"animal": [f"a{n:02}" for n in range(len(names))], "species": names})
+        farm.call("Imports.ImportFile", name="animals.csv", encoded=table.write_csv().encode())
+
+    station, ranch = weighed(rig, "station")[0], rig.farm("ranch")
+    species(station, *["cattle"] * 8)
+    train(station, "intake", overrides=FEW_TREES)
+    weights = np.array([[400], [400], [400], [50], [1100]]).repeat(8, 1)
+    herds.send(ranch, weight_kg=weights, water_l=np.full((5, 8), 35))
+    species(ranch, "Cow", None, "horse")
+    train(ranch, "intake", from_farm="station")
+    ranch.drain()
+    said = {
+        p.subject: p.not_enough_data for p in ranch.call("Predictions.Predict", family="intake").predictions
+    }
+    assert (said["a00"], said["a01"]) == ("", "")
+    assert "another species" in said["a02"]
+    assert "learned from animals of 3" in said["a03"] and said["a04"] == said["a03"]
+
+
 def test_from_takes_a_model_as_it_is_without_feed_records_and_adapts_it_with_some(rig):
     (station, _), (ranch, eaten) = (
         weighed(rig, "station"),

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from herdline.domain.kinds import Kind
-from herdline.domain.predictions import Inputs, Params
+from herdline.domain.predictions import Inputs, Manifest, Params
 from herdline.domain.time import DAY_US, Ints, Steps
 from herdline.features.farm_data import SILENCE_US, FarmData
 from herdline.features.views import View
@@ -48,6 +48,10 @@ class StepFamily(Family):
     def lacking(self, inputs: Inputs, params: Params) -> NDArray[Any]:
         """For each row, why it is too little to answer from; an empty text where it is enough."""
         return np.full(len(next(iter(inputs.values()))), "", object)
+
+    def declined(self, inputs: Inputs, manifest: Manifest) -> NDArray[Any]:
+        """For each row, why this model gives it no answer; an empty text where it does."""
+        return self.lacking(inputs, manifest.params)
 
     def anchored(self, data: FarmData, params: Params, ids: Ints, start: int, end: int) -> NDArray[np.bool_]:
         """`[subject, step]`: the steps that the stream answers from."""

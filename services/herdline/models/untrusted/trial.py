@@ -96,7 +96,11 @@ def try_here(bundle: Bundle, inputs: Inputs) -> int:
     wanted = (len(model.manifest.outputs), 3) if steps else (len(model.params["labels"]),)
     # Gaps can spare a model some of its work, and the stream never asks about a row that has too many.
     filled = {name: np.nan_to_num(array, nan=1) for name, array in inputs.items()}
-    lacking = isinstance(model.family, StepFamily) and model.family.lacking(inputs, model.params)[0]
+    lacking = False
+    if isinstance(model.family, StepFamily):
+        with refusing("the model does not say what it can answer"):
+            model.family.declined(inputs, model.manifest)
+        lacking = bool(model.family.lacking(inputs, model.params)[0])
     for row in [filled] if lacking else [filled, inputs]:
         with refusing("the model does not answer"), _within(budget_s, f"for {UPLOAD_ROWS} answers"):
             answer = model.predict({name: array.repeat(UPLOAD_ROWS, 0) for name, array in row.items()})

@@ -40,7 +40,7 @@ class Question:
         origins = step[subject, column]
         self.ids, self.origin_us = ids[subject], steps.start_us(origins)
         self.inputs: Inputs = family.inputs(data, params, self.ids, origins) if len(subject) else {}
-        lacking = family.lacking(self.inputs, params) if len(subject) else np.array([], str)
+        lacking = family.declined(self.inputs, model.manifest) if len(subject) else np.array([], str)
         for row in np.flatnonzero(origins == self.newest[subject]).tolist():
             own = {} if lacking[row] else {name: array[row : row + 1] for name, array in self.inputs.items()}
             self.windows[names[subject[row]]] = Window(

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 GRAPH = "lstm"
 NEM_ASSUMED = 1.6
 """Mcal/kg. From 1.2 to 2.0, the equation's answer stays within 7% of what it is here."""
-_CATTLE = ("cattle", "cow", "bovine", "beef", "beef cattle", "dairy cattle", "bos taurus", "bos indicus")
+CATTLE = ("cattle", "cow", "bovine", "beef", "beef cattle", "dairy cattle", "bos taurus", "bos indicus")
 _SURELY_CATTLE_KG = 200
 
 
@@ -32,7 +32,7 @@ def nasem_kg(inputs: Inputs, params: Params) -> Floats:
     nem = params["ration_nem_mcal_kg"] or NEM_ASSUMED
     weight, species = inputs["days"][:, -1, 0], inputs["traits"][:, 0]
     energy_mcal = weight**0.75 * (0.2435 * nem - 0.0466 * nem**2 - 0.0869)
-    cattle = np.where(species > 0, np.isin(species, list(map(token, _CATTLE))), weight >= _SURELY_CATTLE_KG)
+    cattle = np.where(species > 0, np.isin(species, list(map(token, CATTLE))), weight >= _SURELY_CATTLE_KG)
     return np.where(cattle, energy_mcal / (nem if nem >= 1 else 0.95), np.nan)
 
 

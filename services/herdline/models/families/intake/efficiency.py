@@ -117,7 +117,7 @@ def _estimates(
     for rows in np.array_split(np.arange(len(day)), len(day) // _ROWS_PER_CALL + 1):
         inputs = FAMILY.inputs(data, params, ids[animal[rows]], start + day[rows])
         eaten[animal[rows], day[rows]] = np.where(
-            FAMILY.lacking(inputs, params) == "", model.run(inputs)[:, 0, 0], np.nan
+            FAMILY.declined(inputs, model.manifest) == "", model.run(inputs)[:, 0, 0], np.nan
         )
     return eaten
 

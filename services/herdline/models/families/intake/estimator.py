@@ -17,6 +17,7 @@ from herdline.models.loaded_bundle import LoadedBundle
 
 CALIBRATION_ROWS_MIN = 50
 _POOLED = "pooled"
+_WEIGHED_ROWS = 1000
 Z_80 = 1.2816
 
 
@@ -51,6 +52,10 @@ class Estimator(Architecture):
             "interval": [max(1 - below, 0), 1 + above],
             "animal_error_kg": float(np.sqrt(np.mean(np.square(miss)))),
         }
+        every = (job.train + job.valid).sample(_WEIGHED_ROWS, job.seed)
+        weights = every.inputs()["days"][:, -1, 0]
+        if not np.isnan(weights).all():
+            judged["weights_kg"] = np.nanquantile(weights, (0.002, 0.998)).round().tolist()
         return self.completed(job, fitted) | Fitted(judged)
 
     def completed(self, job: FitJob, fitted: Fitted) -> Fitted:

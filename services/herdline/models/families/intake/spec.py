@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from herdline.domain import kinds
 from herdline.domain.errors import NotEnoughDataError
-from herdline.domain.predictions import Inputs, Params
+from herdline.domain.predictions import Inputs, Manifest, Params
 from herdline.domain.time import DAY_US, Ints
 from herdline.features.derived import DAILY_FACTS, WEATHER
 from herdline.features.farm_data import FarmData
@@ -17,7 +17,7 @@ from herdline.features.measures import WEATHER_LEVELS
 from herdline.features.views import ANIMAL_DAILY, FARM_WEATHER
 from herdline.models.architecture import Architecture
 from herdline.models.examples import Examples, Split, folds_by_subject
-from herdline.models.families.intake import diagnostics
+from herdline.models.families.intake import diagnostics, unlike
 from herdline.models.families.intake.architectures import ARCHITECTURES, NEM_ASSUMED, nasem_kg
 from herdline.models.families.intake.backtests import LATER_DAYS
 from herdline.models.families.intake.inputs import PAST_INTAKE, WATER, gather, grazing
@@ -94,6 +94,10 @@ class Intake(StepFamily):
             axis=(1, 2)
         )
         return np.select(list(reasons.values()), list(reasons), "").astype(object)
+
+    def declined(self, inputs: Inputs, manifest: Manifest) -> NDArray[Any]:
+        lacking = self.lacking(inputs, manifest.params)
+        return np.where(manifest.borrowed & (lacking == ""), unlike.reasons(inputs, manifest.config), lacking)
 
     def explain(self, values: NDArray[np.float32], params: Params) -> str:
         value, lower, upper = values[0].tolist()
