@@ -65,7 +65,7 @@ def choose(table: Table, ridge: float, seed: int) -> Choices:
         for number, line in enumerate(tried):
             level = recent_level(past.truth - line.predict(figures), past.day)
             errors[number] += np.square(later.truth - line.predict(later.figures) - level).sum()
-    best, parts = np.flatnonzero(errors <= errors.min() * _NEAR_ENOUGH)[-1], []
+    best, parts = np.flatnonzero(errors <= errors.min() * _NEAR_ENOUGH)[-1], list[list[Array]]()
     for (past, figures, later), tried in zip(backtests, lines, strict=True):
         miss = past.truth - tried[best].predict(figures)
         trees = grow(figures, miss, past.animal, seed)

@@ -46,7 +46,7 @@ class MixedTrees(Estimator):
 
     def learn(self, job: FitJob) -> Fitted:
         if job.start:
-            kept = {
+            kept: Params = {
                 name: job.start.config[name]
                 for name in ("traits", "trust", "later")
                 if name in job.start.config
