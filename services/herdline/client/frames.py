@@ -42,19 +42,18 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     frame = frame.reset_index(named) if named else frame
     if len(twice := frame.columns[frame.columns.duplicated()]):
         raise InvalidError(f"the frame has two columns called {twice[0]!r}")
-    columns = {}
-    for name, column in frame.items():
-        if isinstance(column.dtype, pd.PeriodDtype):
-            columns[str(name)] = pl.from_pandas(column.dt.start_time)
-        elif column.dtype == object and pd.api.types.infer_dtype(column) == "datetime":
-            # Times of several zones, or with and without one. Arrow would take those without for UTC.
-            columns[str(name)] = pl.from_pandas(column.astype("string"))
-        else:
-            columns[str(name)] = _column(column)
-    return pl.DataFrame(columns)
+    return pl.DataFrame({str(name): _column(column) for name, column in frame.items()})
 
 
-def _column(column: Any) -> pl.Series:
+def _column(column: Any) -> Any:
+    """A pandas series as a Polars one."""
+    import pandas as pd
+
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    elif column.dtype == object and pd.api.types.infer_dtype(column) == "datetime":
+        # Times of several zones, or with and without one. Arrow would take those without for UTC.
+        column = column.astype("string")
     try:
         return pl.from_pandas(column)
     except (TypeError, ValueError, NotImplementedError):
