@@ -61,11 +61,14 @@ def test_a_blend_is_never_worse_on_validation_than_its_best_member():
 
 def test_another_farms_model_helps_a_barn_with_a_day_of_history(two):
     plain = Recipe.of("barn_climate", settings={"trees": 30})
-    alone, examples = fitted(two[1], plain, 0.15)
-    helped = fitted(two[1], replace(plain, start=fitted(two[0], plain)[0]), 0.15)[0]
-    test = examples[examples.origin_us > NOW_US - 3 * DAY_US]
-    errors = [plain.family.error(test, model.predict_all(test), model.params) for model in (helped, alone)]
-    assert errors[0] < errors[1]
+    helped, errors = replace(plain, start=fitted(two[0], plain)[0]), np.zeros(2)
+    # A few hours of validation choose the blend, so any one length of history may be lucky.
+    for share in (0.1, 0.15, 0.2):
+        for index, recipe in enumerate((helped, plain)):
+            model, examples = fitted(two[1], recipe, share)
+            test = examples[examples.origin_us > NOW_US - 3 * DAY_US]
+            errors[index] += plain.family.error(test, model.predict_all(test), model.params)
+    assert errors[0] < 0.9 * errors[1]
 
 
 @pytest.mark.parametrize("name", farms.FAMILIES)

@@ -45,9 +45,9 @@ class Throttle:
         self._spend(("bytes", tenant), size / 1e6, limits.ingest_mb_per_s, limit)
 
     @contextmanager
-    def turn(self, queue: Hashable, most: int = FARM_QUEUE_MAX) -> Iterator[None]:
+    def turn(self, queue: Hashable, most: int | None = None) -> Iterator[None]:
         """One batch of a farm at a time, so that its flood queues behind itself and ahead of no other farm."""
-        with self._hold(("turns", queue), most, "a farm may have {:,} batches waiting"):
+        with self._hold(("turns", queue), most or FARM_QUEUE_MAX, "a farm may have {:,} batches waiting"):
             with self._lock:
                 turn = self._turns[queue]
             with turn:
