@@ -52,7 +52,8 @@ class Measured:
                 self.channels.setdefault(measure.name, {})[measure.kind] = len(self._of_kind[measure.kind])
                 self._of_kind[measure.kind].append(measure)
         # Animals by the hour are most of the memory.
-        self._dtype = np.float32 if (subject, steps.grid) == (Subject.ANIMAL, Grid.HOUR) else np.float64
+        hourly_animals = (subject, steps.grid) == (Subject.ANIMAL, Grid.HOUR)
+        self._dtype: type[np.floating] = np.float32 if hourly_animals else np.float64
         self.packables = {
             kind: Packable(
                 " ".join([subject.value, steps.grid.name, kind.name, *(m.name for m in measures)]),

@@ -96,12 +96,13 @@ def _weights(present: Present, lengths_s: tuple[int, ...]) -> Singles:
 def _rhythm(points: Singles, present: Present) -> Singles:
     """From `[axis, row, second, point]`: the shape of the vertical and the sideways spectrum, and each one's peak."""
     rows, length = len(present), present.shape[1] * SUMMARY_HZ
-    count, gaps = present.sum(axis=1, dtype=np.float32) * SUMMARY_HZ, np.nonzero(~present)
+    count = present.sum(axis=1, dtype=np.float32) * SUMMARY_HZ
+    gap_rows, gap_seconds = np.nonzero(~present)
     moving = np.array(points, order="C")
-    moving[:, *gaps] = 0
+    moving[:, gap_rows, gap_seconds] = 0
     mean = moving.reshape(3, rows, length) @ np.ones(length, np.float32) / count
     moving -= mean[..., None, None]
-    moving[:, *gaps] = 0
+    moving[:, gap_rows, gap_seconds] = 0
     waves, bands = _fourier(length)
     parts = (moving.reshape(-1, length) @ waves).reshape(3, rows, length)
     down = mean / np.maximum(np.sqrt(np.square(mean).sum(axis=0)), 1e-3)
