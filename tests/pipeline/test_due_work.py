@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from herdline.alerts import due
 from herdline.domain.errors import UnavailableError
 from herdline.domain.time import HOUR_US, MINUTE_US, SECOND_US
 from herdline.features.views import ANIMAL_HOURLY
@@ -248,3 +249,25 @@ def test_a_tick_that_has_taken_long_leaves_the_other_farms_to_the_next(rig, monk
     while rig.pipeline.work():
         answered.append(sum(stored(farm) == [3] for farm in farms))
     assert sorted(set(answered) - {0}) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("takes_us", "farms_in_a_tick"), [(0, 3), (SECOND_US // 5, 2), (SECOND_US, 1)])
+def test_a_tick_judges_the_alerts_of_as_many_farms_as_fit_in_its_time(
+    rig, monkeypatch, takes_us, farms_in_a_tick
+):
+    def slowly(tx, job):
+        rig.clock.now_us += takes_us
+        judged.append(tx.farm.name)
+        return begin(tx, job)
+
+    begin, judged, names = due.begin, [], ["one", "two", "three"]
+    for name in names:
+        rig.farm(name).send(activity=steps(1, 2, 3), drain=False)
+    monkeypatch.setattr(due, "begin", slowly)
+    while not judged:
+        rig.clock.now_us += SECOND_US
+        rig.pipeline.work()
+    assert len(set(judged)) == len(judged) == farms_in_a_tick
+    while rig.pipeline.work():
+        pass
+    assert set(judged) == set(names)
