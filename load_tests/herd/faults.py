@@ -18,8 +18,8 @@ from load_tests.herd.farms import START_US, Farm
 
 ALERTS = "alerts"
 _REPORTS_PER_FEVER = 100
-_FEVER_C = 41.5
-"""One hour of it lifts a three-hour mean by a degree, so that report alone must open the alert."""
+_FEVER_C = 42.5
+"""One hour of it lifts a three-hour mean by over a degree, which opens the alert even for an animal in heat."""
 _KIND = {
     Trouble.ILLNESS: "health",
     Trouble.STUCK_TAG: "sensor",
