@@ -21,7 +21,7 @@ test: $(VENV)/.dev
 
 # HERDLINE_TEST_DATA names a folder with data/, exams/, samples/ and specs/; see docs/development.md.
 test-real-data: $(VENV)/.dev
-	$(BIN)/pytest -m "real_data and not cluster"
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "real_data and not cluster" --numprocesses 2 --dist loadfile
 
 test-browser: $(VENV)/.dev
 	$(BIN)/pytest -m browser

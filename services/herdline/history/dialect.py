@@ -1,6 +1,7 @@
 """The only code that knows SQLite from PostgreSQL: connections, bulk writes and long lists."""
 
 import json
+import select
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ from sqlalchemy import (
     cast,
     create_engine,
     event,
+    exc,
     func,
     literal_column,
     make_url,
@@ -56,6 +58,7 @@ def open_engine(url: str) -> Engine:
         )
         # Compiling a read of a herd's weeks took PostgreSQL as long as running it.
         event.listen(engine, "connect", lambda connection, _: connection.execute("SET jit = off"))
+        event.listen(engine, "checkout", _refuse_closed)
         return engine
     Path(address.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     engine = create_engine(address, connect_args={"timeout": _WAIT_S}, **pool)
@@ -66,6 +69,17 @@ def open_engine(url: str) -> Engine:
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32768")
 
     return engine
+
+
+def _refuse_closed(connection: Any, *_: Any) -> None:
+    """The pool replaces a connection that the server closed while it was idle, as a restart does.
+
+    Such a socket has something to read, which shows without the round trip of `pool_pre_ping`.
+    """
+    socket = select.poll()
+    socket.register(connection.fileno(), select.POLLIN)
+    if socket.poll(0):
+        raise exc.DisconnectionError("the server closed the connection")
 
 
 @cache
