@@ -113,9 +113,12 @@ class Site:
         return self._tenant.farm(FARM)
 
     def wait_for_features(self) -> None:
+        """Also for those that a large batch has put off by a tick."""
+        tick_us = round(self._settings.tick_s * SECOND_US)
+
         def done() -> bool:
             with self.farm.read() as tx:
-                return not marks.count_ready(tx)
+                return not marks.count_ready(tx, tx.now_us + tick_us)
 
         wait_until(done)
 
@@ -168,7 +171,7 @@ class Site:
         def addresses() -> list[tuple[str, str]]:
             if not process.running:
                 raise RuntimeError(f"herdline serve failed: {log.read_text()[-2000:]}")
-            return re.findall(r"is at (\S+), and gRPC at (\S+)\. ", log.read_text())
+            return re.findall(r"is at (\S+), and gRPC at (\S+)\.\n", log.read_text())
 
         try:
             wait_until(addresses)
